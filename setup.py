@@ -1,0 +1,33 @@
+"""The parts of the build that pyproject.toml can't state: the package map and the C kernels."""
+
+from glob import glob
+
+from setuptools import Extension, find_packages, setup
+
+kernels = Extension(
+    "stega_core.model._kernels",
+    sources=sorted(glob("stega_core/model/kernels/*.c")),
+    depends=sorted(glob("stega_core/model/kernels/*.h")),
+    # A fused multiply-add rounds once where the format rounds twice, so contraction stays off.
+    extra_compile_args=[
+        "-O3",
+        "-pthread",
+        "-ffp-contract=off",
+        "-fno-math-errno",
+        "-fno-trapping-math",
+    ],
+    extra_link_args=["-pthread"],
+    libraries=["m"],
+    optional=True,  # Without a compiler the package installs, and runs on the torch reference.
+)
+
+setup(
+    packages=[
+        *find_packages(include=["bot*", "stega_core*"]),
+        "stega_migrations",
+        "stega_migrations.versions",
+    ],
+    package_dir={"stega_migrations": "migrations"},
+    package_data={"": ["py.typed", "*.json", "*.mako", "*.sql", "*.txt"]},
+    ext_modules=[kernels],
+)
