@@ -1,0 +1,120 @@
+"""Each failure a user can meet. A message names the cause and the next step, never user data."""
+
+from collections.abc import Iterable
+
+
+class StegaError(Exception):
+    """An expected failure, whose message is fit to show to a user."""
+
+    message = "Something went wrong."
+
+    def __init__(self, message: str | None = None) -> None:
+        super().__init__(message or self.message)
+
+
+class InvalidInput(StegaError):
+    """A request that is refused before any model work."""
+
+
+class EmptySecret(InvalidInput):
+    message = "The secret is empty. Give at least one byte to hide."
+
+
+class SecretTooLarge(InvalidInput):
+    """The secret is over the stated limit."""
+
+
+class TextTooLarge(InvalidInput):
+    """The text to read is over the stated limit."""
+
+
+class InvalidPrompt(InvalidInput):
+    """The prompt is blank, too long or not text."""
+
+
+class UnknownProfile(InvalidInput):
+    """No profile has this name."""
+
+
+class EmptyPassphrase(InvalidInput):
+    message = "The passphrase is empty. Use several random words."
+
+
+class InvalidKey(StegaError):
+    message = "That is not a master key. Copy all of it, or make one with `stega keygen`."
+
+
+class ModelError(StegaError):
+    """The language model can't be used."""
+
+
+class ModelUnavailable(ModelError):
+    """The model's files can't be found, fetched or stored."""
+
+
+class UnsupportedModel(ModelError):
+    """The exact forward pass doesn't cover this model."""
+
+
+class BackendUnavailable(ModelError):
+    """A back end is missing on this machine, or failed its self-test."""
+
+
+class WritingFailed(StegaError):
+    message = "The model couldn't write a story that holds the secret. Try another prompt."
+
+
+class RevealError(StegaError):
+    """A text gave no secret."""
+
+
+class NoStory(RevealError):
+    message = (
+        "No secret was found in this text. It is an ordinary text, its beginning is missing, "
+        "or its row is not in this database. Copy the whole story and try again."
+    )
+
+
+class WrongKey(RevealError):
+    message = "This story was written under another master key. Use its writer's key."
+
+
+class WrongModel(RevealError):
+    message = "This story was written with another language model. Use its writer's model."
+
+
+class NewerFormat(RevealError):
+    message = "This story was written by a newer release. Upgrade stega-bot to read it."
+
+
+class StoryChanged(RevealError):
+    message = "This story was changed after it was written. Ask for an exact copy."
+
+
+class StoryCutShort(RevealError):
+    message = "This story is cut short. Copy it again, to its end."
+
+
+class SeveralSecrets(RevealError):
+    message = "This text holds the stories of several secrets. Reveal one secret at a time."
+
+
+class WrongPassphrase(RevealError):
+    message = (
+        "This text doesn't open with that passphrase. Check the passphrase and the model, "
+        "and that the text is the whole story, unchanged, with nothing before it."
+    )
+
+
+class MissingParts(RevealError):
+    """A long secret came in several stories, and some are absent."""
+
+    def __init__(self, missing: Iterable[int], parts: int) -> None:
+        self.missing = tuple(sorted(missing))
+        self.parts = parts
+        numbers = ", ".join(map(str, self.missing))
+        absent = f"part {numbers} is" if len(self.missing) == 1 else f"parts {numbers} are"
+        super().__init__(
+            f"This secret is in {parts} stories, and {absent} missing. "
+            "Give all the stories, in any order."
+        )

@@ -1,0 +1,11 @@
+"""SHA-256 as one call."""
+
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
+
+
+def sha256(*chunks: bytes | memoryview) -> bytes:
+    """The hash of the chunks, joined."""
+    digest = Hash(SHA256())
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.finalize()

@@ -1,0 +1,79 @@
+"""Everything that a story's bits take from a model, as one file checked against its fingerprint."""
+
+import json
+import mmap
+import os
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from stega_core.hashing import sha256
+from stega_core.model.weights import Shape, Weights
+
+_FORMAT = b"stega-bot model 1\n"
+_FINGERPRINT_CHARS = 64
+
+
+@dataclass(frozen=True)
+class Template:
+    """The tokens that the model's chat template puts around a user's message, and after a turn."""
+
+    before: list[int]
+    after: list[int]
+    end: int
+
+
+@dataclass(frozen=True)
+class Bundle:
+    weights: Weights
+    tokenizer: str
+    """The model's tokenizer.json, with sorted keys and no spaces."""
+    template: Template
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return sha256(*self._chunks()).hex()
+
+    def _chunks(self) -> list[bytes | memoryview]:
+        arrays = sorted(self.weights.arrays.items())
+        header = {
+            "arrays": [[name, array.dtype.str, array.shape] for name, array in arrays],
+            "shape": asdict(self.weights.shape),
+            "template": asdict(self.template),
+        }
+        lines = f"{json.dumps(header, sort_keys=True)}\n{self.tokenizer}\n"
+        return [_FORMAT, lines.encode(), *(array.data.cast("B") for _, array in arrays)]
+
+    def save(self, path: Path) -> None:
+        """Writes the file whole or not at all. The caller holds the lock on `path`."""
+        partial = path.with_suffix(".partial")
+        try:
+            with partial.open("wb") as file:
+                file.writelines([self.fingerprint.encode(), *self._chunks()])
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    @classmethod
+    def load(cls, path: Path) -> "Bundle | None":
+        """The saved bundle, or None if the file is absent or damaged."""
+        try:
+            with path.open("rb") as file:
+                data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            fingerprint = data.read(_FINGERPRINT_CHARS).decode()
+            if data.readline() != _FORMAT:
+                return None
+            header, tokenizer = json.loads(data.readline()), data.readline().decode().rstrip("\n")
+            arrays, offset = {}, data.tell()
+            for name, dtype, shape in header["arrays"]:
+                arrays[name] = np.ndarray(shape, dtype, data, offset)
+                offset += arrays[name].nbytes
+            weights = Weights(Shape(**header["shape"]), arrays)
+            bundle = cls(weights, tokenizer, Template(**header["template"]))
+            return bundle if bundle.fingerprint == fingerprint else None
+        except (FileNotFoundError, KeyError, TypeError, ValueError):
+            return None

@@ -1,0 +1,183 @@
+/* The forward pass, compiled once for each instruction set.
+ *
+ * The including file defines FORWARD, the entry point's name, and the inner product:
+ *
+ *   tile(panel, wide, inputs, stride, pairs, count, sums)
+ *
+ * multiplies a panel of int8 (or, if `wide`, int16) by `count` <= TILE vectors of 2 * `pairs` int16
+ * that lie `stride` apart. `wide` and `count` are constants, so that the sums stay in registers. */
+
+#define TILE_CASE(wide, count) \
+    case count: tile(panel, wide, inputs, stride, pairs, count <= TILE ? count : TILE, sums); break;
+
+static void weight_product(const int8_t *panel, const int16_t *inputs, size_t stride, int pairs,
+                           int count, int32_t (*sums)[PANEL]) {
+    switch (count) {
+        TILE_CASE(0, 1) TILE_CASE(0, 2) TILE_CASE(0, 3) TILE_CASE(0, 4) TILE_CASE(0, 5)
+        TILE_CASE(0, 6) TILE_CASE(0, 7) TILE_CASE(0, 8) TILE_CASE(0, 9) TILE_CASE(0, 10)
+    }
+}
+
+static void cache_product(const int16_t *panel, const int16_t *inputs, size_t stride, int pairs,
+                          int count, int32_t (*sums)[PANEL]) {
+    switch (count) { TILE_CASE(1, 1) TILE_CASE(1, 2) TILE_CASE(1, 3) }
+}
+
+#include "elementwise.h"
+#include "attention.h"
+
+/* A batch on its way through the network. Each buffer has a row for each token. */
+typedef struct {
+    const Network *net;
+    const Slot *slots;
+    int count, layer;
+    size_t stride;           /* Of every buffer. */
+    float *residual, *wide, *mixed;
+    int16_t *integers;       /* The next product's input, */
+    float *scales;           /* and its scale. */
+    const float *gain;
+    const Matrix *matrix;
+    float *target;
+    size_t target_stride;
+} Pass;
+
+static void panel_task(void *context, int panel) {
+    const Pass *pass = context;
+    const Matrix *matrix = pass->matrix;
+    const int8_t *weights = matrix->panels + (size_t)panel * PANEL * matrix->columns;
+    const float *restrict row_scales = matrix->scales + panel * PANEL;
+    int adds = pass->target == pass->residual, columns = matrix->columns;
+    _Alignas(64) int32_t sums[TILE][PANEL];
+    _Alignas(64) double totals[TILE][PANEL];
+    /* Even tiles: a last tile of one or two tokens would wait on its own additions. */
+    int tiles = (pass->count + TILE - 1) / TILE;
+    for (int first = 0, count; tiles; first += count, tiles--) {
+        count = (pass->count - first) / tiles;
+        for (int start = 0; start < columns; start += SPAN) {
+            int span = columns - start < SPAN ? columns - start : SPAN;
+            weight_product(weights + (size_t)start * PANEL, pass->integers + first * pass->stride + start,
+                           pass->stride, span / 2, count, sums);
+            for (int t = 0; t < count; t++)
+                for (int i = 0; i < PANEL; i++) totals[t][i] = (start ? totals[t][i] : 0) + sums[t][i];
+        }
+        for (int t = 0; t < count; t++) {
+            float *restrict out = pass->target + (first + t) * pass->target_stride + panel * PANEL;
+            float scale = pass->scales[first + t];
+            for (int i = 0; i < PANEL; i++) {
+                float y = (float)totals[t][i] * scale * row_scales[i];
+                out[i] = adds ? out[i] + y : y;
+            }
+        }
+    }
+}
+
+/* Writes the product to `target`, or adds it if that is the residual stream. */
+static void linear(Pool *pool, Pass *pass, const Matrix *matrix, float *target) {
+    pass->matrix = matrix;
+    pass->target = target;
+    stega_parallel(pool, panel_task, pass, matrix->rows / PANEL);
+}
+
+static inline void set_input(Pass *pass, int t, const float *x, int count) {
+    pass->scales[t] = quantise(x, count, ACTIVATION_MAX, pass->integers + t * pass->stride);
+}
+
+static void embed_task(void *context, int t) {
+    Pass *pass = context;
+    const Matrix *matrix = &pass->net->embedding;
+    int token = pass->slots[t].token;
+    const int8_t *lane =
+        matrix->panels + (size_t)(token / PANEL) * PANEL * matrix->columns + token % PANEL * 2;
+    float *x = pass->residual + t * pass->stride;
+    memset(x, 0, (size_t)(pass->net->hidden + PANEL) * sizeof(float));
+    for (int k = 0; k < pass->net->hidden; k++)
+        x[k] = lane[k / 2 * 2 * PANEL + k % 2] * matrix->scales[token];
+}
+
+static void norm_task(void *context, int t) {
+    Pass *pass = context;
+    float *normed = pass->mixed + t * pass->stride;
+    norm(pass->net, pass->residual + t * pass->stride, pass->gain, normed);
+    set_input(pass, t, normed, pass->net->hidden);
+}
+
+static void remember_task(void *context, int t) {
+    Pass *pass = context;
+    const Network *net = pass->net;
+    for (int head = 0; head < net->kv_heads; head++) {
+        float *key = pass->wide + t * pass->stride + (net->heads + head) * net->head_size;
+        remember(net, pass->slots + t, pass->layer, head, key, key + net->kv_heads * net->head_size);
+    }
+}
+
+static void attend_task(void *context, int item) {
+    Pass *pass = context;
+    const Network *net = pass->net;
+    int head = item / pass->count, t = item % pass->count, group = net->heads / net->kv_heads;
+    for (int q = 0; q < group; q += QUERIES) {
+        size_t at = t * pass->stride + (size_t)(head * group + q) * net->head_size;
+        attend(net, pass->slots + t, pass->layer, head, pass->wide + at,
+               group - q < QUERIES ? group - q : QUERIES, pass->mixed + at);
+    }
+}
+
+static void mixed_task(void *context, int t) {
+    Pass *pass = context;
+    set_input(pass, t, pass->mixed + t * pass->stride, pass->net->heads * pass->net->head_size);
+}
+
+static void gate_task(void *context, int t) {
+    Pass *pass = context;
+    float *gate = pass->wide + t * pass->stride;
+    gate_in_place(gate, gate + pass->net->inner, pass->net->inner);
+    set_input(pass, t, gate, pass->net->inner);
+}
+
+static void normalise(Pool *pool, Pass *pass, const float *gain) {
+    pass->gain = gain;
+    stega_parallel(pool, norm_task, pass, pass->count);
+}
+
+/* Writes a row of head.rows logits for each wanted slot. Returns 0, or -1 if memory ran out. */
+int FORWARD(Pool *pool, const Network *net, const Slot *slots, int count, float *logits) {
+    int widest = net->hidden;
+    if (net->layers->qkv.rows > widest) widest = net->layers->qkv.rows;
+    if (net->layers->up.rows > widest) widest = net->layers->up.rows;
+    /* An odd number of cache lines, so that a tile's rows fall in different cache sets. */
+    size_t stride = (size_t)((widest / PANEL + 2) | 1) * PANEL, cells = stride * count;
+    size_t bytes = cells * (3 * sizeof(float) + sizeof(int16_t)) + (size_t)count * 64;
+    float *memory = aligned_alloc(64, bytes);
+    if (!memory) return -1;
+    Pass pass = {
+        .net = net, .slots = slots, .count = count, .stride = stride, .target_stride = stride,
+        .residual = memory, .wide = memory + cells, .mixed = memory + 2 * cells,
+        .integers = (int16_t *)(memory + 3 * cells), .scales = memory + 3 * cells + cells / 2,
+    };
+
+    stega_parallel(pool, embed_task, &pass, count);
+    for (; pass.layer < net->layer_count; pass.layer++) {
+        const Layer *layer = net->layers + pass.layer;
+        normalise(pool, &pass, layer->attention_norm);
+        linear(pool, &pass, &layer->qkv, pass.wide);
+        stega_parallel(pool, remember_task, &pass, count);
+        stega_parallel(pool, attend_task, &pass, count * net->kv_heads);
+        stega_parallel(pool, mixed_task, &pass, count);
+        linear(pool, &pass, &layer->out, pass.residual);
+        normalise(pool, &pass, layer->mlp_norm);
+        linear(pool, &pass, &layer->up, pass.wide);
+        stega_parallel(pool, gate_task, &pass, count);
+        linear(pool, &pass, &layer->down, pass.residual);
+    }
+
+    pass.count = 0;
+    for (int t = 0; t < count; t++)
+        if (slots[t].wanted)
+            memmove(memory + pass.count++ * stride, memory + t * stride, net->hidden * sizeof(float));
+    if (pass.count) {
+        normalise(pool, &pass, net->norm);
+        pass.target_stride = (size_t)net->head.rows;
+        linear(pool, &pass, &net->head, logits);
+    }
+    free(memory);
+    return 0;
+}

@@ -1,0 +1,83 @@
+/* What the kernels share with each other and, through ctypes, with native.py. */
+#ifndef STEGA_KERNELS_H
+#define STEGA_KERNELS_H
+
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(__FAST_MATH__)
+#error "The forward pass needs IEEE arithmetic."
+#endif
+
+/* As in arithmetic.py. */
+#define CONTEXT 4096
+#define ACTIVATION_MAX 8191
+#define NORM_MAX 131071
+#define QUERY_KEY_MAX 4095
+#define VALUE_MAX 2047
+#define ATTENTION_MAX 32767
+#define SOFTMAX_UNIT 0x1p19f
+#define MAX_HEAD_SIZE 128
+#define SMALLEST_PEAK 0x1p-30f
+#define LOG2_E 1.4426950408889634f
+#define EXP2_LIMIT 40.0f
+
+/* Weights, keys and values all lie in panels: PANEL outputs side by side, two inputs at a time.
+ * Input k of output n is at [k / 2][n][k % 2], so a product reads a panel straight through. */
+#define PANEL 32
+
+/* The most inputs summed in 32 bits: 2048 * 127 * ACTIVATION_MAX < 2^31. Attention's sums are
+ * bounded by MAX_HEAD_SIZE * QUERY_KEY_MAX^2 and PANEL * ATTENTION_MAX * VALUE_MAX, both < 2^31. */
+#define SPAN 2048
+
+/* How far ahead of a product its weights are fetched. */
+#define PREFETCH_BYTES 2048
+
+static inline int32_t pair_at(const int16_t *inputs) {
+    int32_t pair;
+    memcpy(&pair, inputs, sizeof pair);
+    return pair;
+}
+
+typedef struct {
+    int rows, columns; /* Padded with zeros to multiples of PANEL and 2. */
+    const int8_t *panels;
+    const float *scales;
+} Matrix;
+
+typedef struct {
+    const float *attention_norm, *mlp_norm;
+    Matrix qkv, out, up, down;
+} Layer;
+
+typedef struct {
+    int hidden, inner, heads, kv_heads, head_size, layer_count;
+    float epsilon, score_scale;
+    const float *rotary, *norm;
+    Matrix embedding, head;
+    const Layer *layers;
+} Network;
+
+/* One token of a batch. */
+typedef struct {
+    char *cache;
+    int token, position, wanted;
+} Slot;
+
+/* A cache is blocks of PANEL positions. A block has, for each layer and kv head, an entry:
+ * key scales, value scales, one panel of keys, and enough panels for the values. */
+static inline size_t entry_bytes(const Network *net) {
+    int padded = (net->head_size + PANEL - 1) / PANEL * PANEL;
+    return PANEL * (2 * sizeof(float) + (size_t)(net->head_size + padded) * sizeof(int16_t));
+}
+
+typedef struct Pool Pool;
+typedef void Task(void *context, int item);
+
+/* Calls task(context, i) for each i in [0, count), on all threads, and returns when all are done. */
+void stega_parallel(Pool *pool, Task *task, void *context, int count);
+
+#endif

@@ -1,0 +1,84 @@
+"""From a hub name or a folder to a bundle, through a cache that needs no network once it is warm."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from stega_core.errors import ModelUnavailable, UnsupportedModel
+from stega_core.hashing import sha256
+from stega_core.model.bundle import Bundle
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+_REVISIONS = {
+    DEFAULT_MODEL: "a10cc1512eabd3dde888204e902eca88bddb4951",
+    SMALL_MODEL: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+}
+"""Pinned, because a new upload would leave every earlier story unreadable."""
+
+EXIT_UNSUPPORTED = 3
+
+
+def model_folder(source: str) -> Path:
+    """The model's files, downloaded if `source` is a hub name: NAME or NAME@REVISION."""
+    if Path(source).is_dir():
+        return Path(source)
+    from huggingface_hub import snapshot_download
+
+    name, _, revision = source.partition("@")
+    try:
+        folder = snapshot_download(
+            name,
+            revision=revision or _REVISIONS.get(name),
+            allow_patterns=["*.json", "*.jinja", "*.safetensors"],
+            ignore_patterns=["*/*"],
+        )
+    except Exception as error:  # The hub client's errors share no base class.
+        raise ModelUnavailable(
+            f"The model {source} is not a folder, and can't be downloaded "
+            f"({type(error).__name__}). Check its name, the network and the free disk space."
+        ) from None
+    return Path(folder)
+
+
+def _identity(source: str) -> str:
+    """What changes when the model's files do."""
+    if not Path(source).is_dir():
+        return f"{source} {_REVISIONS.get(source)}"
+    files = sorted(path for path in Path(source).resolve().iterdir() if path.is_file())
+    return repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+
+
+def _convert(source: str, target: Path) -> None:
+    folder = str(model_folder(source))
+    command = [sys.executable, "-P", "-m", "stega_core.model.convert", folder, str(target)]
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    lines = (result.stdout or result.stderr).strip().splitlines()
+    reason = lines[-1] if lines else f"exit status {result.returncode}; is memory short?"
+    if result.returncode == EXIT_UNSUPPORTED:
+        raise UnsupportedModel(f"The model {source} can't be used: {reason}.")
+    if result.returncode:
+        raise ModelUnavailable(f"The model {source} can't be stored in {target.parent}: {reason}.")
+
+
+def load_bundle(source: str, cache_dir: Path | None = None) -> Bundle:
+    folder = cache_dir or user_cache_path("stega-bot")
+    try:
+        path = folder / f"{sha256(_identity(source).encode()).hex()[:32]}.v1"
+        if bundle := Bundle.load(path):
+            return bundle
+        from filelock import FileLock
+
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if bundle := Bundle.load(path):  # Another process made it while this one waited.
+                return bundle
+            _convert(source, path)
+            if bundle := Bundle.load(path):
+                return bundle
+    except OSError as error:
+        raise ModelUnavailable(f"The model can't be loaded: {error}.") from None
+    raise ModelUnavailable(f"The model in {folder} doesn't match its fingerprint. Check the disk.")

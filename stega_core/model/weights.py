@@ -1,0 +1,55 @@
+"""A Llama model's dimensions and quantised weights, as every back end receives them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stega_core.model.arithmetic import SMALLEST_PEAK, WEIGHT_MAX, Floats
+
+Arrays = Mapping[str, NDArray[Any]]
+
+LAYER_MATRICES = ("qkv", "out", "up", "down")
+LAYER_NORMS = ("attention_norm", "mlp_norm")
+
+
+@dataclass(frozen=True)
+class Shape:
+    hidden: int
+    inner: int
+    heads: int
+    kv_heads: int
+    head_size: int
+    layers: int
+    vocabulary: int
+    epsilon: float
+
+
+@dataclass(frozen=True)
+class Weights:
+    """`arrays` has, for each matrix, int8 `NAME` and a float32 `NAME.scales` with one for each row.
+
+    The matrices are `embedding`, `head` (absent if tied) and, for layer N, `N.qkv` (the query, key
+    and value rows), `N.out`, `N.up` (the gate rows, then the up rows) and `N.down`. The float32
+    arrays are `N.attention_norm`, `N.mlp_norm`, `norm` and `rotary`.
+    """
+
+    shape: Shape
+    arrays: Arrays
+
+    @property
+    def head(self) -> str:
+        """The name of the output matrix."""
+        return "head" if "head" in self.arrays else "embedding"
+
+
+def quantise_matrix(name: str, matrix: Floats) -> Arrays:
+    """The two arrays that stand for `matrix`."""
+    peak = np.maximum(np.abs(matrix).max(axis=1), np.float32(SMALLEST_PEAK))
+    limit = np.float32(WEIGHT_MAX)
+    return {
+        name: np.rint(matrix * (limit / peak)[:, None]).astype(np.int8),
+        f"{name}.scales": peak / limit,
+    }
