@@ -1,0 +1,308 @@
+"""People, and what they can do in a Telegram app."""
+
+from __future__ import annotations
+
+import mimetypes
+import re
+import secrets
+import time
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from bot.sandbox import wire
+from bot.sandbox.errors import Refused
+from bot.sandbox.state import Attachment, Bot, Chat, Json, Member, Message, Tap, User
+from bot.sandbox.text import MAX_CAPTION, MAX_TEXT, Formatted, as_stored, as_typed, split
+from bot.sandbox.world import PATIENCE, World
+
+_CHANNEL = Chat(-1_001_999_999_999, "channel", "A channel")
+
+
+class Person(User):
+    def __init__(self, world: World, user_id: int, name: str, username: str | None) -> None:
+        super().__init__(user_id, name, username)
+        self.world = world
+        self.acted_at = 0  # The world's tick at this person's latest action, in any chat.
+
+    def chat(self, place: Bot | Chat, topic: Message | None = None) -> Window:
+        """Open the private chat with a bot, or a group, or one of a group's topics."""
+        with self.world.changing():
+            chat = self.world.private_chat(place, self) if isinstance(place, Bot) else place
+        return Window(self, chat, topic)
+
+    def open_link(self, link: str) -> Window:
+        """Follow a bot's deep link and press Start. An invalid payload is dropped on the way."""
+        address = urlsplit(link)
+        name = address.path.strip("/").lower()
+        bot = next((b for b in self.world.bots if str(b.username).lower() == name), None)
+        if address.hostname != "t.me" or bot is None:
+            raise Refused("That link leads to no bot here.")
+        payload = parse_qs(address.query).get("start", [""])[0]
+        window = self.chat(bot)
+        valid = re.fullmatch(r"[A-Za-z0-9_-]{1,64}", payload)
+        window.send(f"/start {payload}" if valid else "/start", raw=True)
+        return window
+
+    def block(self, bot: Bot) -> None:
+        self._set_blocked(bot, True)
+
+    def unblock(self, bot: Bot) -> None:
+        self._set_blocked(bot, False)
+
+    def _set_blocked(self, bot: Bot, blocked: bool) -> None:
+        with self.world.changing():
+            chat = self.world.private_chat(bot, self)
+            if chat.blocked != blocked:
+                chat.blocked = blocked
+                old, new = Member("member"), Member("kicked")
+                self.world.member_changed(chat, bot, *((old, new) if blocked else (new, old)), self)
+
+
+class Window:
+    """One chat as one person has it open."""
+
+    def __init__(self, person: Person, chat: Chat, topic: Message | None) -> None:
+        self.person = person
+        self.chat = chat
+        self.topic = topic
+        self._world = person.world
+
+    # Writing
+
+    def send(
+        self,
+        text: str,
+        *,
+        reply_to: Message | None = None,
+        raw: bool = False,
+        anonymous: bool = False,
+        as_channel: bool = False,
+    ) -> Message:
+        """Type or paste a text, and return the last of the messages that it became.
+
+        The app rewrites dashes, emoticons and paired markup first, unless `raw` is set.
+        """
+        if anonymous and not self.chat.member(self.person).admin:
+            raise Refused("Only an admin can write anonymously.")
+        sender_chat = self.chat if anonymous else _CHANNEL if as_channel else None
+        pieces = [as_stored(Formatted(p) if raw else as_typed(p)) for p in split(text)]
+        fields = {"reply_to": reply_to, "sender_chat": sender_chat}
+        with self._world.changing():
+            sent = [self._post(content=piece, **fields) for piece in pieces if piece.text]
+        if not sent:
+            raise Refused("A message can't be empty.")
+        return sent[-1]
+
+    def paste(self, *messages: Message, prefix: str = "") -> Message:
+        """Copy messages and paste them here, as an app that is careless with spacing does."""
+        if any(message.protected for message in messages):
+            raise Refused("That message is protected from copying.")
+        texts = [re.sub("\n+", "\n", m.text).replace(" ", "\xa0", 1) for m in messages]
+        if len(messages) > 1:
+            stamps = [time.strftime("%d.%m.%Y %H:%M", time.gmtime(m.date)) for m in messages]
+            texts = [
+                f"{message.sender.name}, [{stamp}]\n{text}"
+                for message, stamp, text in zip(messages, stamps, texts, strict=True)
+            ]
+        return self.send(prefix + "\n\n".join(texts))
+
+    def forward(self, message: Message) -> Message:
+        """Forward a message from any chat to this one."""
+        if message.protected:
+            raise Refused("That message is protected from forwarding.")
+        if message.deleted or not message.chat.member(self.person).present:
+            raise Refused("You can't see that message.")
+        origin = message.forwarded_from or message
+        return self._post(content=message.content, file=message.file, forwarded_from=origin)
+
+    def send_document(self, data: bytes, name: str, *, caption: str = "") -> Message:
+        mime_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        return self.send_file(Attachment("document", data, name, mime_type), caption=caption)
+
+    def send_voice(self, data: bytes, *, duration: int, mime_type: str = "audio/ogg") -> Message:
+        return self.send_file(Attachment("voice", data, None, mime_type, duration))
+
+    def send_photo(self, data: bytes = b"\xff\xd8\xff\xd9", *, caption: str = "") -> Message:
+        return self.send_file(Attachment("photo", data), caption=caption)
+
+    def send_sticker(self) -> Message:
+        return self.send_file(Attachment("sticker", b"RIFF"))
+
+    def send_file(self, file: Attachment, *, caption: str = "") -> Message:
+        if not file.data:
+            raise Refused("An empty file can't be sent.")
+        if len(caption) > MAX_CAPTION:
+            raise Refused("The caption is too long.")
+        return self._post(content=as_stored(as_typed(caption)), file=file)
+
+    def edit(self, message: Message, text: str) -> None:
+        content = as_stored(as_typed(text))
+        if message.sender is not self.person or message.deleted or message.forwarded_from:
+            raise Refused("You can't edit that message.")
+        if not 0 < len(content.text) <= MAX_TEXT:
+            raise Refused(f"A message has 1 to {MAX_TEXT} characters.")
+        with self._world.changing():
+            message.content = content
+            self._world.edited(message)
+            self.person.acted_at = self._world.tick
+
+    def delete(self, message: Message) -> None:
+        """Delete a message for everyone. No bot is told."""
+        own = message.sender is self.person or self.chat.kind == "private"
+        if not own and not self.chat.member(self.person).admin:
+            raise Refused("You can't delete that message.")
+        with self._world.changing():
+            message.deleted = True
+
+    def _post(self, **fields: Any) -> Message:
+        with self._world.changing():
+            member = self.chat.member(self.person)
+            if not member.present or not member.can_send:
+                raise Refused("You can't write in this chat.")
+            if self.chat.kind == "private":
+                self.person.unblock(self.chat.bots[0])
+                self.chat.started = True
+            message = self._world.post(Message(self.chat, self.person, topic=self.topic, **fields))
+            self.person.acted_at = self._world.tick
+            return message
+
+    # Buttons
+
+    def tap(self, message: Message, label: str) -> Tap:
+        """Tap an inline button. One that holds a deep link opens it."""
+        with self._world.changing():
+            button = message.button(label)
+            if button is None or message.deleted:
+                raise Refused(f"There is no button {label!r} on {message!r}")
+            if button.url is None:
+                return self.tap_data(message, str(button.data))
+            opened = self.person.open_link(button.url)
+            return Tap(opened.chat.bots[0], time.time(), answered=True, url=button.url)
+
+    def tap_data(self, message: Message, data: str) -> Tap:
+        """Send any data as a tap on any of a bot's messages, as a stale or altered app can."""
+        bot = message.sender
+        if not isinstance(bot, Bot) or len(data.encode()) > 64:
+            raise Refused("A tap carries up to 64 bytes, on a message from a bot.")
+        with self._world.changing():
+            gone = {"message_id": message.id, "chat": wire.chat(message.chat), "date": 0}
+            query_id = str(secrets.randbits(62))
+            query = {
+                "id": query_id,
+                "from": wire.user(self.person),
+                "chat_instance": str(message.chat.id),
+                "message": gone if message.deleted else self._world.render(message, bot),
+                "data": data,
+            }
+            self._world.notify(bot, "callback_query", query)
+            self.person.acted_at = self._world.tick
+            return self._world.taps.setdefault(query_id, Tap(bot, time.time()))
+
+    @property
+    def keyboard(self) -> list[Json]:
+        """The keys of the reply keyboard on show."""
+        rows = (self.chat.keyboard or {}).get("keyboard", [])
+        return [{"text": key} if isinstance(key, str) else key for row in rows for key in row]
+
+    def pick_users(self, *people: User, request_id: int | None = None) -> Message:
+        """Choose people in the keyboard's user picker. An altered app can name any request."""
+        request = self._request("request_users", request_id)
+        if not 0 < len(people) <= request.get("max_quantity", 1):
+            raise Refused(f"Pick 1 to {request.get('max_quantity', 1)} people.")
+        users = [
+            wire.present(
+                user_id=person.id,
+                first_name=request.get("request_name") and person.name,
+                username=request.get("request_username") and person.username,
+            )
+            for person in people
+        ]
+        shared = {"request_id": request["request_id"], "users": users}
+        return self._post(service={"users_shared": shared})
+
+    def pick_chat(self, group: Chat, *, request_id: int | None = None) -> Message:
+        """Choose a group in the keyboard's chat picker."""
+        request = self._request("request_chat", request_id)
+        if not group.member(self.person).present:
+            raise Refused("You are not in that group.")
+        if request.get("bot_is_member") and self.chat.bots[0] not in group.bots:
+            raise Refused("The bot is not in that group.")
+        shared = {"request_id": request["request_id"], "chat_id": group.id}
+        shared |= wire.present(title=request.get("request_title") and group.title)
+        return self._post(service={"chat_shared": shared})
+
+    def _request(self, kind: str, forged_id: int | None) -> Json:
+        if forged_id is not None:
+            return {"request_id": forged_id, "max_quantity": 10}
+        requests: list[Json] = [key[kind] for key in self.keyboard if kind in key]
+        if not requests:
+            raise Refused("The keyboard has no such picker.")
+        return requests[0]
+
+    # Reading
+
+    @property
+    def messages(self) -> list[Message]:
+        return [message for message in self.chat.messages if message.topic is self.topic]
+
+    @property
+    def replies(self) -> list[Message]:
+        """What bots sent or edited here since this person last acted, even if it is gone."""
+        return [message for message, _ in self._news(self.person.acted_at)]
+
+    def menu(self, bot: Bot) -> dict[str, str]:
+        """The commands that the app offers here for a bot, with their descriptions."""
+        chat, admin = self.chat, self.chat.member(self.person).admin
+        scopes = [
+            ("chat_member", chat.id, self.person.id),
+            *([("chat_administrators", chat.id, 0)] if admin else []),
+            ("chat", chat.id, 0),
+            *([("all_chat_administrators", 0, 0)] if admin else []),
+            ("all_private_chats" if chat.kind == "private" else "all_group_chats", 0, 0),
+            ("default", 0, 0),
+        ]
+        commands = next((bot.menus[scope] for scope in scopes if bot.menus.get(scope)), [])
+        return {entry["command"]: entry["description"] for entry in commands}
+
+    def expect(
+        self,
+        match: str | Callable[[Message], object] = "",
+        *,
+        button: str | None = None,
+        since: Message | None = None,
+        timeout: float = PATIENCE,
+    ) -> Message:
+        """Wait for a bot to send or edit a matching message after this person's last action.
+
+        A string matches, whatever its case, any text that the message has had since then.
+        `since` looks from an earlier message on instead.
+        """
+        tick = since.versions[0][0] if since else self.person.acted_at
+
+        def matches(message: Message, texts: list[str]) -> object:
+            if button is not None and (message.deleted or not message.button(button)):
+                return False
+            if callable(match):
+                return match(message)
+            return any(match.casefold() in text.casefold() for text in texts)
+
+        def what() -> str:
+            wanted = f"{match!r}" + (f" with a button {button!r}" if button else "")
+            seen = "\n".join(map(repr, self.chat.history[-12:]))
+            return f"{wanted} in {self.person.name}'s {self.chat!r}, which ends:\n{seen}"
+
+        return self._world.wait(
+            lambda: next((m for m, texts in self._news(tick) if matches(m, texts)), None),
+            what,
+            timeout,
+        )
+
+    def _news(self, tick: int) -> list[tuple[Message, list[str]]]:
+        return [
+            (message, [text for at, text in message.versions if at > tick])
+            for message in self.chat.history
+            if message.versions[-1][0] > tick
+            and isinstance(message.sender, Bot)
+            and message.topic is self.topic
+        ]

@@ -1,0 +1,125 @@
+"""The two ways in which updates reach a bot: long polling and a webhook."""
+
+import http.client
+import json
+import re
+import threading
+import time
+from contextlib import closing
+from urllib.parse import urlsplit
+
+from bot.sandbox import wire
+from bot.sandbox.errors import BadRequest, Conflict
+from bot.sandbox.params import Params
+from bot.sandbox.state import Bot, Json, Update, Webhook
+from bot.sandbox.world import World
+
+_KEPT_SECONDS = 24 * 3600
+
+
+def get_updates(world: World, bot: Bot, params: Params) -> list[Json]:
+    _listen(world, bot, params)
+    bot.polls += 1
+    poll, offset = bot.polls, params.number("offset")
+    if offset < 0:
+        bot.pending = bot.pending[offset:]
+    bot.pending = [update for update in bot.pending if update.id >= offset]
+    world.condition.wait_for(
+        lambda: _due(bot) or bot.polls != poll or bot.webhook or world.closed,
+        params.number("timeout"),
+    )
+    if bot.webhook:
+        raise Conflict(
+            "can't use getUpdates method while webhook is active; "
+            "use deleteWebhook to delete the webhook first"
+        )
+    if bot.polls != poll:
+        raise Conflict(
+            "terminated by other getUpdates request; "
+            "make sure that only one bot instance is running"
+        )
+    due = _due(bot)[: params.number("limit") or 100]
+    bot.repeats = [update for update in bot.repeats if update not in due]
+    return [update.json for update in due]
+
+
+def set_webhook(world: World, bot: Bot, params: Params) -> bool:
+    url, secret = params.text("url"), params.text("secret_token")
+    if not url:
+        return delete_webhook(world, bot, params)
+    # Telegram wants public HTTPS. The sandbox has no TLS, and never calls another machine.
+    if urlsplit(url).scheme != "http" or urlsplit(url).hostname not in ("127.0.0.1", "localhost"):
+        raise BadRequest("bad webhook: the sandbox delivers only to http://127.0.0.1")
+    if not re.fullmatch(r"[A-Za-z0-9_-]{0,256}", secret):
+        raise BadRequest("secret token contains unallowed characters")
+    delete_webhook(world, bot, params)
+    _listen(world, bot, params)
+    bot.webhook = Webhook(url, secret or None)
+    threading.Thread(target=_deliver, args=(world, bot, bot.webhook), daemon=True).start()
+    return True
+
+
+def delete_webhook(world: World, bot: Bot, params: Params) -> bool:
+    bot.webhook = None
+    if params.flag("drop_pending_updates"):
+        bot.pending.clear()
+    return True
+
+
+def get_webhook_info(world: World, bot: Bot, params: Params) -> Json:
+    return {
+        "url": bot.webhook.url if bot.webhook else "",
+        "has_custom_certificate": False,
+        "pending_update_count": len(_due(bot)),
+    } | wire.present(last_error_message=bot.webhook and bot.webhook.last_error)
+
+
+def _listen(world: World, bot: Bot, params: Params) -> None:
+    if (allowed := params.json("allowed_updates")) is not None:
+        bot.allowed_updates = allowed
+    bot.listens += 1
+    world.condition.notify_all()
+
+
+def _due(bot: Bot) -> list[Update]:
+    bot.pending = [update for update in bot.pending if time.time() - update.date < _KEPT_SECONDS]
+    return bot.repeats + bot.pending
+
+
+def _deliver(world: World, bot: Bot, webhook: Webhook) -> None:
+    """Send each update until it is answered with 2xx, for as long as this webhook is set."""
+
+    def ended() -> bool:
+        return world.closed or bot.webhook is not webhook
+
+    while True:
+        with world.condition:
+            world.condition.wait_for(lambda: ended() or _due(bot))
+            if ended():
+                return
+            update = _due(bot)[0]
+        error = _post(webhook, update)
+        with world.changing():
+            if error:
+                webhook.failures += 1
+                webhook.last_error = error
+                world.condition.notify_all()
+                world.condition.wait_for(ended, 0.3)
+            elif update in bot.repeats:
+                bot.repeats.remove(update)
+            elif update in bot.pending:
+                bot.pending.remove(update)
+
+
+def _post(webhook: Webhook, update: Update) -> str | None:
+    address = urlsplit(webhook.url)
+    headers = {"Content-Type": "application/json"}
+    if webhook.secret:
+        headers["X-Telegram-Bot-Api-Secret-Token"] = webhook.secret
+    try:
+        with closing(http.client.HTTPConnection("127.0.0.1", address.port, timeout=60)) as link:
+            link.request("POST", address.path or "/", json.dumps(update.json), headers)
+            status = link.getresponse().status
+    except (OSError, http.client.HTTPException) as error:
+        return f"Connection failed: {type(error).__name__}"
+    return None if 200 <= status < 300 else f"Wrong response from the webhook: {status}"

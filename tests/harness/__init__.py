@@ -1,0 +1,1 @@
+"""Real parts for tests: bot and worker processes, the sandbox, and a PostgreSQL cluster."""

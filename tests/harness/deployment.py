@@ -1,0 +1,100 @@
+"""Real `stega` processes that share a database and a key, and talk only to a sandbox."""
+
+import http.client
+import secrets
+import subprocess
+import sys
+from contextlib import closing
+
+import stega_core
+from bot.sandbox.process import BotProcess, Process, environment
+from tests.harness.ports import reserve_port
+
+
+def fetch(port, path):
+    """The status and text of a GET on loopback. The status is None if nothing answers."""
+    try:
+        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as link:
+            link.request("GET", path)
+            response = link.getresponse()
+            return response.status, response.read().decode()
+    except (OSError, http.client.HTTPException):
+        return None, ""
+
+
+class Monitored(Process):
+    def get(self, path):
+        return fetch(self.settings["monitor_port"], path)
+
+
+class Instance(BotProcess, Monitored):
+    """`stega bot`."""
+
+
+class Worker(Monitored):
+    """`stega worker`."""
+
+    def ready(self, timeout=180):
+        self.wait_until(lambda: self.get("/readyz")[0] == 200, "readiness", timeout)
+        return self
+
+
+class Deployment:
+    """Its processes are killed on leaving it. Keywords are settings, as `environment` has them."""
+
+    def __init__(self, sandbox, folder, **settings):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.sandbox = sandbox
+        self.folder = folder
+        self.processes = []
+        self.settings = {
+            "data_dir": folder / "data",
+            "database_url": f"sqlite:///{folder / 'stega.db'}",
+            "master_key": stega_core.MasterKey.generate().encode(),
+            "model": stega_core.SMALL_MODEL,
+            "threads": 1,
+            "XDG_CONFIG_HOME": folder / "config",
+        } | settings
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.processes:
+            process.kill()
+
+    def bot(self, account, *, wait=True, webhook=False, **overrides):
+        if webhook:
+            port = reserve_port()
+            overrides = {
+                "webhook_url": f"http://127.0.0.1:{port}/telegram",
+                "webhook_port": port,
+                "webhook_secret": secrets.token_urlsafe(),
+            } | overrides
+        return self._start(Instance, account, wait, overrides)
+
+    def worker(self, *, wait=True, **overrides):
+        return self._start(Worker, "worker", wait, overrides)
+
+    def _start(self, kind, role, wait, overrides):
+        folder = self.folder / f"process-{len(self.processes) + 1}"
+        settings = self.settings | {"monitor_port": reserve_port()} | overrides
+        process = kind(self.sandbox, role, folder, settings).start()
+        self.processes.append(process)
+        return process.ready() if wait else process
+
+    def run(self, *arguments, stdin=b"", **overrides):
+        """Run a `stega` command to its end. Its output is bytes."""
+        return subprocess.run(
+            [sys.executable, "-m", "bot", *map(str, arguments)],
+            cwd=self.folder,
+            env=environment(self.sandbox, self.settings | overrides),
+            input=stdin,
+            capture_output=True,
+            timeout=600,
+            start_new_session=True,  # With no terminal, a prompt for a password reads stdin.
+        )
+
+    @property
+    def logs(self):
+        return "\n".join(process.log for process in self.processes)
