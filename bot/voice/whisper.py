@@ -1,0 +1,122 @@
+"""Beam search over Whisper, giving real n-best lists.
+
+The beams form a tree that is decoded as one sequence: each step appends one token per beam, and a
+mask lets it see only its ancestors. So the beams share one encoding of the audio and one set of
+cross-attention keys, and no cache is ever copied or reordered.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
+
+from bot.voice.audio import RATE, Samples
+from bot.voice.hypothesis import Hypothesis, NBest, Token
+
+BEAMS = 8
+TOKENS_PER_SECOND = 8  # Twice brisk speech. Only a beam that repeats itself gets this far.
+
+
+@dataclass(frozen=True)
+class _Beam:
+    ids: tuple[int, ...] = ()
+    log_probabilities: tuple[float, ...] = ()
+    entropies: tuple[float, ...] = ()
+    total: float = 0.0
+
+    @property
+    def rank(self) -> float:
+        return self.total / len(self.ids)
+
+
+class Whisper:
+    """An English-only Whisper checkpoint, from a hub name or a folder."""
+
+    def __init__(self, source: str) -> None:
+        # bfloat16 is faster only where the CPU has instructions for it.
+        self._dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        self._model = AutoModelForSpeechSeq2Seq.from_pretrained(source, dtype=self._dtype)
+        processor: Any = AutoProcessor.from_pretrained(source)  # type: ignore[no-untyped-call]
+        self._extractor = processor.feature_extractor
+        self._tokenizer = processor.tokenizer
+        config = self._model.generation_config
+        if config.is_multilingual:
+            raise ValueError("not an English-only model")
+        self._prompt = [config.decoder_start_token_id, config.no_timestamps_token_id]
+        self._no_speech = config.no_timestamps_token_id - 1
+        self._end = config.eos_token_id
+        self._banned = torch.zeros(self._model.config.vocab_size)
+        self._banned[config.suppress_tokens] = -torch.inf
+        self._banned[self._end + 1 :] = -torch.inf
+        self._banned_first = config.begin_suppress_tokens
+
+    @torch.inference_mode()
+    def recognise(self, window: Samples) -> NBest:
+        spectrum = self._extractor(window, sampling_rate=RATE, return_tensors="pt").input_features
+        encoded = self._model.model.encoder(spectrum.to(self._dtype))
+        opening = self._model(
+            encoder_outputs=encoded, decoder_input_ids=torch.tensor([self._prompt]), use_cache=True
+        )
+        no_speech = float(opening.logits[0, 0].float().softmax(-1)[self._no_speech])
+        logits = opening.logits[0, -1:].float()
+        logits[:, self._banned_first] = -torch.inf
+
+        live: list[_Beam] = [_Beam()]
+        ended: list[_Beam] = []
+        sees = torch.ones(1, len(self._prompt), dtype=torch.bool)
+        for step in range(16 + TOKENS_PER_SECOND * len(window) // RATE):
+            live, parents, finished = self._extend(live, logits)
+            ended = sorted(ended + finished, key=lambda beam: -beam.rank)[:BEAMS]
+            if len(ended) == BEAMS and live[0].rank <= ended[-1].rank:
+                break
+            sees = torch.cat([sees[parents], torch.eye(BEAMS, dtype=torch.bool)], dim=1)
+            logits = self._model(
+                encoder_outputs=encoded,
+                decoder_input_ids=torch.tensor([[beam.ids[-1] for beam in live]]),
+                decoder_position_ids=torch.full((1, BEAMS), len(self._prompt) + step),
+                decoder_attention_mask=sees[None, None],
+                cache=opening.cache,
+            ).logits[0]
+        return NBest(tuple(self._spell(beam) for beam in ended or live), no_speech)
+
+    def _extend(
+        self, live: list[_Beam], logits: torch.Tensor
+    ) -> tuple[list[_Beam], list[int], list[_Beam]]:
+        """Return the best continuations, the beam each came from, and the beams that end here."""
+        scores = (logits.float() + self._banned).log_softmax(-1)
+        entropies = (-(scores.exp() * scores.clamp(min=-100)).sum(-1)).tolist()
+        totals = scores + torch.tensor([beam.total for beam in live])[:, None]
+        best = totals.flatten().topk(2 * BEAMS)  # At most BEAMS of these are end marks.
+        continued, parents, finished = [], [], []
+        for total, index in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+            parent, token = divmod(index, scores.shape[1])
+            old = live[parent]
+            beam = _Beam(
+                (*old.ids, token),
+                (*old.log_probabilities, total - old.total),
+                (*old.entropies, entropies[parent]),
+                total,
+            )
+            if token == self._end:
+                finished.append(beam)
+                continue
+            continued.append(beam)
+            parents.append(parent)
+            if len(continued) == BEAMS:
+                break
+        return continued, parents, finished
+
+    def _spell(self, beam: _Beam) -> Hypothesis:
+        # A token may end inside a character, so offsets come from decoding each prefix.
+        ids = [token for token in beam.ids if token != self._end]
+        prefixes = self._tokenizer.backend_tokenizer.decode_batch(
+            [ids[: count + 1] for count in range(len(ids))]
+        )
+        tokens = tuple(
+            Token(len(prefix.lstrip()), round(score, 4), round(entropy, 4))
+            for prefix, score, entropy in zip(
+                prefixes, beam.log_probabilities, beam.entropies, strict=False
+            )
+        )
+        return Hypothesis(prefixes[-1].strip(), round(beam.total, 4), tokens)
