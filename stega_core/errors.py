@@ -40,6 +40,10 @@ class EmptyPassphrase(InvalidInput):
     message = "The passphrase is empty. Use several random words."
 
 
+class InvalidPassphrase(InvalidInput):
+    message = "The passphrase is not valid text. Check that the terminal uses UTF-8."
+
+
 class InvalidKey(StegaError):
     message = "That is not a master key. Copy all of it, or make one with `stega keygen`."
 
@@ -104,6 +108,10 @@ class WrongPassphrase(RevealError):
         "This text doesn't open with that passphrase. Check the passphrase and the model, "
         "and that the text is the whole story, unchanged, with nothing before it."
     )
+
+
+class UnreadableSecret(RevealError):
+    message = "This story opens, but what it holds is not a secret that stega-bot packed."
 
 
 class MissingParts(RevealError):

@@ -1,0 +1,49 @@
+"""The stated limits, and the checks that refuse a request before any model work."""
+
+from stega_core.errors import EmptySecret, InvalidPrompt, SecretTooLarge, TextTooLarge
+from stega_core.story.profiles import profile_named
+
+FORMAT_VERSION = 1
+
+MAX_SECRET_BYTES = 8192
+MAX_PROMPT_CHARS = 500
+MAX_TEXT_CHARS = 1_000_000
+"""Of a text to reveal: room for all the stories of the largest secret, under any profile."""
+
+MAX_STORY_CHARS = 4096
+"""One Telegram message."""
+MAX_STORY_TOKENS = 1200
+"""With the longest prompt, at four tokens a character, this still fits the model's context."""
+
+
+def check_request(secret: bytes, *, prompt: str | None = None, profile: str = "default") -> None:
+    """Raises what `hide` would for these arguments, with no model."""
+    if not secret:
+        raise EmptySecret
+    if len(secret) > MAX_SECRET_BYTES:
+        raise SecretTooLarge(
+            f"The secret is over the limit of {MAX_SECRET_BYTES:,} bytes. "
+            "Encrypt it with another tool, and hide only that key."
+        )
+    profile_named(profile)
+    if prompt is not None:
+        clean_prompt(prompt)
+
+
+def clean_prompt(prompt: str) -> str:
+    """The prompt on one line."""
+    line = " ".join(prompt.split())
+    if not line:
+        raise InvalidPrompt("The prompt is blank. Say what the story is about, or give none.")
+    if len(line) > MAX_PROMPT_CHARS:
+        raise InvalidPrompt(f"The prompt is over the limit of {MAX_PROMPT_CHARS} characters.")
+    if any(c < " " or "\ud800" <= c <= "\udfff" for c in line):
+        raise InvalidPrompt("The prompt has control characters or broken text. Type it again.")
+    return line
+
+
+def check_text(text: str) -> None:
+    if len(text) > MAX_TEXT_CHARS:
+        raise TextTooLarge(
+            f"The text is over the limit of {MAX_TEXT_CHARS:,} characters. Give only the stories."
+        )

@@ -1,0 +1,104 @@
+"""The table of tokens that may come next. The writer and the reader share this one routine."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from stega_core.coders.information import surprisal
+from stega_core.model.arithmetic import Floats, odds
+from stega_core.story.alphabet import State, ends_sentence
+from stega_core.story.profiles import Profile
+from stega_core.story.vocabulary import Vocabulary
+
+_ECHO = 4
+"""No word may start after the same four tokens twice, so the model can't loop."""
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    tokens: list[int]
+    weights: list[int]
+    """Positive, largest first."""
+
+
+class Draft:
+    """A story so far."""
+
+    def __init__(self, vocabulary: Vocabulary, profile: Profile) -> None:
+        self.vocabulary = vocabulary
+        self.profile = profile
+        self.tokens: list[int] = []
+        self._state = State()
+        self._word: tuple[int, ...] = ()
+        self._said: defaultdict[tuple[int, ...], set[int]] = defaultdict(set)
+        self._words, self._bits = 0, 0.0  # Of the chosen tokens.
+
+    @property
+    def text(self) -> str:
+        return self.vocabulary.text(self.tokens)
+
+    @property
+    def complete(self) -> bool:
+        """Whether it ends on a full sentence."""
+        return ends_sentence(self._state, self.vocabulary.text(self._word))
+
+    def would_end(self, token: int) -> bool:
+        word = self.vocabulary.text(self._word_with(token))
+        return ends_sentence(self.vocabulary.after(self._state, token), word)
+
+    def table(self, logits: Floats) -> Table:
+        """The likeliest admitted tokens. It is empty only if the model has no way on."""
+        profile, spells = self.profile, self.vocabulary.spells
+        echoes = self._said.get(tuple(self.tokens[-_ECHO:]), ())
+        admitted = (
+            token
+            for token in self._ranked(logits)
+            if token not in echoes and spells(self._word_with(token))
+        )
+        tokens = list(islice(admitted, profile.top_k))
+        if not tokens:
+            return Table([], [])
+        # exp2 is not quite monotonic, and the coders count on an ordered table.
+        temperature = profile.temperature_after(self._words, self._bits)
+        weights = np.minimum.accumulate(odds(logits[tokens], temperature))
+        if profile.floor:
+            weights = weights[weights * profile.floor >= weights[0]]
+        return Table(tokens[: len(weights)], weights.tolist())
+
+    def choose(self, table: Table, index: int) -> None:
+        token = table.tokens[index]
+        self._bits += surprisal(table.weights, index)
+        self._words += self._starts_word(token)
+        self.extend([token])
+
+    def extend(self, tokens: Iterable[int]) -> bool:
+        """Adds tokens that no table offered, unless they are outside the alphabet."""
+        for token in tokens:
+            if (state := self.vocabulary.after(self._state, token)) is None:
+                return False
+            if self._starts_word(token):
+                self._said[tuple(self.tokens[-_ECHO:])].add(token)
+            self._state, self._word = state, self._word_with(token)
+            self.tokens.append(token)
+        return True
+
+    def _starts_word(self, token: int) -> bool:
+        return self.vocabulary.pieces[token].startswith(" ")
+
+    def _word_with(self, token: int) -> tuple[int, ...]:
+        return (token,) if self._starts_word(token) else (*self._word, token)
+
+    def _ranked(self, logits: Floats) -> Iterator[int]:
+        """The alphabet's tokens, likeliest first, ties to the lower id. Sorts only what is used."""
+        tokens = self.vocabulary.allowed(self._state)
+        values = logits.take(tokens)
+        ceiling, depth = np.float32(np.inf), 8.0
+        lowest, highest = values.min(initial=np.inf), values.max(initial=-np.inf)
+        while ceiling > lowest:
+            level = highest - np.float32(depth)
+            band = np.flatnonzero((values >= level) & (values < ceiling))
+            yield from tokens[band[np.argsort(-values[band], kind="stable")]].tolist()
+            ceiling, depth = level, depth * 1.5

@@ -1,0 +1,15 @@
+"""What the model is told before a story. These words are part of the story format."""
+
+from stega_core.model import Model
+from stega_core.model.engine import Feed
+
+_INSTRUCTION = "Write a story in simple words."
+
+CONTINUATION = "Stay with the people and the place of its first sentence."
+"""The prompt for the body of a passphrase story, whose reader has no row to find one in."""
+
+
+def begin(model: Model, prompt: str, story: list[int], rows: int = 1) -> Feed:
+    """Starts a chat in which the model's answer begins with `story`."""
+    fixed = (*model.template.before, *model.encode(_INSTRUCTION))
+    return Feed([*model.encode(f" {prompt}"), *model.template.after, *story], rows, prefix=fixed)
