@@ -27,10 +27,14 @@ class Embedder:
         return self._point.interval.settles(self._length)
 
     @property
-    def fraction(self) -> float:
-        """Roughly how much of the message is in."""
+    def bits(self) -> int:
+        """What the choices so far carry, to within a bit."""
         interval = self._point.interval
-        return min(max(interval.bits - interval.width.bit_length(), 0) / self._length, 1)
+        return interval.bits + 1 - interval.width.bit_length()
+
+    @property
+    def fraction(self) -> float:
+        return min(self.bits / self._length, 1)
 
     def choose(self, weights: Weights) -> int:
         if (shares := self._coder.shares(weights)) is None:

@@ -3,7 +3,7 @@
 from stega_core.model import Model
 from stega_core.model.engine import Feed
 
-_INSTRUCTION = "Write a story in simple words."
+_INSTRUCTION = "Write a gentle story in simple words."
 
 CONTINUATION = "Stay with the people and the place of its first sentence."
 """The prompt for the body of a passphrase story, whose reader has no row to find one in."""

@@ -20,7 +20,7 @@ _TRADES = _choices(
     """a baker|a bus driver|a carpenter|a cook|a country doctor|a farmer|a ferry pilot|a florist
     |a gardener|a librarian|a mechanic|a night nurse|a painter|a park ranger|a photographer
     |a piano teacher|a potter|a retired sailor|a schoolteacher|a shopkeeper|a student|a tailor
-    |a taxi driver|a vet|a beekeeper|a clock repairer|a bookseller|an innkeeper"""
+    |a taxi driver|a vet|a beekeeper|a fisher|a bookseller|an innkeeper"""
 )
 _PLACES = _choices(
     """in a fishing village|in a mountain town|in a busy city|on a small island|in a river town
@@ -49,12 +49,12 @@ _TIMES = _choices(
 )
 _DEEDS = _choices(
     """had never|had always|woke early|was late|stood at|had just|walked down|did not expect
-    |was almost|looked up|had spent|could hear|sat by|opened the|was halfway|stopped at"""
+    |hurried to|looked up|had spent|could hear|sat by|opened the|was halfway|stopped at"""
 )
 _CLOSERS = _choices(
     """In the end,|From that day on,|Years later,|At last,|By the end of the day,|And so,
     |After that day,|When it was all over,|Looking back,|Long afterward,|From then on,
-    |That night, at last,|And in the end,|Ever since,"""
+    |That night,|And in the end,|As the day ended,"""
 )
 
 

@@ -11,11 +11,14 @@ from stega_core.story.alphabet import State, advance, outline
 
 _SPACE = "\u0120"  # As byte-level BPE writes it.
 
-_SHOP_TALK = frozenset(
+_SHOP_TALK = (
     "story stories title titled prompt premise chapter paragraph paragraphs narrative narrator "
-    "protagonist plot reader readers character characters moral".split()
+    "protagonist plot reader readers character characters moral"
 )
 """With these words a model talks about its task instead of doing it."""
+_STUMPS = "caf clich fianc"
+"""These would go on with an accent, which the alphabet lacks."""
+_BANNED = frozenset(f"{_SHOP_TALK} {_STUMPS}".split())
 
 
 class Vocabulary:
@@ -54,7 +57,7 @@ class Vocabulary:
         earlier words can't be affected.
         """
         text = self.text(word)
-        return text.strip().lower() not in _SHOP_TALK and tuple(self._model.encode(text)) == word
+        return text.strip().lower() not in _BANNED and tuple(self._model.encode(text)) == word
 
 
 _VOCABULARIES: WeakKeyDictionary[Model, Vocabulary] = WeakKeyDictionary()

@@ -1,0 +1,78 @@
+"""The study's table, and the paper's figures 3 to 7."""
+
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+Results = dict[str, Any]
+
+_CODERS = {"flc": ("FLC", "o", "C0"), "vlc": ("VLC", "s", "C1"), "ac": ("AC", "^", "C2")}
+_RATE = "Embedding rate (bits/word)"
+
+
+def table(results: Results) -> str:
+    names = list(results["curves"][0]["detection"])
+
+    def line(label: str, figures: Results) -> str:
+        cells = [label, f"{figures['bits_per_word']:.2f}", f"{figures['perplexity']:.2f}"]
+        for name in names:
+            score = figures.get("detection", {}).get(name)
+            shares = (score["accuracy"], *score["interval"]) if score else ()
+            cells.append("{:.1f} ({:.0f}–{:.0f})".format(*(100 * x for x in shares)) if score else "")
+        return f"| {' | '.join(cells)} |"
+
+    lines = [
+        f"| Stories | Bits/word | Perplexity | {' | '.join(f'{name}, %' for name in names)} |",
+        "|---" * (3 + len(names)) + "|",
+        line("Control, T = 0.8", results["control"]),
+        *(line(_label(point), point) for point in results["curves"]),
+        line("Shipped profile", results["shipped"]),
+        *(line(f"Its {name} control", f) for name, f in results["shipped_against"].items()),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _label(point: Results) -> str:
+    name, setting = _CODERS[point["coder"]][0], point["setting"]
+    if point["coder"] == "ac":
+        return f"{name}, T = {setting}"
+    return f"{name}, threshold {setting}" if setting else f"{name}, unfiltered"
+
+
+def plot(results: Results, out: Path) -> None:
+    points = {c: [p for p in results["curves"] if p["coder"] == c] for c in _CODERS}
+    figures: dict[str, Figure] = {}
+
+    def axes(name: str, x: str, y: str) -> Axes:
+        figures[name] = Figure(figsize=(4.8, 3.4), layout="constrained")
+        return figures[name].add_subplot(xlabel=x, ylabel=y)
+
+    def draw(on: Axes, coder: str, x: list[Any], y: list[float], errors: Any = None) -> None:
+        label, marker, colour = _CODERS[coder]
+        on.errorbar(x, y, errors, marker=marker, color=colour, label=label, capsize=2, elinewidth=0.7)
+
+    rates = {c: [p["bits_per_word"] for p in points[c]] for c in _CODERS}
+    on = axes("figure-3-rate-by-threshold", "KL threshold (bits)", _RATE)
+    for coder in ("flc", "vlc"):
+        draw(on, coder, [str(p["setting"] or "none") for p in points[coder]], rates[coder])
+    on = axes("figure-4-rate-by-temperature", "Temperature", _RATE)
+    draw(on, "ac", [p["setting"] for p in points["ac"]], rates["ac"])
+    on = axes("figure-5-perplexity", _RATE, "Perplexity")
+    on.axhline(results["control"]["perplexity"], color="grey", linestyle=":", label="Control")
+    for coder in _CODERS:
+        draw(on, coder, rates[coder], [p["perplexity"] for p in points[coder]])
+    files = ("figure-6-perplexity-svm", "figure-7-fasttext", "figure-8-model-aware")
+    for file, detector in zip(files, results["curves"][0]["detection"], strict=True):
+        on = axes(file, _RATE, f"Detected by {detector} (%)")
+        on.axhline(50, color="grey", linestyle=":", label="Chance")
+        on.set_ylim(35, 102)
+        for coder in _CODERS:
+            scores = [p["detection"][detector] for p in points[coder]]
+            errors = [[100 * abs(s["interval"][i] - s["accuracy"]) for s in scores] for i in (0, 1)]
+            draw(on, coder, rates[coder], [100 * s["accuracy"] for s in scores], errors)
+    for name, figure in figures.items():
+        figure.axes[0].grid(alpha=0.25)
+        figure.axes[0].legend(fontsize="small")
+        figure.savefig(out / f"{name}.png", dpi=110)
