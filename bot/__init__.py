@@ -1,0 +1,1 @@
+"""The application: the command line, the Telegram bot and their storage."""

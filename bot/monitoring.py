@@ -10,10 +10,11 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from http import HTTPStatus
 from http.server import ThreadingHTTPServer
-from typing import Any, Literal
+from typing import Any
 
 from prometheus_client import Counter, Gauge, Histogram, MetricsHandler
 
@@ -37,7 +38,7 @@ _STALLED_SECONDS = 30
 
 
 @contextmanager
-def job(kind: Literal["hide", "reveal"]) -> Iterator[None]:
+def job(kind: str) -> Iterator[None]:
     """Count and time a piece of model work. "Refused" is the input's fault, "failed" is ours."""
     outcome = "failed"
     try:
@@ -46,6 +47,9 @@ def job(kind: Literal["hide", "reveal"]) -> Iterator[None]:
         outcome = "done"
     except (InvalidInput, RevealError):
         outcome = "refused"
+        raise
+    except CancelledError:
+        outcome = "cancelled"
         raise
     finally:
         _JOBS.labels(kind, outcome).inc()

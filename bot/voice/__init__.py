@@ -1,0 +1,10 @@
+"""Dictation, with misheard names found before they are hidden. It needs the `voice` extra."""
+
+from importlib.util import find_spec
+
+from bot.voice.errors import VoiceUnavailable
+
+
+def require() -> None:
+    if find_spec("av") is None:
+        raise VoiceUnavailable

@@ -1,31 +1,27 @@
 """What can go wrong with a voice note, in the speaker's terms."""
 
-from stega_core.errors import StegaError
+from stega_core.errors import InvalidInput
 
 MAX_SECONDS = 60
-MAX_AUDIO_BYTES = 20 * 2**20  # The most that Telegram lets a bot download.
+MAX_AUDIO_BYTES = 20 * 2**20
+MAX_VOICE_NOTE_BYTES = 3 * 2**20  # A minute at 320 kbit/s is less.
 
 
-class VoiceError(StegaError):
-    """A voice note could not be transcribed."""
-
-    explanation = "The voice note could not be transcribed."
-
-    def __init__(self, message: str | None = None) -> None:
-        super().__init__(message or self.explanation)
+class VoiceError(InvalidInput):
+    message = "The voice note could not be transcribed."
 
 
 class VoiceUnavailable(VoiceError):
-    explanation = "Dictation needs the `voice` extra, which isn't installed here: type the secret."
+    message = "Dictation needs the `voice` extra, which isn't installed here: type the secret."
 
 
 class BrokenAudio(VoiceError):
-    explanation = "That audio is damaged, or isn't OGG, MP3, M4A or WAV. Record it again."
+    message = "That audio is damaged, or isn't OGG, MP3, M4A or WAV. Record it again."
 
 
 class NoSpeech(VoiceError):
-    explanation = "No speech was heard. Record it again, closer to the microphone."
+    message = "No speech was heard. Record it again, closer to the microphone."
 
 
 class NoteTooLong(VoiceError):
-    explanation = f"A voice note can be at most {MAX_SECONDS} seconds long. Record a shorter one."
+    message = f"A voice note can be at most {MAX_SECONDS} seconds long. Record a shorter one."

@@ -1,0 +1,1 @@
+"""The python-telegram-bot side: handlers, keyboards and message texts."""

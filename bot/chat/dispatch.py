@@ -1,0 +1,146 @@
+"""Takes each update once, in each user's order, with different users' side by side."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import Any
+from weakref import WeakValueDictionary
+
+from telegram import CallbackQuery, Chat, Message, Update
+from telegram.error import TelegramError
+
+from bot import monitoring
+from bot.chat import groups, private, texts
+from bot.chat.api import Unreachable
+from bot.chat.incoming import Incoming, is_typed, may_continue
+from bot.chat.turn import Instance, Stale, Turn
+from bot.errors import StorageDown
+from bot.storage import fleeting, requests
+from bot.storage.database import patience
+from stega_core import StegaError
+from stega_core.hashing import sha256
+
+log = logging.getLogger(__name__)
+
+UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
+
+_SEEN_SECONDS = 2 * 86400  # Telegram keeps an update for one.
+_CONTINUATION_SECONDS = 1.5
+_OUTAGE_SECONDS = 300
+
+
+class Dispatcher:
+    def __init__(self, instance: Instance) -> None:
+        self._instance = instance
+        self._database = instance.deployment.database
+        self._users: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._growing: dict[tuple[int, int], list[Update]] = {}
+
+    async def __call__(self, update: Update, _: Any) -> None:
+        monitoring.UPDATES.inc()
+        user, chat, message = update.effective_user, update.effective_chat, update.effective_message
+        if user is None or chat is None or chat.type == Chat.CHANNEL:
+            return
+        if self._continues(update):
+            return
+        here = None if chat.type == Chat.PRIVATE else chat.id
+        if here and not (update.callback_query or (message and groups.concerns_us(Incoming(message)))):
+            return
+        turn = Turn(self._instance, user.id, self._id(update), here, name=user.full_name)
+        updates = [update]
+        if update.message and may_continue(update.message):
+            self._growing[chat.id, user.id] = updates
+        async with self._users.setdefault(user.id, asyncio.Lock()):
+            await self._wait_for_rest(updates, (chat.id, user.id))
+            with suppress(Unreachable):
+                await self._take(turn, updates)
+
+    def _id(self, update: Update) -> str:
+        return sha256(f"{self._instance.api.bot.id} {update.update_id}".encode()).hex()[:32]
+
+    def _continues(self, update: Update) -> bool:
+        """Adds the message to a long one just before it, from which an app may have cut it."""
+        message = update.message
+        if message is None or message.from_user is None:
+            return False
+        key = message.chat_id, message.from_user.id
+        if key not in self._growing:
+            return False
+        if update in self._growing[key]:
+            return True
+        if not is_typed(message) or Incoming(message).command:
+            del self._growing[key]
+            return False
+        self._growing[key].append(update)
+        if not may_continue(message):
+            del self._growing[key]
+        return True
+
+    async def _wait_for_rest(self, updates: list[Update], key: tuple[int, int]) -> None:
+        while self._growing.get(key) is updates:
+            count = len(updates)
+            await asyncio.sleep(_CONTINUATION_SECONDS)
+            if len(updates) == count and self._growing.get(key) is updates:
+                del self._growing[key]
+
+    async def _take(self, turn: Turn, updates: list[Update]) -> None:
+        update = updates[0]
+        message = update.message or update.edited_message
+        rest = [later.message for later in updates[1:] if later.message]
+        incoming = Incoming(message, rest) if message else None
+        notice: str | None = None
+        with patience(_OUTAGE_SECONDS):
+            try:
+                if await self._is_seen(turn, incoming):
+                    return
+                notice = await self._handle(turn, update, incoming)
+            except Stale:
+                notice = texts.STALE
+            except StorageDown as error:
+                notice = texts.not_done(error.message)
+            except StegaError as error:
+                notice = str(error)
+            except Unreachable:
+                pass
+            except Exception:
+                log.exception("An update could not be handled")
+                notice = texts.FAILED
+        await self._answer(turn, update.callback_query, notice)
+        with patience(10), suppress(StorageDown):
+            for taken in updates:
+                await self._database.call(fleeting.mark, self._id(taken), "seen", _SEEN_SECONDS)
+
+    async def _is_seen(self, turn: Turn, incoming: Incoming | None) -> bool:
+        try:
+            with patience(2):
+                return bool(await self._database.call(fleeting.marked, turn.id))
+        except StorageDown as error:
+            if turn.here and incoming and groups.exposes(incoming):
+                with suppress(TelegramError):
+                    await turn.api.delete(turn.here, incoming.message.message_id)
+            with suppress(TelegramError, Unreachable):
+                await turn.say(texts.delayed(error.message))
+        return bool(await self._database.call(fleeting.marked, turn.id))
+
+    async def _handle(self, turn: Turn, update: Update, incoming: Incoming | None) -> str | None:
+        if query := update.callback_query:
+            if turn.here or query.message is None or query.message.chat.id != turn.user_id:
+                raise Stale
+            turn.tapped = query.message.message_id if isinstance(query.message, Message) else None
+            return await private.tap(turn, query.data or "")
+        if incoming is None:
+            await self._database.call(requests.wake, turn.api.bot.id, turn.user_id)
+        else:
+            handle = groups.handle if turn.here else private.handle
+            await handle(turn, incoming, update.edited_message is not None)
+        return None
+
+    async def _answer(self, turn: Turn, query: CallbackQuery | None, notice: str | None) -> None:
+        if query:
+            with suppress(TelegramError):  # Too late for the tap, so it goes in a message.
+                text = notice and notice[:200]
+                await turn.api.call(lambda: query.answer(text, show_alert=bool(text)), patience=5)
+                return
+        if notice:
+            with suppress(TelegramError, Unreachable):
+                await turn.say(notice)

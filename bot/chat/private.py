@@ -1,0 +1,127 @@
+"""Routes what arrives in a private chat: commands, answers to the bot's questions, and taps."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+
+from telegram import ReplyKeyboardRemove
+
+from bot.chat import account, admin, dictation, errands, hiding, panel, revealing, texts
+from bot.chat.incoming import Incoming
+from bot.chat.turn import Stale, Turn
+from bot.service.deployment import INVITATION_PREFIX
+from bot.service.notes import Step
+from bot.storage import requests
+
+_COMMANDS: dict[str, Callable[[Turn, Incoming], Awaitable[object]]] = {
+    "start": lambda turn, _: turn.say(texts.HELP),
+    "help": lambda turn, _: turn.say(texts.HELP),
+    "hide": hiding.command,
+    "reveal": revealing.command,
+    "stories": lambda turn, _: account.list_stories(turn),
+    "settings": lambda turn, _: panel.draw(turn),
+    "cancel": lambda turn, _: account.cancel(turn),
+    "forget": lambda turn, _: account.ask_forget(turn),
+    "admin": lambda turn, _: admin.overview(turn),
+}
+
+_ANSWERS: dict[str, Callable[[Turn, Incoming, Step], Awaitable[None]]] = {
+    "secret": hiding.receive,
+    "approval": dictation.receive,
+    "prompt": panel.receive_prompt,
+    "lock": panel.receive_lock,
+    "readers": panel.receive_readers,
+    "passphrase": revealing.receive_passphrase,
+    "parts": revealing.receive_part,
+}
+
+_TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
+    "post": panel.post,
+    "another": panel.another,
+    "menu": panel.menu,
+    "back": panel.draw,
+    "prompt": panel.prompt,
+    "anyprompt": panel.any_prompt,
+    "profile": panel.profile,
+    "anyone": panel.anyone,
+    "named": panel.named,
+    "expiry": panel.expiry,
+    "once": panel.once,
+    "lock": panel.lock,
+    "done": panel.done,
+    "unlock": revealing.unlock,
+    "anyway": errands.hide_anyway,
+    "drop": errands.drop,
+    "fix": dictation.fix,
+    "approve": dictation.approve,
+    "retype": dictation.retype,
+    "stop": account.stop,
+    "stories": account.list_stories,
+    "revoke": account.revoke,
+    "forget": account.forget,
+    "keep": account.keep,
+    "pick": admin.pick,
+    "ungroup": admin.remove_group,
+}
+
+_FOR_ANYONE = ("forget", "keep")
+"""Someone who has lost their admission can still erase what is stored about them."""
+
+_NEEDS_TEXT = ("prompt", "lock", "passphrase")
+
+
+async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
+    await turn.db.call(requests.wake, turn.api.bot.id, turn.user_id)
+    command, payload = incoming.command, incoming.argument.strip()
+    if command == "start" and payload.startswith(INVITATION_PREFIX):
+        await admin.crown(turn, payload)
+    elif command == "start" and payload.startswith(errands.TICKET_PREFIX):
+        await errands.resume(turn, payload.removeprefix(errands.TICKET_PREFIX))
+    elif command not in _FOR_ANYONE and not await turn.access.is_admitted():
+        await admin.turn_away(turn)
+    elif edited:
+        await turn.say(texts.EDITED)
+    elif command in _COMMANDS:
+        if command not in ("help", "cancel"):
+            await account.leave_step(turn)
+        await _COMMANDS[command](turn, incoming)
+    elif admin.is_pick(incoming.message):
+        await admin.receive_pick(turn, incoming.message)
+    else:
+        await _answer(turn, incoming)
+
+
+async def _answer(turn: Turn, incoming: Incoming) -> None:
+    """While a question is open, a text such as /etc/hosts is its answer, not a command."""
+    step, message = await turn.notes.step(), incoming.message
+    if step and message.forward_origin and step.awaits not in ("secret", "parts"):
+        await account.leave_step(turn)  # A forwarded story is no passphrase or prompt.
+        step = None
+    if step and step.awaits in _NEEDS_TEXT and not message.text:
+        await turn.say(texts.NOT_TEXT)
+    elif step:
+        try:
+            await _ANSWERS[step.awaits](turn, incoming, step)
+        except Stale:
+            await turn.notes.end_step()
+            await turn.say(texts.STORY_GONE, ReplyKeyboardRemove())
+    elif message.users_shared or message.chat_shared:
+        await turn.say(texts.STALE_PICKER, ReplyKeyboardRemove())
+    elif incoming.command:
+        await turn.say(texts.UNKNOWN_COMMAND)
+    elif message.text or message.effective_attachment:
+        await revealing.receive(turn, incoming)
+
+
+async def tap(turn: Turn, data: str) -> str | None:
+    """The notice to show, if any."""
+    action, *arguments = data.split(":")
+    if action not in _TAPS or not data.isprintable():
+        raise Stale
+    try:
+        inspect.signature(_TAPS[action]).bind(turn, *arguments)
+    except TypeError:
+        raise Stale from None
+    if action not in _FOR_ANYONE and not await turn.access.is_admitted():
+        await admin.turn_away(turn)
+        return None
+    return await _TAPS[action](turn, *arguments)

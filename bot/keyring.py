@@ -1,0 +1,93 @@
+"""The master keys that a process holds, and what it seals with them to keep for a while."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from filelock import FileLock
+
+from bot.errors import ForeignSeal, SettingsError
+from bot.settings import Settings, read_setting_file
+from stega_core import MasterKey
+from stega_core.errors import InvalidKey
+
+_ID_BYTES, _SALT_BYTES = 8, 24
+_NONCE = bytes(12)  # Each seal has a key of its own.
+
+
+@dataclass(frozen=True)
+class Keyring:
+    keys: tuple[MasterKey, ...]
+    """The first writes. All of them read."""
+
+    @property
+    def current(self) -> MasterKey:
+        return self.keys[0]
+
+    def get(self, key_id: str) -> MasterKey | None:
+        return next((key for key in self.keys if key.id == key_id), None)
+
+    def seal(self, plain: bytes, context: str) -> bytes:
+        """`context` says whose it is, so that a sealed value can't be moved to another's row."""
+        salt = secrets.token_bytes(_SALT_BYTES)
+        cipher = AESGCM(self.current.derive("at rest", salt=salt))
+        sealed = cipher.encrypt(_NONCE, plain, context.encode())
+        return bytes.fromhex(self.current.id) + salt + sealed
+
+    def unseal(self, sealed: bytes, context: str) -> bytes:
+        key, rest = self.get(sealed[:_ID_BYTES].hex()), sealed[_ID_BYTES:]
+        if key is None:
+            raise ForeignSeal
+        cipher = AESGCM(key.derive("at rest", salt=rest[:_SALT_BYTES]))
+        try:
+            return cipher.decrypt(_NONCE, rest[_SALT_BYTES:], context.encode())
+        except InvalidTag:
+            raise ForeignSeal from None
+
+    def alias(self, *facts: object) -> str:
+        """A name for the facts that says nothing of them to someone without the key."""
+        return self.current.derive("alias", salt=repr(facts).encode(), size=16).hex()
+
+
+def key_file(settings: Settings) -> Path:
+    """Holds a key on each line, the newest first."""
+    return settings.data_dir / "master.key"
+
+
+def load_keyring(settings: Settings, *, create: bool = True) -> Keyring:
+    if text := settings.secret("master_key"):
+        keys = _parse(text, "STEGA_MASTER_KEY")
+    else:
+        path = key_file(settings)
+        if create and not path.exists():
+            with FileLock(settings.own_folder() / "master.lock"):
+                if not path.exists():
+                    save_keys(path, [MasterKey.generate()])
+        keys = _parse(read_setting_file(path, str(path)), str(path))
+    if old := settings.secret("old_keys"):
+        keys += _parse(old, "STEGA_OLD_KEYS")
+    return Keyring(tuple(dict.fromkeys(keys)))
+
+
+def _parse(text: str, source: str) -> list[MasterKey]:
+    try:
+        return [MasterKey.parse(word) for word in text.replace(",", " ").split() or [""]]
+    except InvalidKey as error:
+        raise SettingsError(f"{source}: {error}") from None
+
+
+def save_keys(path: Path, keys: Sequence[MasterKey]) -> None:
+    """Replaces the file in one step, with mode 0600."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(mode=0o600)
+        with draft.open("w") as file:
+            file.writelines(f"{key.encode()}\n" for key in keys)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)

@@ -1,0 +1,1 @@
+"""The use cases and the access rules. Nothing here knows a Telegram type."""

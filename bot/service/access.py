@@ -1,0 +1,64 @@
+"""Who is served, and who may read what. In doubt, the answer is no."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+
+from bot.service.deployment import Deployment
+from bot.storage import facts, groups, people
+from bot.storage.stories import Record
+
+Membership = Callable[[int, int], Awaitable[bool | None]]
+"""Whether a group has a user in it now, or None if that can't be learnt."""
+
+
+class Access:
+    """One user's standing, for the length of one update."""
+
+    def __init__(
+        self, deployment: Deployment, membership: Membership, user_id: int, here: int | None = None
+    ) -> None:
+        """`here` is a group that the user has just written in, and so is a member of."""
+        self.user_id = user_id
+        self._settings, self._database = deployment.settings, deployment.database
+        self._membership = membership
+        self._known: dict[int, bool | None] = {here: True} if here else {}
+
+    @property
+    def unsure(self) -> bool:
+        """Whether some group couldn't be asked."""
+        return None in self._known.values()
+
+    async def is_owner(self) -> bool:
+        return await self._database.call(facts.owner) == self.user_id
+
+    async def is_admitted(self) -> bool:
+        if self.user_id in self._settings.allowed_users:
+            return True
+        word = await self._database.call(people.admitted, self.user_id)
+        return bool(await self.groups()) if word is None else word
+
+    async def groups(self) -> list[int]:
+        """The allowed groups that the user is in."""
+        allowed = await self._database.call(groups.allowed, self._settings.allowed_chats)
+        # Asking may bring news of an upgrade, so the ids are looked up afterwards.
+        found = [await self._database.call(groups.current_id, g) for g in await self._in(allowed)]
+        return list(dict.fromkeys(found))
+
+    async def may_post(self, chat_id: int) -> bool:
+        allowed = await self.groups()
+        return await self._database.call(groups.current_id, chat_id) in allowed
+
+    async def may_read(self, story: Record) -> bool:
+        if story.ended:
+            return False
+        if self.user_id == story.author_id:
+            return True
+        if story.terms.readers is not None and self.user_id not in story.terms.readers:
+            return False
+        return not story.groups or bool(await self._in(story.groups))
+
+    async def _in(self, chat_ids: Iterable[int]) -> list[int]:
+        new = [chat_id for chat_id in chat_ids if chat_id not in self._known]
+        answers = await asyncio.gather(*(self._membership(g, self.user_id) for g in new))
+        self._known.update(zip(new, answers, strict=True))
+        return [chat_id for chat_id in chat_ids if self._known[chat_id]]

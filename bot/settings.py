@@ -1,0 +1,142 @@
+"""Settings, read once from the environment or a `.env` file and then passed in."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from bot.errors import SettingsError
+from stega_core import BACKENDS, DEFAULT_MODEL
+
+ENV_FILE = Path(".env")
+TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(_split)]
+Port = Annotated[int, Field(ge=0, le=65535)]
+Count = Annotated[int, Field(ge=1)]
+Url = Annotated[str, Field(pattern=r"^https?://[^\s/]+(/\S*)?$")]
+LogLevel = Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)]
+
+
+class Settings(BaseSettings):
+    """docs/settings.md explains each one."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="STEGA_",
+        env_file=ENV_FILE,
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        hide_input_in_errors=True,
+        str_strip_whitespace=True,
+    )
+
+    bot_token: SecretStr | None = None
+    bot_token_file: Path | None = None
+    api_url: Url = "https://api.telegram.org"
+    api_timeout: Annotated[float, Field(gt=0)] = 15
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("stega-bot"))
+    database_url: SecretStr | None = None
+    database_url_file: Path | None = None
+    master_key: SecretStr | None = None
+    master_key_file: Path | None = None
+    old_keys: SecretStr | None = None
+    old_keys_file: Path | None = None
+    passphrase: SecretStr | None = None
+
+    model: str = DEFAULT_MODEL
+    cache_dir: Path | None = None
+    backend: str = "auto"
+    threads: Annotated[int, Field(ge=1, le=64)] | None = None
+    whisper_model: str = "openai/whisper-base.en"
+
+    allowed_users: Ids = frozenset()
+    allowed_chats: Ids = frozenset()
+    # Telegram lets a bot delete a message for 48 hours.
+    secret_seconds: Annotated[int, Field(ge=1, le=47 * 3600)] = 300
+    requests_per_minute: Count = 20
+    user_queue: Count = 5
+    total_queue: Count = 200
+    passphrase_attempts: Count = 5
+
+    use_workers: bool = False
+    concurrency: Count = 8
+    drain_seconds: Annotated[int, Field(ge=0)] = 60
+
+    webhook_url: Url | None = None
+    webhook_host: str = "127.0.0.1"
+    webhook_port: Port = 8443
+    webhook_secret: SecretStr | None = None
+    webhook_secret_file: Path | None = None
+
+    monitor_host: str = "127.0.0.1"
+    monitor_port: Port = 9464
+    log_level: LogLevel = "INFO"
+
+    @field_validator("backend")
+    @classmethod
+    def _known_backend(cls, name: str) -> str:
+        if name not in BACKENDS:
+            raise ValueError(f"use one of {', '.join(BACKENDS)}")
+        return name
+
+    @field_validator("*")
+    @classmethod
+    def _home(cls, value: Any) -> Any:
+        return value.expanduser() if isinstance(value, Path) else value
+
+    def secret(self, name: str) -> str | None:
+        """A setting that is given either in place or, in its `_FILE` form, as a file."""
+        value, path = getattr(self, name), getattr(self, f"{name}_file")
+        variable = f"STEGA_{name.upper()}"
+        if value and path:
+            raise SettingsError(f"Set {variable} or {variable}_FILE, not both.")
+        if path:
+            return read_setting_file(path, f"{variable}_FILE")
+        return value.get_secret_value().strip() if value else None
+
+    def database(self) -> str:
+        return self.secret("database_url") or f"sqlite:///{self.own_folder() / 'stega.db'}"
+
+    def own_folder(self) -> Path:
+        """The data folder, made for its owner alone if it is new."""
+        try:
+            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise SettingsError(f"STEGA_DATA_DIR can't be made: {error}.") from None
+        return self.data_dir
+
+
+def read_setting_file(path: Path, name: str) -> str:
+    """An error gives `name` and not the path, which may be a secret set in the wrong variable."""
+    try:
+        text = path.read_text(encoding="utf-8-sig").strip()
+    except OSError as error:
+        raise SettingsError(f"{name} can't be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise SettingsError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    if not text:
+        raise SettingsError(f"{name} is empty.")
+    return text
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = {f"STEGA_{str(f['loc'][0]).upper()}: {f['msg']}." for f in error.errors()}
+        raise SettingsError(" ".join(sorted(faults))) from None
+    except UnicodeError:
+        raise SettingsError(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise SettingsError(f"{ENV_FILE} can't be read: {error.strerror}.") from None

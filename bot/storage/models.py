@@ -1,0 +1,195 @@
+"""The tables. Times are seconds since the epoch, and Telegram's ids need 64 bits."""
+
+from sqlalchemy import BigInteger, Double, ForeignKey, MetaData, Text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map = {int: BigInteger, float: Double, str: Text}  # noqa: RUF012
+
+
+class Story(Base):
+    """One hidden secret, however many stories it took. It outlives its parts, for /stories."""
+
+    __tablename__ = "stories"
+
+    series: Mapped[bytes] = mapped_column(primary_key=True)
+    author_id: Mapped[int | None] = mapped_column(index=True)
+    created_at: Mapped[float]
+    lifetime: Mapped[int] = mapped_column(default=0)
+    expires_at: Mapped[float | None] = mapped_column(index=True)
+    read_once: Mapped[bool] = mapped_column(default=False)
+    named: Mapped[bool] = mapped_column(default=False)
+    """Only its readers may read it, even if none is left."""
+    locked: Mapped[bool] = mapped_column(default=False)
+    """Its salts are sealed under a passphrase."""
+    claimed_by: Mapped[int | None]
+    claimed_for: Mapped[str | None]
+    """The request that is delivering a read-once secret."""
+    ended: Mapped[str | None]
+
+
+def _of_story() -> Mapped[bytes]:
+    return mapped_column(ForeignKey("stories.series", ondelete="CASCADE"), primary_key=True)
+
+
+class Part(Base):
+    """A `stega_core.Row`."""
+
+    __tablename__ = "parts"
+
+    series: Mapped[bytes] = _of_story()
+    part: Mapped[int] = mapped_column(primary_key=True)
+    parts: Mapped[int]
+    version: Mapped[int]
+    prompt: Mapped[str]
+    lead: Mapped[int]
+    bit_length: Mapped[int]
+    salt: Mapped[bytes]
+    profile: Mapped[str]
+    fingerprint: Mapped[str]
+    key_id: Mapped[str]
+    digest: Mapped[bytes] = mapped_column(index=True)
+    spare_digest: Mapped[bytes] = mapped_column(index=True)
+
+
+class Posting(Base):
+    __tablename__ = "postings"
+
+    series: Mapped[bytes] = _of_story()
+    chat_id: Mapped[int] = mapped_column(primary_key=True, index=True)
+
+
+class Reader(Base):
+    """Someone whom the author named."""
+
+    __tablename__ = "readers"
+
+    series: Mapped[bytes] = _of_story()
+    user_id: Mapped[int] = mapped_column(primary_key=True, index=True)
+
+
+class Reading(Base):
+    __tablename__ = "readings"
+
+    series: Mapped[bytes] = _of_story()
+    user_id: Mapped[int] = mapped_column(primary_key=True, index=True)
+
+
+class Person(Base):
+    __tablename__ = "people"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    name: Mapped[str | None]
+    admitted: Mapped[bool | None]
+    """The owner's word. False keeps out even a member of an admitted group."""
+    preferences: Mapped[str | None]
+
+
+class Group(Base):
+    __tablename__ = "groups"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    title: Mapped[str | None]
+    admitted: Mapped[bool] = mapped_column(default=False)
+    moved_to: Mapped[int | None]
+    """Its id as a supergroup."""
+
+
+class Topic(Base):
+    """The Bot API can't list a group's topics, so those that were seen are kept."""
+
+    __tablename__ = "topics"
+
+    chat_id: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    seen_at: Mapped[float]
+
+
+class Key(Base):
+    """The public id of a master key that has written here."""
+
+    __tablename__ = "master_keys"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+
+
+class Fact(Base):
+    """Something that the whole deployment agrees on."""
+
+    __tablename__ = "facts"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class Request(Base):
+    """What a bot owes a user. It is deleted once that is delivered."""
+
+    __tablename__ = "requests"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    bot_id: Mapped[int]
+    user_id: Mapped[int] = mapped_column(index=True)
+    kind: Mapped[str]
+    series: Mapped[bytes | None]
+    created_at: Mapped[float]
+    work: Mapped[bytes]
+    """Sealed, as is the outcome."""
+    outcome: Mapped[bytes | None]
+    progress: Mapped[float | None]
+    starts: Mapped[int] = mapped_column(default=0)
+    status_message: Mapped[int | None]
+    sent: Mapped[str] = mapped_column(default="")
+    """The ids of the messages delivered so far."""
+    sending: Mapped[bool] = mapped_column(default=False)
+    """A message is on its way. After a crash, nobody knows whether it arrived."""
+    holder: Mapped[str]
+    held_until: Mapped[float | None]
+    """When another process may take it over. None while its user can't be written to."""
+
+
+class Note(Base):
+    """A sealed piece of a conversation."""
+
+    __tablename__ = "notes"
+
+    user_id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    series: Mapped[bytes | None] = mapped_column(index=True)
+    """It is erased when this story ends."""
+    sealed: Mapped[bytes]
+    expires_at: Mapped[float] = mapped_column(index=True)
+
+
+class Mark(Base):
+    """Says for a while that something happened: an update, an attempt, an invitation."""
+
+    __tablename__ = "marks"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    label: Mapped[str] = mapped_column(index=True)
+    expires_at: Mapped[float] = mapped_column(index=True)
+
+
+class Deletion(Base):
+    """A message that a bot must delete."""
+
+    __tablename__ = "deletions"
+
+    bot_id: Mapped[int] = mapped_column(primary_key=True)
+    chat_id: Mapped[int] = mapped_column(primary_key=True)
+    message_id: Mapped[int] = mapped_column(primary_key=True)
+    due_at: Mapped[float] = mapped_column(index=True)
+
+
+TRANSIENT = (Request.__tablename__, Note.__tablename__, Mark.__tablename__)
+"""A backup leaves these out, so that it holds no secret, even a sealed one."""

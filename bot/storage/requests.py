@@ -1,0 +1,89 @@
+"""The record of what each bot owes. A process holds a request while it is alive."""
+
+import time
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.orm import Session
+
+from bot.storage.models import Request
+
+HOLD_SECONDS = 10
+KEEP_SECONDS = 7 * 86400
+MODEL_KINDS = ("hide", "reveal", "dictate")
+
+_UNFINISHED = Request.kind.in_(MODEL_KINDS) & Request.outcome.is_(None)
+
+
+class Standing(NamedTuple):
+    place: int
+    """In the queue, from 1."""
+    progress: float | None
+    """None until its work begins."""
+
+
+def get(session: Session, request_id: str) -> Request | None:
+    return session.get(Request, request_id, with_for_update=True)
+
+
+def change(session: Session, request_id: str, **values: Any) -> bool:
+    """False if the request is gone."""
+    changing = update(Request).filter_by(id=request_id).values(**values)
+    return session.scalar(changing.returning(Request.id)) is not None
+
+
+def remove(session: Session, request_id: str) -> None:
+    session.execute(delete(Request).filter_by(id=request_id))
+
+
+def unfinished(session: Session, **conditions: Any) -> int:
+    counting = select(func.count(Request.id)).filter_by(**conditions).where(_UNFINISHED)
+    return session.execute(counting).scalar_one()
+
+
+def is_rewriting(session: Session, series: bytes) -> bool:
+    rewrites = select(Request.id).filter_by(kind="hide", series=series)
+    return session.scalar(rewrites.limit(1)) is not None
+
+
+def cancel(session: Session, **conditions: Any) -> int:
+    """Work that is already done is still delivered."""
+    cancelling = delete(Request).filter_by(**conditions).where(_UNFINISHED)
+    return len(session.scalars(cancelling.returning(Request.id)).all())
+
+
+def standings(session: Session) -> dict[str, Standing]:
+    """Of every request that still waits for the model."""
+    found, waiting = {}, 0
+    queue = select(Request.id, Request.progress).where(_UNFINISHED).order_by(Request.created_at)
+    for request_id, progress in session.execute(queue):
+        waiting += progress is None
+        found[request_id] = Standing(waiting, progress)
+    return found
+
+
+def hold(session: Session, bot_id: int, holder: str, active: Collection[str]) -> list[str]:
+    """Renews the hold on the active requests, and takes over those that nobody holds."""
+    now = time.time()
+    held = update(Request).values(holder=holder, held_until=now + HOLD_SECONDS)
+    if active:
+        ours = Request.id.in_(active) & (Request.holder == holder)
+        session.execute(held.where(ours, Request.held_until < now + HOLD_SECONDS * 0.7))
+    lapsed = held.filter_by(bot_id=bot_id).where(Request.held_until < now)
+    return list(session.scalars(lapsed.returning(Request.id)))
+
+
+def let_go(session: Session, holder: str) -> None:
+    held = update(Request).filter_by(holder=holder).where(Request.held_until.is_not(None))
+    session.execute(held.values(held_until=0))
+
+
+def wake(session: Session, bot_id: int, user_id: int) -> None:
+    """Its user can be written to again."""
+    parked = update(Request).filter_by(bot_id=bot_id, user_id=user_id, held_until=None)
+    session.execute(parked.values(held_until=0))
+
+
+def sweep(session: Session) -> None:
+    session.execute(delete(Request).where(Request.created_at < time.time() - KEEP_SECONDS))

@@ -1,0 +1,191 @@
+"""Stories: their rows, their terms, and their end."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Literal
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from bot.storage.models import Key, Note, Part, Posting, Reader, Reading, Request, Story
+from bot.values import Terms
+from stega_core import Row
+
+Ending = Literal["revoked", "expired", "read"]
+
+_DIGESTS_PER_QUERY = 900  # Under every database's limit on parameters.
+
+
+@dataclass(frozen=True)
+class Record:
+    """A story as its readers and its author may know it."""
+
+    series: bytes
+    author_id: int | None
+    created_at: float
+    expires_at: float | None
+    terms: Terms
+    locked: bool
+    ended: str | None
+    groups: frozenset[int]
+    read_by: tuple[int, ...]
+    rows: tuple[Row, ...]
+
+
+def add(
+    session: Session, rows: Sequence[Row], author_id: int | None, terms: Terms, locked: bool
+) -> None:
+    series = rows[0].series
+    session.merge(Key(id=rows[0].key_id))
+    session.add(Story(series=series, author_id=author_id, created_at=time.time(), locked=locked))
+    session.flush()
+    session.add_all(Part(**asdict(row)) for row in rows)
+    set_terms(session, series, terms)
+
+
+def _row(part: Part) -> Row:
+    return Row(**{field.name: getattr(part, field.name) for field in fields(Row)})
+
+
+def rows_with(session: Session, digests: Iterable[bytes]) -> list[Row]:
+    wanted, found = list(digests), set[Row]()
+    for start in range(0, len(wanted), _DIGESTS_PER_QUERY):
+        some = wanted[start : start + _DIGESTS_PER_QUERY]
+        for column in (Part.digest, Part.spare_digest):
+            found.update(map(_row, session.scalars(select(Part).where(column.in_(some)))))
+    return list(found)
+
+
+def _current(session: Session, series: bytes) -> Story | None:
+    """The story, locked for this transaction, and ended if its time is up."""
+    story = session.get(Story, series, with_for_update=True)
+    if story and story.expires_at and story.expires_at <= time.time():
+        _end(session, story, "expired")
+    return story
+
+
+def get(session: Session, series: bytes) -> Record | None:
+    story = _current(session, series)
+    if story is None:
+        return None
+    named = session.scalars(select(Reader.user_id).filter_by(series=series))
+    readers = tuple(named) if story.named else None
+    parts = session.scalars(select(Part).filter_by(series=series).order_by(Part.part))
+    return Record(
+        series=series,
+        author_id=story.author_id,
+        created_at=story.created_at,
+        expires_at=story.expires_at,
+        terms=Terms(readers=readers, lifetime=story.lifetime, read_once=story.read_once),
+        locked=story.locked,
+        ended=story.ended,
+        rows=tuple(map(_row, parts)),
+        groups=frozenset(session.scalars(select(Posting.chat_id).filter_by(series=series))),
+        read_by=tuple(session.scalars(select(Reading.user_id).filter_by(series=series))),
+    )
+
+
+def by_author(session: Session, author_id: int, skip: int, count: int) -> list[Record]:
+    newest = select(Story.series).filter_by(author_id=author_id).order_by(Story.created_at.desc())
+    found = session.scalars(newest.offset(skip).limit(count)).all()
+    return [record for series in found if (record := get(session, series))]
+
+
+def set_terms(session: Session, series: bytes, terms: Terms) -> None:
+    story = _current(session, series)
+    if story is None or story.ended:
+        return
+    if terms.lifetime != story.lifetime:
+        story.expires_at = time.time() + terms.lifetime if terms.lifetime else None
+    story.lifetime, story.read_once = terms.lifetime, terms.read_once
+    story.named = terms.readers is not None
+    session.execute(delete(Reader).filter_by(series=series))
+    session.add_all(Reader(series=series, user_id=reader) for reader in set(terms.readers or ()))
+
+
+def lock(session: Session, rows: Sequence[Row]) -> bool:
+    """Replaces the salts with those of `rows`, unless a passphrase seals them already."""
+    story = _current(session, rows[0].series)
+    if story is None or story.ended or story.locked:
+        return False
+    story.locked = True
+    for row in rows:
+        part = update(Part).filter_by(series=row.series, part=row.part)
+        session.execute(part.values(salt=row.salt))
+    return True
+
+
+def add_posting(session: Session, series: bytes, chat_id: int) -> bool:
+    """False if the story has ended."""
+    story = _current(session, series)
+    if story is None or story.ended:
+        return False
+    session.merge(Posting(series=series, chat_id=chat_id))
+    return True
+
+
+def remove_posting(session: Session, series: bytes, chat_id: int) -> None:
+    session.execute(delete(Posting).filter_by(series=series, chat_id=chat_id))
+
+
+def end(session: Session, series: bytes, ending: Ending) -> None:
+    if story := _current(session, series):
+        _end(session, story, ending)
+
+
+def _end(session: Session, story: Story, ending: Ending) -> None:
+    """Without its salts the story is dead, even for someone with the master key."""
+    story.ended = story.ended or ending
+    story.expires_at = story.claimed_by = story.claimed_for = None
+    for table in (Part, Note, Reader, Posting):
+        session.execute(delete(table).filter_by(series=story.series))
+
+
+def erase(session: Session, series: bytes) -> None:
+    """Leaves no trace of it."""
+    session.execute(delete(Note).filter_by(series=series))
+    session.execute(delete(Story).filter_by(series=series))
+
+
+def expire(session: Session) -> None:
+    for series in session.scalars(select(Story.series).where(Story.expires_at <= time.time())).all():
+        _current(session, series)
+
+
+def claim(session: Session, series: bytes, user_id: int, request_id: str) -> bool | None:
+    """Whether this request may deliver the secret, or None while another is trying to.
+
+    A claim that outlives its request marks a delivery that may have arrived. Only the same person
+    may then try again.
+    """
+    story = _current(session, series)
+    if story is None or story.ended:
+        return False
+    if user_id == story.author_id:
+        return True
+    if story.named and not session.get(Reader, (series, user_id)):
+        return False
+    if not story.read_once:
+        return True
+    if story.claimed_for not in (None, request_id):
+        if session.get(Request, story.claimed_for):
+            return None
+        if story.claimed_by != user_id:
+            return False
+    story.claimed_by, story.claimed_for = user_id, request_id
+    return True
+
+
+def release(session: Session, series: bytes, request_id: str) -> None:
+    claimed = update(Story).filter_by(series=series, claimed_for=request_id)
+    session.execute(claimed.values(claimed_by=None, claimed_for=None))
+
+
+def note_reading(session: Session, series: bytes, user_id: int) -> None:
+    """The author knows the secret, so their own reading doesn't count."""
+    story = _current(session, series)
+    if story and user_id != story.author_id:
+        session.merge(Reading(series=series, user_id=user_id))
+        if story.read_once:
+            _end(session, story, "read")
