@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_v
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import SettingsError
-from stega_core import BACKENDS, DEFAULT_MODEL
+from stega_core import BACKENDS, DEFAULT_MODEL, Model, load_model
 
 ENV_FILE = Path(".env")
 TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
@@ -140,3 +140,12 @@ def load_settings() -> Settings:
         raise SettingsError(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise SettingsError(f"{ENV_FILE} can't be read: {error.strerror}.") from None
+
+
+def open_model(settings: Settings) -> Model:
+    return load_model(
+        settings.model,
+        cache_dir=settings.cache_dir,
+        backend=settings.backend,
+        threads=settings.threads,
+    )

@@ -39,3 +39,9 @@ def save_token(token: str, keyring: Keyring) -> None:
     ENV_FILE.touch(mode=0o600)
     sealed = _SEALED + keyring.seal(token.encode(), _CONTEXT).hex()
     set_key(ENV_FILE, "STEGA_BOT_TOKEN", sealed, quote_mode="never", encoding="utf-8")
+
+
+def reseal(settings: Settings, keyring: Keyring) -> None:
+    """Moves the token in the settings file to the newest key."""
+    if ENV_FILE.exists() and str(settings.secret("bot_token")) in ENV_FILE.read_text("utf-8"):
+        save_token(load_token(settings), keyring)

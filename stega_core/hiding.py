@@ -83,7 +83,10 @@ def hide_with(
         text = (yield from writer.story(embedder)).text
         line = fold(text)
         phrases = [digest for _, digest in phrase_digests(key, line)]
-        if len(phrases) <= DIGEST_WORDS or (yield from open_part(model, key, row, line, 0)) != piece:
+        if (
+            len(phrases) <= DIGEST_WORDS
+            or (yield from open_part(model, key, row, line, 0)) != piece
+        ):
             raise Stuck
         return Story(text, replace(row, digest=phrases[0], spare_digest=phrases[DIGEST_WORDS]))
 

@@ -53,7 +53,9 @@ def packed_parts(model: Model, secret: bytes, profile: Profile, meter: Meter) ->
     return [packed[start:end] for start, end in pairwise(cuts)]
 
 
-def check_unpacking(model: Model, pieces: Sequence[bytes], secret: bytes, meter: Meter) -> Job[None]:
+def check_unpacking(
+    model: Model, pieces: Sequence[bytes], secret: bytes, meter: Meter
+) -> Job[None]:
     """Yields nothing to keep: it runs beside the writing, in the same passes."""
     if (yield from unpack(model, b"".join(pieces), meter.tick)) != secret:
         raise WritingFailed("The secret didn't read back exactly. Run `stega doctor`.")

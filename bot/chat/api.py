@@ -11,7 +11,14 @@ from typing import Any, TypeVar
 
 import httpx
 from telegram import Bot, ChatMember, ChatMemberRestricted, InlineKeyboardMarkup, Message
-from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, RetryAfter, TelegramError
+from telegram.error import (
+    BadRequest,
+    ChatMigrated,
+    Forbidden,
+    InvalidToken,
+    RetryAfter,
+    TelegramError,
+)
 
 from bot import monitoring
 from bot.storage import fleeting, groups

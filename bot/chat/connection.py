@@ -9,6 +9,7 @@ import time
 from typing import Any
 from urllib.parse import urlsplit
 
+from telegram import User
 from telegram.error import BadRequest, Conflict, InvalidToken, TelegramError
 from telegram.ext import Application, Updater
 
@@ -16,6 +17,7 @@ from bot.chat.api import Api
 from bot.chat.dispatch import UPDATE_KINDS
 from bot.errors import SettingsError
 from bot.settings import Settings
+from stega_core import StegaError
 
 log = logging.getLogger(__name__)
 
@@ -86,3 +88,18 @@ class _PollErrors:
                 else "Another program is using this bot token (409 Conflict). Stop it, or give "
                 "this instance a token of its own from BotFather."
             )
+
+
+async def identify(settings: Settings, token: str) -> User:
+    """The account that a token belongs to."""
+    try:
+        async with build(settings, token).bot as bot:
+            account: User = bot.bot
+            return account
+    except InvalidToken:
+        raise SettingsError(BAD_TOKEN) from None
+    except TelegramError as error:
+        raise StegaError(
+            f"The Bot API didn't answer ({type(error).__name__}). "
+            "Check the network and STEGA_API_URL."
+        ) from None

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from telegram.error import TelegramError
 
-from bot.chat import dictation, errands, keyboards, panel, posting, secrecy, storytelling, texts
+from bot.chat import dictation, errands, keyboards, posting, secrecy, storytelling, texts
 from bot.chat.api import FOREVER, Api, Unreachable
 from bot.chat.turn import Instance, Stale, Turn
 from bot.jobs import sealing
@@ -20,13 +20,11 @@ from bot.jobs.board import Board
 from bot.jobs.runner import Runner
 from bot.service.deployment import Deployment
 from bot.service.intake import Intake
-from bot.service.notes import Draft, Errand, Source
-from bot.storage import requests, stories
+from bot.service.notes import Errand
+from bot.storage import requests
 from bot.storage.models import Request
-from bot.values import Dictate, Exposed, Hide, Outcome, Post, Reveal, Work
+from bot.values import Dictate, Exposed, Hide, Post, Reveal, Work
 from stega_core import StegaError
-from stega_core.hashing import sha256
-from stega_core.story.paste import fold
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +38,9 @@ class Courier:
     def __init__(
         self, deployment: Deployment, api: Api, runner: Runner, board: Board, holder: str
     ) -> None:
-        self.instance = Instance(deployment, api, Intake(deployment, api.bot.id, holder), self.start)
+        self.instance = Instance(
+            deployment, api, Intake(deployment, api.bot.id, holder), self.start
+        )
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self._database, self._keyring = deployment.database, deployment.keyring
         self._runner, self._board = runner, board
@@ -77,12 +77,16 @@ class Courier:
                 await self._database.call(requests.change, request_id, held_until=None)
                 return
             if isinstance(work, Reveal):
-                await errands.invite(turn, Errand(kind="reveal", text=work.text, origin=work.origin))
+                await errands.invite(
+                    turn, Errand(kind="reveal", text=work.text, origin=work.origin)
+                )
         await self._database.call(requests.remove, request_id)
 
     async def _deliver(self, turn: Turn, request: Request, work: Work) -> None:
         if isinstance(work, Post):
-            await storytelling.report_post(turn, work.series, await posting.deliver(turn, request, work))
+            await storytelling.report_post(
+                turn, work.series, await posting.deliver(turn, request, work)
+            )
             return
         if isinstance(work, Exposed):
             deleted = await turn.api.delete(work.origin.chat_id, work.message_id, FOREVER)

@@ -16,7 +16,9 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None) -> None:
     """In a protected message of its own, or in place of the one whose fix was tapped."""
     nonce, head, text = secrets.randbits(31), f"{texts.TRANSCRIPT}\n\n", dictation.text
     marks = [
-        MessageEntity(style, utf16_length(head + text[: d.start]), utf16_length(text[d.start : d.end]))
+        MessageEntity(
+            style, utf16_length(head + text[: d.start]), utf16_length(text[d.start : d.end])
+        )
         for d in dictation.doubts
         for style in (MessageEntity.BOLD, MessageEntity.UNDERLINE)
     ]
@@ -25,7 +27,9 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None) -> None:
     step = Step(awaits="approval", dictation=dictation, place=place, nonce=nonce)
     earlier = await turn.notes.step()
     await turn.notes.expect(step.model_copy(update={"message_id": message_id}))
-    if not (message_id and await turn.api.edit(turn.user_id, message_id, shown, buttons, entities=marks)):
+    if not (
+        message_id and await turn.api.edit(turn.user_id, message_id, shown, buttons, entities=marks)
+    ):
         sent = await turn.say(shown, buttons, entities=marks, protect_content=True)
         await turn.api.delete_later(turn.user_id, sent.message_id, NOTE_SECONDS)
         if await turn.notes.step() == step:  # Unless a quick tap has moved on already.
@@ -43,8 +47,11 @@ async def _pending(turn: Turn, nonce: str) -> tuple[Dictation, Place | None]:
 def corrected(dictation: Dictation, doubt: Doubt, words: str) -> Dictation:
     shift = len(words) - (doubt.end - doubt.start)
     others = [
-        other if other.start < doubt.start
-        else Doubt(start=other.start + shift, end=other.end + shift, alternatives=other.alternatives)
+        other
+        if other.start < doubt.start
+        else Doubt(
+            start=other.start + shift, end=other.end + shift, alternatives=other.alternatives
+        )
         for other in dictation.doubts
         if other != doubt
     ]

@@ -44,7 +44,9 @@ class Dispatcher:
         if self._continues(update):
             return
         here = None if chat.type == Chat.PRIVATE else chat.id
-        if here and not (update.callback_query or (message and groups.concerns_us(Incoming(message)))):
+        if here and not (
+            update.callback_query or (message and groups.concerns_us(Incoming(message)))
+        ):
             return
         turn = Turn(self._instance, user.id, self._id(update), here, name=user.full_name)
         updates = [update]

@@ -22,7 +22,12 @@ def concerns_us(incoming: Incoming) -> bool:
     """A bot that is an admin sees every message, and most need no database."""
     message = incoming.message
     moved = message.migrate_to_chat_id or message.migrate_from_chat_id
-    return bool(incoming.command in _COMMANDS or moved or message.forum_topic_created or message.forum_topic_edited)
+    return bool(
+        incoming.command in _COMMANDS
+        or moved
+        or message.forum_topic_created
+        or message.forum_topic_edited
+    )
 
 
 def exposes(incoming: Incoming) -> bool:
@@ -104,4 +109,6 @@ async def _observe(instance: Instance, message: Message) -> None:
         allowed = await database.call(groups.allowed, instance.deployment.settings.allowed_chats)
         if chat_id in allowed:
             renamed = message.forum_topic_edited is not None
-            await database.call(groups.see_topic, chat_id, message.message_thread_id, topic.name, renamed)
+            await database.call(
+                groups.see_topic, chat_id, message.message_thread_id, topic.name, renamed
+            )

@@ -128,7 +128,10 @@ def forget(nonce: str) -> InlineKeyboardMarkup:
 
 def admin(groups: Mapping[int, str]) -> InlineKeyboardMarkup:
     return rows(
-        [button("Admit people", "pick", ADMIT_PEOPLE), button("Remove people", "pick", REMOVE_PEOPLE)],
+        [
+            button("Admit people", "pick", ADMIT_PEOPLE),
+            button("Remove people", "pick", REMOVE_PEOPLE),
+        ],
         [button("Admit a group", "pick", ADMIT_GROUP)],
         *([button(f"Remove {title}", "ungroup", id_)] for id_, title in list(groups.items())[:80]),
     )

@@ -32,9 +32,7 @@ HELP = (
     "Telegram and this bot's operator can see what you type here."
 )
 UNKNOWN_COMMAND = "I don't know that command. See /help."
-EDITED = (
-    "I don't act on edited messages, so send it as a new one. If it holds a secret, delete it."
-)
+EDITED = "I don't act on edited messages, so send it as a new one. If it holds a secret, delete it."
 STALE = "That button is out of date."
 STALE_LINK = "That link has expired, or it is for someone else."
 STALE_PICKER = "That list is out of date. Tap the button again."
@@ -187,7 +185,10 @@ def panel(story: Record, names: Mapping[int, str], remarks: Iterable[str] = ()) 
 
 
 def settings(chosen: Preferences, names: Mapping[int, str]) -> str:
-    style = [f"Profile: {chosen.style.profile}", f"Prompt: {chosen.style.prompt or 'a new one each time'}"]
+    style = [
+        f"Profile: {chosen.style.profile}",
+        f"Prompt: {chosen.style.prompt or 'a new one each time'}",
+    ]
     return "\n".join(["Your defaults", *style, *_terms(chosen.terms, names, "the group")])
 
 

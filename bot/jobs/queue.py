@@ -16,7 +16,6 @@ from procrastinate.schema import SchemaManager
 from sqlalchemy.orm import Session
 
 from bot import monitoring
-from bot.errors import SettingsError
 from bot.jobs.runner import lane
 from bot.storage import facts, schema
 from bot.storage.database import Database
@@ -31,8 +30,6 @@ _HEARTBEAT_SECONDS, _STALLED_SECONDS = 2, 12
 
 
 def install(database: Database) -> None:
-    if not database.is_postgres:
-        raise SettingsError("Workers need PostgreSQL. Set STEGA_DATABASE_URL to postgresql://...")
     tables = SchemaManager.get_schema()
     version = sha256(tables.encode()).hex()[:16]
     with schema.exclusively(database) as connection, Session(connection) as session:

@@ -12,7 +12,7 @@ from bot.keyring import Keyring, load_keyring
 from bot.settings import Settings
 from bot.storage import facts, fleeting, schema
 from bot.storage.database import Database
-from stega_core import Model, load_model
+from stega_core import Model
 from stega_core.hashing import sha256
 
 log = logging.getLogger(__name__)
@@ -28,40 +28,51 @@ class Deployment:
     keyring: Keyring
 
     def key_mismatch(self) -> str | None:
-        """What to say if this process's keys are not the deployment's."""
-        ours = self.keyring.current.id
-        theirs = self.database.run(facts.agree, facts.KEY, ours)
-        lacking = self.lacking_keys()
-        if lacking:
-            return (
-                f"This master key ({ours}) differs from the deployment's: stories under "
-                f"{', '.join(sorted(lacking))} won't open here. Set STEGA_MASTER_KEY and "
-                "STEGA_OLD_KEYS as on the other instances."
-            )
-        if ours != theirs:
-            return (
-                f"This process writes with master key {ours}, which differs from the deployment's "
-                f"({theirs}). If it is the new key, run `stega keys rotate`."
-            )
-        return None
+        """The first process to ask makes its key the deployment's."""
+        self.database.run(facts.agree, facts.KEY, self.keyring.current.id)
+        return self.database.run(key_mismatch, self.keyring)
+
+    def model_mismatch(self, model: Model) -> str | None:
+        """The first process to ask makes its model the deployment's."""
+        self.database.run(facts.agree, facts.MODEL, model.fingerprint)
+        return self.database.run(model_mismatch, model)
 
     def lacking_keys(self) -> set[str]:
         return self.database.run(lacking_keys, self.keyring)
 
-    def model_mismatch(self, model: Model) -> str | None:
-        if self.database.run(facts.agree, facts.MODEL, model.fingerprint) == model.fingerprint:
-            return None
-        return (
-            f"This model ({model.name}) differs from the deployment's, so neither reads the "
-            "other's stories. Set STEGA_MODEL as on the other instances, or make this one the "
-            "deployment's with `stega db adopt-model`."
-        )
-
     async def invite_owner(self, bot_name: str) -> str:
         """A one-time link. Only its hash is stored."""
         code = INVITATION_PREFIX + secrets.token_urlsafe(24)
-        await self.database.call(fleeting.mark, invitation(code), facts.INVITATION, _INVITATION_SECONDS)
+        await self.database.call(
+            fleeting.mark, invitation(code), facts.INVITATION, _INVITATION_SECONDS
+        )
         return f"https://t.me/{bot_name}?start={code}"
+
+
+def key_mismatch(session: Session, keyring: Keyring) -> str | None:
+    ours, theirs = keyring.current.id, facts.get(session, facts.KEY)
+    if lacking := lacking_keys(session, keyring):
+        return (
+            f"This master key ({ours}) differs from the deployment's: stories under "
+            f"{', '.join(sorted(lacking))} won't open here. Set STEGA_MASTER_KEY and "
+            "STEGA_OLD_KEYS as on the other instances, or see `stega keys --help`."
+        )
+    if theirs not in (None, ours):
+        return (
+            f"This process writes with master key {ours}, which differs from the deployment's "
+            f"({theirs}). If it is the new key, run `stega keys rotate`."
+        )
+    return None
+
+
+def model_mismatch(session: Session, model: Model) -> str | None:
+    if facts.get(session, facts.MODEL) in (None, model.fingerprint):
+        return None
+    return (
+        f"This model ({model.name}) differs from the deployment's, so neither reads the other's "
+        "stories. Set STEGA_MODEL as on the other instances, or make this one the deployment's "
+        "with `stega db adopt-model`."
+    )
 
 
 def lacking_keys(session: Session, keyring: Keyring) -> set[str]:
@@ -86,12 +97,3 @@ def open_deployment(settings: Settings, *, wait: float = 0) -> Deployment:
                 raise
             log.warning("%s Trying again.", error)
             time.sleep(2)
-
-
-def open_model(settings: Settings) -> Model:
-    return load_model(
-        settings.model,
-        cache_dir=settings.cache_dir,
-        backend=settings.backend,
-        threads=settings.threads,
-    )

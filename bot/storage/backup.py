@@ -53,6 +53,8 @@ def _copy_tables(reading: Connection, writing: Connection) -> None:
     for table in theirs.sorted_tables:
         if table.name in ours.tables and table.name not in (*TRANSIENT, "alembic_version"):
             writing.execute(table.delete())
-            rows = reading.execute(ours.tables[table.name].select().execution_options(yield_per=_BATCH))
+            rows = reading.execute(
+                ours.tables[table.name].select().execution_options(yield_per=_BATCH)
+            )
             for batch in rows.mappings().partitions(_BATCH):
                 writing.execute(table.insert(), [dict(row) for row in batch])

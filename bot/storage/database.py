@@ -135,7 +135,9 @@ def _connect(url: str) -> Engine:
                 connect_args={"connect_timeout": 5},
             )
         except ImportError:
-            raise SettingsError("PostgreSQL needs the extra: install stega-bot[postgres].") from None
+            raise SettingsError(
+                "PostgreSQL needs the extra: install stega-bot[postgres]."
+            ) from None
     if address.drivername != "sqlite" or address.database in (None, "", ":memory:"):
         raise SettingsError("STEGA_DATABASE_URL must name a SQLite file or a PostgreSQL database.")
     engine = create_engine(address, hide_parameters=True, connect_args={"timeout": 10})

@@ -45,14 +45,19 @@ def exclusively(database: Database) -> Iterator[Connection]:
         yield connection
 
 
+def usable_revision(connection: Connection) -> str | None:
+    """Refuses a database from any other release."""
+    revision = revision_of(connection)
+    if revision not in (None, revisions()[0]):
+        raise OlderDatabase
+    return revision
+
+
 def prepare(database: Database) -> None:
-    """Sets up an empty database, and refuses one from another release."""
+    """Sets up an empty database."""
     with exclusively(database) as connection:
-        revision = revision_of(connection)
-        if revision is None:
+        if usable_revision(connection) is None:
             migrate(connection)
-        elif revision != revisions()[0]:
-            raise OlderDatabase
 
 
 def upgrade(database: Database) -> None:

@@ -149,12 +149,16 @@ def erase(session: Session, series: bytes) -> None:
 
 
 def expire(session: Session) -> None:
-    for series in session.scalars(select(Story.series).where(Story.expires_at <= time.time())).all():
+    for series in session.scalars(
+        select(Story.series).where(Story.expires_at <= time.time())
+    ).all():
         _current(session, series)
 
 
-def claim(session: Session, series: bytes, user_id: int, request_id: str) -> bool | None:
+def claim(session: Session, series: bytes, user_id: int | None, request_id: str) -> bool | None:
     """Whether this request may deliver the secret, or None while another is trying to.
+
+    With no `user_id`, the reader is at the command line.
 
     A claim that outlives its request marks a delivery that may have arrived. Only the same person
     may then try again.
@@ -162,16 +166,16 @@ def claim(session: Session, series: bytes, user_id: int, request_id: str) -> boo
     story = _current(session, series)
     if story is None or story.ended:
         return False
-    if user_id == story.author_id:
+    if user_id and user_id == story.author_id:
         return True
-    if story.named and not session.get(Reader, (series, user_id)):
+    if user_id and story.named and not session.get(Reader, (series, user_id)):
         return False
     if not story.read_once:
         return True
     if story.claimed_for not in (None, request_id):
         if session.get(Request, story.claimed_for):
             return None
-        if story.claimed_by != user_id:
+        if user_id is None or story.claimed_by != user_id:
             return False
     story.claimed_by, story.claimed_for = user_id, request_id
     return True
@@ -182,10 +186,12 @@ def release(session: Session, series: bytes, request_id: str) -> None:
     session.execute(claimed.values(claimed_by=None, claimed_for=None))
 
 
-def note_reading(session: Session, series: bytes, user_id: int) -> None:
+def note_reading(session: Session, series: bytes, user_id: int | None) -> None:
     """The author knows the secret, so their own reading doesn't count."""
     story = _current(session, series)
-    if story and user_id != story.author_id:
+    if story is None or (user_id and user_id == story.author_id):
+        return
+    if user_id:
         session.merge(Reading(series=series, user_id=user_id))
-        if story.read_once:
-            _end(session, story, "read")
+    if story.read_once:
+        _end(session, story, "read")

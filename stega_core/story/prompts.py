@@ -72,9 +72,7 @@ def premise(rng: Random, prompt: str | None = None) -> Premise:
     pronoun, names = rng.choice([("She", _WOMEN), ("He", _MEN)])
     name, trade, place, event = map(rng.choice, (names, _TRADES, _PLACES, _EVENTS))
     openings = [f"{rng.choice(_TIMES)} {name}", f"{name} {rng.choice(_DEEDS)}"]
-    return Premise(
-        f"It is about {name}, {trade} {place}. {pronoun} {event}.", rng.choice(openings)
-    )
+    return Premise(f"It is about {name}, {trade} {place}. {pronoun} {event}.", rng.choice(openings))
 
 
 def closer(rng: Random) -> str:

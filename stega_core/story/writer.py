@@ -89,12 +89,16 @@ class Writer:
 
         def eager(tokens: list[int], weights: Weights) -> int:
             pairs = zip(tokens, weights, strict=True)
-            return sample([w * (16 if self._draft.would_end(t) else 1) for t, w in pairs], self._rng)
+            return sample(
+                [w * (16 if self._draft.would_end(t) else 1) for t, w in pairs], self._rng
+            )
 
         for count in range(_SENTENCE_TOKENS):
             if self._draft.complete:
                 return
-            yield from self._token(eager if count >= patience else lambda _, w: sample(w, self._rng))
+            yield from self._token(
+                eager if count >= patience else lambda _, w: sample(w, self._rng)
+            )
         raise Stuck
 
     def _token(self, pick: Callable[[list[int], Weights], int]) -> Job[None]:

@@ -35,14 +35,19 @@ def run_study(
     shipped = stories("shipped", plan.shipped_stories, author.shipped)
     twins = {
         name: stories(name, len(shipped), partial(author.controls, shipped, vocabulary=vocabulary))
-        for name, vocabulary in (("same-sampler", vocabulary_of(model)), ("unfiltered", Unfiltered(model)))
+        for name, vocabulary in (
+            ("same-sampler", vocabulary_of(model)),
+            ("unfiltered", Unfiltered(model)),
+        )
     }
     corpus, control = (
         stories(name, size, partial(author.curve, name, paper, coded=False))
         for name, size in (("corpus", plan.corpus_stories), ("control", count))
     )
     curves = {
-        point: stories(point.name, count, partial(author.curve, point.name, point.profile, coded=True))
+        point: stories(
+            point.name, count, partial(author.curve, point.name, point.profile, coded=True)
+        )
         for point in plan.conditions
     }
 
@@ -71,7 +76,9 @@ def _claim(out: Path, settings: str) -> None:
     out.mkdir(parents=True, exist_ok=True)
     path = out / "settings.json"
     if path.exists() and path.read_text() != settings:
-        raise InvalidInput(f"{out} holds a study with another model, seed or size. Use a new folder.")
+        raise InvalidInput(
+            f"{out} holds a study with another model, seed or size. Use a new folder."
+        )
     path.write_text(settings)
 
 

@@ -51,14 +51,19 @@ class Author:
             stories = list(pool.map(hide, batch))
         return self._model.engine.run(self._carrier(story) for story in stories)
 
-    def controls(self, twins: Sequence[Sample], batch: range, vocabulary: Vocabulary) -> list[Sample]:
+    def controls(
+        self, twins: Sequence[Sample], batch: range, vocabulary: Vocabulary
+    ) -> list[Sample]:
         """For each carrier, an ordinary story with its prompt, its opening and its length."""
         label = type(vocabulary).__name__
         jobs = (self._control(twins[i], self._rng(label, i), vocabulary) for i in batch)
         return self._model.engine.run(jobs)
 
     def _plain(self, start: Premise, profile: Profile, rng: Random, coded: bool) -> Job[Sample]:
-        sample, draft = Sample(start.prompt, start.opening), Draft(vocabulary_of(self._model), profile)
+        sample, draft = (
+            Sample(start.prompt, start.opening),
+            Draft(vocabulary_of(self._model), profile),
+        )
         draft.extend(self._model.encode(start.opening))
         embedder = Embedder(profile.coder, rng.randbytes(self._words), rng)
         chooser = embedder if coded else Sampler(rng)
@@ -76,8 +81,12 @@ class Author:
 
     def _carrier(self, story: Story) -> Job[Sample]:
         row, tokens = story.row, self._model.encode(fold(story.text))
-        sample = Sample(row.prompt, self._model.decode(tokens[: row.lead]), story.text, row.bit_length)
-        reading = Reading(self._model, PROFILES[row.profile], tokens[: row.lead], row.bit_length // 8)
+        sample = Sample(
+            row.prompt, self._model.decode(tokens[: row.lead]), story.text, row.bit_length
+        )
+        reading = Reading(
+            self._model, PROFILES[row.profile], tokens[: row.lead], row.bit_length // 8
+        )
         yield from self._score(sample, reading)
         sample.carrier_tokens = reading.extractor.choices
         sample.carrier_words = reading.draft.text.count(" ") - sample.opening.count(" ")

@@ -22,7 +22,9 @@ class Pair:
 
 def pairs(study: Path, count: int, rng: Random) -> list[Pair]:
     """Pairs from a study's folder, each in a random order."""
-    twins = list(zip(*(load(study / "stories" / n) for n in ("shipped", "same-sampler")), strict=False))
+    twins = list(
+        zip(*(load(study / "stories" / n) for n in ("shipped", "same-sampler")), strict=False)
+    )
     if not twins:
         raise InvalidInput(f"{study} has no stories. Run `stega study --out` there first.")
     chosen = []

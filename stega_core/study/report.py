@@ -20,7 +20,9 @@ def table(results: Results) -> str:
         for name in names:
             score = figures.get("detection", {}).get(name)
             shares = (score["accuracy"], *score["interval"]) if score else ()
-            cells.append("{:.1f} ({:.0f}–{:.0f})".format(*(100 * x for x in shares)) if score else "")
+            cells.append(
+                "{:.1f} ({:.0f}–{:.0f})".format(*(100 * x for x in shares)) if score else ""
+            )
         return f"| {' | '.join(cells)} |"
 
     lines = [
@@ -51,7 +53,9 @@ def plot(results: Results, out: Path) -> None:
 
     def draw(on: Axes, coder: str, x: list[Any], y: list[float], errors: Any = None) -> None:
         label, marker, colour = _CODERS[coder]
-        on.errorbar(x, y, errors, marker=marker, color=colour, label=label, capsize=2, elinewidth=0.7)
+        on.errorbar(
+            x, y, errors, marker=marker, color=colour, label=label, capsize=2, elinewidth=0.7
+        )
 
     rates = {c: [p["bits_per_word"] for p in points[c]] for c in _CODERS}
     on = axes("figure-3-rate-by-threshold", "KL threshold (bits)", _RATE)

@@ -35,7 +35,10 @@ class Sample:
 
 
 def cached(
-    folder: Path, count: int, write: Callable[[range], list[Sample]], advance: Callable[[int], object]
+    folder: Path,
+    count: int,
+    write: Callable[[range], list[Sample]],
+    advance: Callable[[int], object],
 ) -> list[Sample]:
     """Samples 0 to `count`. Each batch is saved whole, so an interrupted study resumes."""
     folder.mkdir(parents=True, exist_ok=True)

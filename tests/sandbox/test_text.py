@@ -77,7 +77,7 @@ def test_apps_split_a_long_message(a, private):
 def test_copying_several_messages_stamps_each_and_spoils_spacing(a, private):
     first, second = private.send("one two\n\nthree"), private.send("four")
     lines = private.paste(first, second).text.split("\n")
-    assert [line[:9] for line in lines] == "Sender, [|one\xa0two|three||Sender, [|four".split("|")
+    assert [line[:9] for line in lines] == ["Sender, [", "one\xa0two", "three", "", "Sender, [", "four"]
 
 
 def test_splitting_loses_nothing():

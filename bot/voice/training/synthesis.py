@@ -15,7 +15,12 @@ from bot.voice.audio import RATE, Samples
 
 # A voice's weight in its split. No voice is in two splits.
 VOICES = {
-    "train": {"piper en_US-ljspeech-medium": 4, "flite awb": 3, "flite kal16": 2, "espeak en-us": 1},
+    "train": {
+        "piper en_US-ljspeech-medium": 4,
+        "flite awb": 3,
+        "flite kal16": 2,
+        "espeak en-us": 1,
+    },
     "dev": {"piper en_GB-cori-high": 3, "flite slt": 6, "espeak en-gb-x-rp+f3": 1},
     "test": {"piper en_US-john-medium": 5, "flite rms": 4, "espeak en-gb+m3": 1},
 }

@@ -1,0 +1,51 @@
+"""The `stega` command. Each subcommand imports what it needs when it runs, so --help is quick."""
+
+import sys
+from typing import Any
+
+import click
+
+from bot import logs
+from bot.cli import data, dictate, measure, serve, setup, stories
+from bot.errors import SettingsError
+from stega_core import StegaError
+from stega_core.errors import InvalidKey, InvalidPrompt, UnknownProfile
+
+_USAGE_ERRORS = (SettingsError, InvalidKey, InvalidPrompt, UnknownProfile)
+
+
+class _Stega(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        logs.configure("WARNING")
+        try:
+            return super().invoke(ctx)
+        except StegaError as error:
+            failure = click.ClickException(str(error))
+            failure.exit_code = 2 if isinstance(error, _USAGE_ERRORS) else 1
+            raise failure from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            where = f": {error.filename}" if error.filename else ""
+            raise click.ClickException(
+                f"{error.strerror or type(error).__name__}{where}."
+            ) from None
+
+
+@click.group(cls=_Stega, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="stega-bot")
+def stega() -> None:
+    """Hides encrypted secrets in a language model's stories, and reads them back anywhere.
+
+    Start with `stega demo`. Settings are STEGA_* variables, from the environment or a .env file.
+    Exit status: 0 done, 1 could not, 2 wrong usage or settings.
+    """
+
+
+for module in (stories, serve, setup, data, measure, dictate):
+    for command in module.COMMANDS:
+        stega.add_command(command)
+
+
+def main() -> None:
+    stega(sys.argv[1:], prog_name="stega")

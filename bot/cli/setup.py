@@ -1,0 +1,75 @@
+"""Setting an installation up, and checking it."""
+
+import asyncio
+import sys
+
+import click
+
+from bot.cli import terminal
+from stega_core import MasterKey
+
+
+@click.command()
+def keygen() -> None:
+    """Print a new master key."""
+    click.echo(MasterKey.generate().encode())
+
+
+@click.command()
+def init() -> None:
+    """Ask for the bot's token, check it, and write the settings.
+
+    The token goes into .env in this folder, sealed under the master key. With no terminal it is
+    read from stdin.
+    """
+    from bot import tokens
+    from bot.chat.connection import identify
+    from bot.service.deployment import open_deployment
+    from bot.settings import ENV_FILE, load_settings
+
+    settings = load_settings()
+    if sys.stdin.isatty():
+        terminal.tell("In Telegram, send /newbot to @BotFather. It answers with a token.")
+        typed = click.prompt("Token", hide_input=True, err=True)
+    else:
+        typed = sys.stdin.buffer.readline(1000).decode("utf-8-sig", errors="replace")
+    token = tokens.checked(typed.strip())
+    account = asyncio.run(identify(settings, token))
+    deployment = open_deployment(settings)
+    if mismatch := deployment.key_mismatch():
+        terminal.tell(mismatch)
+    tokens.save_token(token, deployment.keyring)
+    terminal.tell(
+        f"The token of @{account.username} is in {ENV_FILE.resolve()}, sealed.\n"
+        "Keep a copy of the master key: without it no story opens. `stega doctor` says where it is.\n"
+        "Now run `stega bot` in this folder, and open the link that it prints."
+    )
+
+
+@click.command()
+def doctor() -> None:
+    """Check the whole installation, and say how to fix each fault."""
+    from bot.cli.checkup import examine
+    from bot.settings import load_settings
+
+    verdicts = []
+    for finding in examine(load_settings()):
+        click.echo(f"{finding.verdict:<5} {finding.subject}: {finding.detail}")
+        verdicts.append(finding.verdict)
+    sys.exit("FAIL" in verdicts)
+
+
+@click.command()
+def owner() -> None:
+    """Print a one-time link that makes its user the owner."""
+    from bot.chat.connection import identify
+    from bot.service.deployment import open_deployment
+    from bot.settings import load_settings
+    from bot.tokens import load_token
+
+    settings = load_settings()
+    account = asyncio.run(identify(settings, load_token(settings)))
+    click.echo(asyncio.run(open_deployment(settings).invite_owner(str(account.username))))
+
+
+COMMANDS = (keygen, init, doctor, owner)

@@ -1,0 +1,116 @@
+"""`stega hide` and `stega reveal`."""
+
+from __future__ import annotations
+
+import getpass
+import warnings
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+import stega_core
+from bot.cli import terminal
+from bot.errors import SettingsError
+from stega_core import MAX_SECRET_BYTES, MAX_TEXT_CHARS, PROFILES
+from stega_core.errors import InvalidInput, TextTooLarge
+from stega_core.keys import passphrase_bytes
+from stega_core.passphrase import check_profile
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+_PROFILE_HELP = "; ".join(f"{name} ({profile.summary})" for name, profile in PROFILES.items())
+_passphrase_option = click.option(
+    "--passphrase",
+    is_flag=True,
+    help="Use a passphrase, from STEGA_PASSPHRASE or the terminal, and no database or key.",
+)
+
+
+@click.command(short_help="Hide a secret in a story.")
+@terminal.input_file
+@click.option("--prompt", metavar="TEXT", help="What the story is about. By default, a new idea.")
+@click.option(
+    "--profile",
+    metavar="NAME",
+    default="default",
+    help=f"{_PROFILE_HELP}. For study: flc, vlc, or either with a threshold, as in vlc:1.5.",
+)
+@_passphrase_option
+def hide(file: BinaryIO, prompt: str | None, profile: str, passphrase: bool) -> None:
+    """Hide the exact bytes of FILE or stdin, at most 8,192, and print the story.
+
+    A long secret takes several stories, printed with two blank lines between them.
+    """
+    from bot.settings import load_settings, open_model
+
+    settings = load_settings()
+    secret = terminal.read(file, MAX_SECRET_BYTES, "secret")
+    stega_core.check_request(secret, prompt=prompt, profile=profile)
+    if passphrase:
+        check_profile(profile)
+        phrase, model = _passphrase(settings, confirm=True), open_model(settings)
+        with terminal.progress("Writing") as report:
+            texts = stega_core.hide_with_passphrase(
+                model, phrase, secret, prompt=prompt, profile=profile, progress=report
+            )
+    else:
+        from bot.service import operator
+
+        with terminal.progress("Writing") as report:
+            texts = operator.hide(settings, secret, prompt, profile, report)
+    if len(texts) > 1:
+        terminal.tell(f"The secret took {len(texts)} stories. Its reader needs them all.")
+    terminal.write(("\n\n\n".join(texts) + "\n").encode())
+
+
+@click.command(short_help="Read the secret in a story.")
+@terminal.input_file
+@_passphrase_option
+def reveal(file: BinaryIO, passphrase: bool) -> None:
+    """Read the story in FILE or stdin, as UTF-8, and print the secret's exact bytes.
+
+    Give all the stories of a long secret, in any order.
+    """
+    from bot.settings import load_settings, open_model
+
+    settings = load_settings()
+    data = terminal.read(file, MAX_TEXT_CHARS, "story")
+    if len(data) > MAX_TEXT_CHARS:
+        raise TextTooLarge(f"The text is over {MAX_TEXT_CHARS:,} bytes. Give only the stories.")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeError:
+        raise InvalidInput("The story is not UTF-8 text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise InvalidInput("The story is not UTF-8 text. Save it as UTF-8.")
+    if not text.strip():
+        raise InvalidInput("The text is empty. Give a story.")
+    if passphrase:
+        phrase = _passphrase(settings)
+        terminal.write(stega_core.reveal_with_passphrase(open_model(settings), phrase, text))
+    else:
+        from bot.service import operator
+
+        operator.reveal(settings, text, lambda: _passphrase(settings), terminal.write)
+
+
+def _passphrase(settings: Settings, *, confirm: bool = False) -> str:
+    if settings.passphrase:
+        phrase = settings.passphrase.get_secret_value()
+    else:
+        with warnings.catch_warnings(action="error", category=getpass.GetPassWarning):
+            try:
+                phrase = getpass.getpass("Passphrase: ")
+                if confirm and phrase != getpass.getpass("Once more: "):
+                    raise InvalidInput("The passphrases differ. Nothing was hidden.")
+            except getpass.GetPassWarning:
+                raise SettingsError(
+                    "A passphrase is needed, and there is no terminal to ask at. "
+                    "Set STEGA_PASSPHRASE."
+                ) from None
+    passphrase_bytes(phrase)
+    return phrase
+
+
+COMMANDS = (hide, reveal)
