@@ -1,8 +1,13 @@
+import os
+
 import pytest
 
 import stega_core
+from stega_core.errors import BackendUnavailable
+from stega_core.model import native
 
 pytest_plugins = ["tests.harness.fixtures"]
+os.environ["PTB_TIMEDELTA"] = "1"
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +19,12 @@ def model():
 @pytest.fixture(scope="session")
 def key():
     return stega_core.MasterKey(bytes(range(32)))
+
+
+@pytest.fixture(scope="session")
+def paths():
+    """The kernels that this CPU can run."""
+    try:
+        return native.supported_paths()
+    except BackendUnavailable as reason:
+        (pytest.fail if os.getenv("CI") == "true" else pytest.skip)(str(reason))

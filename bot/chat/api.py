@@ -165,4 +165,4 @@ class Api:
 
 
 def seconds(wait: int | timedelta) -> float:
-    return wait.totalseconds() if isinstance(wait, timedelta) else wait
+    return wait.total_seconds() if isinstance(wait, timedelta) else wait

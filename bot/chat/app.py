@@ -34,6 +34,7 @@ async def serve(
     database, stopping = deployment.database, stop_signal()
     app, board = connection.build(deployment.settings, token), Board(database)
     api, runner, holder = Api(app.bot, database), runner_for(board), secrets.token_hex(8)
+    chores: list[asyncio.Task[object]]
     chores = [asyncio.create_task(chore) for chore in (monitor.pulse(), board.run())]
 
     async def start() -> tuple[Courier, Janitor]:

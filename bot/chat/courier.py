@@ -96,7 +96,7 @@ class Courier:
         if request.outcome is None:
             await self._wait(turn, request)
         finished = await self._database.call(requests.get, request.id)
-        outcome = finished and sealing.outcome_of(self._keyring, finished)
+        outcome = sealing.outcome_of(self._keyring, finished) if finished else None
         if finished is None or outcome is None:
             await turn.show(texts.CANCELLED)
         elif isinstance(work, Reveal):

@@ -17,7 +17,7 @@ from bot.storage.models import Request
 from bot.values import Outcome, Reveal
 
 _ALTERED = re.compile(
-    r"[\x00-\x09\x0b-\x1f\x7f-\xa0\u030a\u0333\u033f\u2028-\u202e]"  # Telegram or its apps change these,
+    r"[\x00-\x09\x0b-\x1f\x7f-\xa0\u030a\u0333\u033f\u2028-\u202e]"  # Chats change these,
     r"|\A[\s\u2000-\u200f\ufeff]|[\s\u2000-\u200f\ufeff]\Z"  # and trim these.
 )
 

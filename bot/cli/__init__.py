@@ -14,15 +14,18 @@ from stega_core.errors import InvalidKey, InvalidPrompt, UnknownProfile
 _USAGE_ERRORS = (SettingsError, InvalidKey, InvalidPrompt, UnknownProfile)
 
 
+class _WrongUsage(click.ClickException):
+    exit_code = 2
+
+
 class _Stega(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         logs.configure("WARNING")
         try:
             return super().invoke(ctx)
         except StegaError as error:
-            failure = click.ClickException(str(error))
-            failure.exit_code = 2 if isinstance(error, _USAGE_ERRORS) else 1
-            raise failure from None
+            failure = _WrongUsage if isinstance(error, _USAGE_ERRORS) else click.ClickException
+            raise failure(str(error)) from None
         except BrokenPipeError:
             raise
         except OSError as error:

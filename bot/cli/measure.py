@@ -29,7 +29,7 @@ def bench(as_json: bool, rounds: int) -> None:
     click.echo(json.dumps(results, indent=1) if as_json else report(results))
 
 
-@click.command()
+@click.command(short_help="Run the steganalysis study.")
 @click.option("--out", required=True, type=_FOLDER, metavar="DIR", help="Run again to resume.")
 @click.option("--quick", is_flag=True, help="A few short stories, in a few minutes.")
 @click.option("--seed", default=0, show_default=True)

@@ -41,7 +41,7 @@ def init() -> None:
     tokens.save_token(token, deployment.keyring)
     terminal.tell(
         f"The token of @{account.username} is in {ENV_FILE.resolve()}, sealed.\n"
-        "Keep a copy of the master key: without it no story opens. `stega doctor` says where it is.\n"
+        "Back up the master key: no story opens without it. `stega doctor` says where it is.\n"
         "Now run `stega bot` in this folder, and open the link that it prints."
     )
 

@@ -1,4 +1,4 @@
-"""`stega demo`: two real bot instances on one database, in a chat that never leaves this machine."""
+"""`stega demo`: two real bot instances on one database, in a chat on this machine alone."""
 
 import signal
 import sys

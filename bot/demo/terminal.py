@@ -16,12 +16,15 @@ _HELP = """\
 Alice owns the bots. Bob and Carol are in her group, Book Club. Dave is a stranger.
 Type a message, or one of these:
 
-  :3               tap button 3                :as bob          be alice, bob, carol or dave
-  :in group        open a, b, group or poetry  :forward [N]     forward message N, or the last story
-  :reply [N] TEXT  reply to N or the last story  :pick bob      choose people, or `group`, in a picker
-  :file PATH       send a file                 :voice PATH      send a voice note
-  :block           block or unblock this bot   :leave, :join    leave or join the group
-  :help            show this                   :quit            stop, as Ctrl-D does
+  :3                       tap button 3
+  :as NAME                 be alice, bob, carol or dave
+  :in CHAT                 open a, b, group or poetry
+  :forward [N]             forward message N, or the last story, to this chat
+  :reply [N] TEXT          reply to message N, or to the last story
+  :pick NAME...            choose people, or `group`, in a picker
+  :file PATH, :voice PATH  send a file or a voice note
+  :block, :leave, :join    block or unblock this bot; leave or join the group
+  :help, :quit
 
 Try:  /hide meet me at nine    then tap "Post to Book Club"    then  :as bob   :in b   :forward
 """

@@ -1,4 +1,4 @@
-"""Transcribes in a process of its own, which gives Whisper's memory back and contains the codecs."""
+"""Transcribes in a process of its own, which returns Whisper's memory and contains the codecs."""
 
 import os
 import subprocess

@@ -50,7 +50,7 @@ def key_ids(session: Session) -> set[str]:
 
 def stories_by_key(session: Session) -> dict[str, int]:
     counts = select(Part.key_id, func.count(Part.series.distinct())).group_by(Part.key_id)
-    return dict.fromkeys(key_ids(session), 0) | {key: n for key, n in session.execute(counts)}
+    return dict.fromkeys(key_ids(session), 0) | {row[0]: row[1] for row in session.execute(counts)}
 
 
 def retire_key(session: Session, key_id: str) -> None:

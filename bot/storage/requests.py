@@ -27,7 +27,7 @@ def get(session: Session, request_id: str) -> Request | None:
     return session.get(Request, request_id, with_for_update=True)
 
 
-def change(session: Session, request_id: str, **values: Any) -> bool:
+def change(session: Session, request_id: str, /, **values: Any) -> bool:
     """False if the request is gone."""
     changing = update(Request).filter_by(id=request_id).values(**values)
     return session.scalar(changing.returning(Request.id)) is not None
@@ -37,7 +37,7 @@ def remove(session: Session, request_id: str) -> None:
     session.execute(delete(Request).filter_by(id=request_id))
 
 
-def unfinished(session: Session, **conditions: Any) -> int:
+def unfinished(session: Session, /, **conditions: Any) -> int:
     counting = select(func.count(Request.id)).filter_by(**conditions).where(_UNFINISHED)
     return session.execute(counting).scalar_one()
 
@@ -47,7 +47,7 @@ def is_rewriting(session: Session, series: bytes) -> bool:
     return session.scalar(rewrites.limit(1)) is not None
 
 
-def cancel(session: Session, **conditions: Any) -> int:
+def cancel(session: Session, /, **conditions: Any) -> int:
     """Work that is already done is still delivered."""
     cancelling = delete(Request).filter_by(**conditions).where(_UNFINISHED)
     return len(session.scalars(cancelling.returning(Request.id)).all())

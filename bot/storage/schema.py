@@ -72,7 +72,7 @@ def migrate(connection: Connection, revision: str = "head") -> None:
 
 def is_alive(database: Database) -> bool:
     with database.engine.connect() as connection:
-        return connection.scalar(text("SELECT 1")) == 1
+        return bool(connection.scalar(text("SELECT 1")))
 
 
 def has_rows(connection: Connection) -> bool:

@@ -61,9 +61,10 @@ def _rows(*modules: Any) -> Floats:
 
 
 def _weights(folder: Path, config: Any, shape: Shape) -> Weights:
-    model, report = transformers.AutoModelForCausalLM.from_pretrained(
+    loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
         folder, dtype="auto", use_safetensors=True, output_loading_info=True
     )
+    model, report = loaded
     # transformers fills absent weights with random numbers, which no reader could repeat.
     _require(not report["missing_keys"], "some of its weights are missing")
     arrays = {

@@ -1,4 +1,4 @@
-"""From a hub name or a folder to a bundle, through a cache that needs no network once it is warm."""
+"""From a hub name or a folder to a bundle, through a cache that needs no network once warm."""
 
 import subprocess
 import sys

@@ -110,7 +110,7 @@ class Native:
         return copy
 
     def forward(self, steps: Sequence[Step[Memory]]) -> list[Floats]:
-        slots = []
+        slots: list[Any] = []
         for step in steps:
             step.check(self._vocabulary)
             address, first_wanted = step.cache.ctypes.data, len(step.tokens) - step.rows

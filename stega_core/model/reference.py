@@ -67,16 +67,16 @@ class Reference:
         x = self._arrays["embedding"][tokens] * self._arrays["embedding.scales"][tokens, None]
         for layer in range(self._shape.layers):
             qkv = self._linear(f"{layer}.qkv", self._norm(f"{layer}.attention_norm", x))
-            pieces = zip(steps, qkv.split(lengths), strict=True)
+            pieces = zip(steps, torch.split(qkv, lengths), strict=True)
             mixed = torch.cat([self._attend(layer, step, piece) for step, piece in pieces])
             x = x + self._linear(f"{layer}.out", mixed)
             gate, up = self._linear(f"{layer}.up", self._norm(f"{layer}.mlp_norm", x)).chunk(2, -1)
             silu = divide(gate, 1 + exp2(gate * -exact.LOG2_E))
             x = x + self._linear(f"{layer}.down", silu * up)
-        pieces = zip(steps, x.split(lengths), strict=True)
+        pieces = zip(steps, torch.split(x, lengths), strict=True)
         wanted = torch.cat([piece[len(piece) - step.rows :] for step, piece in pieces])
         logits = self._linear(self._head, self._norm("norm", wanted))
-        return [piece.numpy() for piece in logits.split([step.rows for step in steps])]
+        return [piece.numpy() for piece in torch.split(logits, [step.rows for step in steps])]
 
     def _norm(self, name: str, x: Tensor) -> Tensor:
         integers, scale = quantise(x, exact.NORM_MAX)
@@ -106,7 +106,7 @@ class Reference:
     def _attend(self, layer: int, step: Step[KeysAndValues], qkv: Tensor) -> Tensor:
         shape, count = self._shape, len(qkv)
         by_head = qkv.view(count, -1, shape.head_size).transpose(0, 1)
-        q, k, v = by_head.split([shape.heads, shape.kv_heads, shape.kv_heads])
+        q, k, v = torch.split(by_head, [shape.heads, shape.kv_heads, shape.kv_heads])
         q, q_scale = quantise(self._rotate(q, step.position), exact.QUERY_KEY_MAX)
         parts = [
             *quantise(self._rotate(k, step.position), exact.QUERY_KEY_MAX),

@@ -50,8 +50,11 @@ def extreme_weights(shape: Shape, seed: int) -> Weights:
     arrays["rotary"][:34] = [[1], [0]]
     for layer in range(shape.layers):
         for index, (name, size) in enumerate(sizes.items()):
-            matrix = _noise(seed + 4 * layer + index + 3, *size) if layer else np.ones(size, "f4")
-            arrays |= quantise_matrix(f"{layer}.{name}", matrix / np.float32(size[1] // 4 + 1))
+            matrix = _noise(seed + 4 * layer + index + 3, *size)
+            if not layer:
+                matrix[:] = 1
+            matrix /= np.float32(size[1] // 4 + 1)
+            arrays |= quantise_matrix(f"{layer}.{name}", matrix)
         arrays[f"{layer}.attention_norm"] = np.full(shape.hidden, 1 + 3 * layer, np.float32)
         arrays[f"{layer}.mlp_norm"] = np.full(shape.hidden, 1 + 9 * layer, np.float32)
     return Weights(shape, arrays)

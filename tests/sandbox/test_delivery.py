@@ -23,6 +23,7 @@ def clock(sandbox, monkeypatch):
 
 
 def test_an_update_comes_again_until_it_is_confirmed_or_a_day_old(sandbox, a, private):
+    a.updates()
     private.send("one")
     (update,) = a.get_updates()
     assert a.get_updates() == (update,)

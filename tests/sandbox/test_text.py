@@ -43,7 +43,7 @@ def test_entity_offsets_count_utf16(a, private):
     sent = a.send_message(private.person.id, "😀 key", entities=[MessageEntity("spoiler", 3, 3)])
     assert private.messages[-1].spoiler == "key"
     assert sent.parse_entity(sent.entities[0]) == "key"
-    with pytest.raises(BadRequest, match="UTF-16"):
+    with pytest.raises(BadRequest, match="(?i)utf-16"):
         a.send_message(private.person.id, "😀", entities=[MessageEntity("spoiler", 0, 1)])
 
 
@@ -77,7 +77,8 @@ def test_apps_split_a_long_message(a, private):
 def test_copying_several_messages_stamps_each_and_spoils_spacing(a, private):
     first, second = private.send("one two\n\nthree"), private.send("four")
     lines = private.paste(first, second).text.split("\n")
-    assert [line[:9] for line in lines] == ["Sender, [", "one\xa0two", "three", "", "Sender, [", "four"]
+    header = "Sender, ["
+    assert [line[:9] for line in lines] == [header, "one\xa0two", "three", "", header, "four"]
 
 
 def test_splitting_loses_nothing():

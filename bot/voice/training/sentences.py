@@ -31,7 +31,10 @@ _FILLERS = {
     "hour": ["six", "seven", "nine", "ten", "eleven", "noon", "half past four", "two o'clock"],
     "colour": ["blue", "green", "red", "yellow", "black", "purple", "silver", "crimson"],
     "room": ["attic", "cellar", "kitchen", "garage", "shed", "pantry", "study", "hall"],
-    "thing": ["suitcase", "teapot", "ledger", "lantern", "satchel", "vase", "toolbox", "urn", "kettle", "briefcase"],
+    "thing": [
+        *("suitcase", "teapot", "ledger", "lantern", "satchel"),
+        *("vase", "toolbox", "urn", "kettle", "briefcase"),
+    ],
 }
 _DIGITS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 

@@ -29,7 +29,7 @@ VOICES = {
 def record(text: str, voice: str, seed: int) -> bytes:
     """Return an OGG/Opus voice note."""
     rng = np.random.default_rng(seed)
-    speech = _speak(text, voice)
+    speech: Any = _speak(text, voice)
     # Playing it faster or slower moves pitch and formants too, which makes a different speaker.
     length = int(len(speech) * rng.uniform(0.9, 1.1))
     speech = np.fft.irfft(np.fft.rfft(speech), length)

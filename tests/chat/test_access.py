@@ -1,0 +1,94 @@
+"""Admission, the owner's controls, and each user's limits."""
+
+from random import Random
+
+import pytest
+
+from bot.chat import texts
+from tests.harness.club import Club, choose, hide, is_story
+
+
+@pytest.fixture(scope="module")
+def club(module_deploy):
+    return Club(module_deploy(user_queue=2, requests_per_minute=4))
+
+
+@pytest.fixture(scope="module")
+def owner(club):
+    owner = club.stranger()
+    owner.person.open_link(club.owner_link).expect(button="Admit people")
+    return owner
+
+
+def is_admitted(friend):
+    friend.b.send("/help")
+    return friend.b.expect().text == texts.HELP
+
+
+def administer(owner, label):
+    owner.a.send("/admin")
+    choose(owner.a, owner.a.expect(button=label), label)
+
+
+def test_the_owners_link_works_once_and_a_stranger_learns_whom_to_ask(club, owner):
+    stranger = club.stranger()
+    stranger.person.open_link(club.owner_link).expect(texts.STALE_LINK)
+    for text in ("/start", "/hide x", "/reveal x", "hello"):
+        stranger.a.send(text)
+        assert stranger.a.expect().text == texts.stranger(stranger.id, owner.name)
+    assert str(stranger.id) in texts.stranger(stranger.id, None)
+    assert "admin" in owner.a.menu(club.a)
+
+
+def test_the_owner_admits_and_removes_people(club, owner):
+    guest, member = club.stranger(), club.friend()
+    administer(owner, "Admit people")
+    owner.a.pick_users(guest.person)
+    owner.a.expect(f"People: {guest.name}")
+    assert is_admitted(guest)
+    guest.a.pick_users(club.stranger().person, request_id=1)
+    guest.a.expect(texts.OWNER_ONLY)
+    administer(owner, "Remove people")
+    owner.a.pick_users(guest.person, member.person)
+    owner.a.expect("People: none")
+    assert not is_admitted(guest)
+    member.a.send("/forget")
+    choose(member.a, member.a.expect("This erases"), "Erase everything")
+    assert not is_admitted(member)
+
+
+def test_adding_the_bot_to_a_group_does_not_admit_it(club, owner):
+    guest = club.stranger()
+    group = club.sandbox.add_group("New", guest.person, [owner.person, club.a, club.b])
+    assert not is_admitted(guest)
+    administer(owner, "Admit a group")
+    owner.a.pick_chat(group)
+    owner.a.expect("Groups: New")
+    assert is_admitted(guest)
+    administer(owner, "Remove New")
+    assert not is_admitted(guest)
+
+
+def test_a_long_job_and_a_full_queue_hold_up_nobody_else(club):
+    alice, bob = club.friend(), club.friend()
+    for _ in range(2):
+        alice.a.send_document(Random(1).randbytes(4000), "key", caption="/hide")
+    alice.a.expect("number 1 in the queue")
+    third = alice.a.send("/hide third")
+    alice.a.expect("2 in the queue already")
+    assert not third.deleted
+    alice.a.send("/help")
+    alice.a.expect(texts.HELP)
+    hide(bob.a, "short")
+    assert not any(is_story(m) and m.text != texts.HELP for m in alice.a.messages)
+    alice.a.send("/cancel")
+    alice.a.expect(texts.CANCELLED)
+
+
+def test_requests_are_limited_by_the_minute_across_instances(club):
+    alice = club.friend()
+    for window in (alice.a, alice.b) * 2:
+        window.send_document(Random(1).randbytes(4000), "key", caption="/hide")
+        choose(window, window.expect(button="Cancel"), "Cancel")
+    alice.a.send("/hide fifth")
+    alice.a.expect("too many requests")

@@ -1,0 +1,149 @@
+"""/hide in a private chat, and the buttons under a story."""
+
+from random import Random
+
+import pytest
+
+from bot.chat import texts
+from tests.harness.club import answer, choose, hide, is_story, post, refused, reveal, written
+
+
+def test_a_bare_hide_asks_and_takes_text_that_looks_like_a_command(club):
+    alice = club.friend()
+    alice.a.send("/hide")
+    alice.a.expect("Send the secret")
+    for send in (alice.a.send_sticker, alice.a.send_photo):
+        send()
+        alice.a.expect(texts.NOT_A_SECRET)
+    sent = alice.a.send("/etc hosts")
+    story, _ = written(alice.a)
+    assert sent.deleted
+    assert reveal(alice.b, story) == "/etc hosts"
+
+
+def test_progress_is_one_edited_message_that_goes_away(club):
+    alice = club.friend()
+    hide(alice.a, Random(1).randbytes(24).hex())
+    [status] = [m for m in alice.a.chat.history if m.text.startswith(("Writing", "Waiting"))]
+    club.sandbox.wait(lambda: status.deleted, "the progress message to go")
+    assert len(status.versions) > 1
+    assert status.text.endswith("%")
+
+
+@pytest.mark.parametrize(
+    ("data", "name"), [(b"\xff\0key", "secret.bin"), (b"a\tb\r\n", "secret.txt")]
+)
+def test_a_secret_that_a_message_would_alter_comes_as_a_file(club, data, name):
+    alice = club.friend()
+    sent = alice.a.send_document(data, "key", caption="/hide")
+    story, _ = written(alice.a)
+    assert sent.deleted
+    assert reveal(alice.b, story) == data
+    assert alice.b.messages[-1].file.name == name
+
+
+def test_an_oversized_secret_is_refused_unfetched_and_its_message_is_kept(club):
+    alice, fetches = club.friend(), len(club.sandbox.calls("getFile"))
+    file = alice.a.send_document(bytes(8193), "big", caption="/hide")
+    alice.a.expect("over the limit of 8,192 bytes")
+    text = alice.a.send("/hide " + "я" * 5000)
+    alice.a.expect("over the limit of 8,192 bytes")
+    assert not (file.deleted or text.deleted)
+    assert len(club.sandbox.calls("getFile")) == fetches
+
+
+def test_cancel_works_at_each_question_and_while_writing(club):
+    alice = club.friend()
+    story, panel = hide(alice.a, "kept")
+    steps = [("Passphrase",), ("Readers", "Named people"), ("Back", "Prompt or", "My own prompt")]
+    for labels in steps:
+        choose(alice.a, panel, *labels)
+        alice.a.send("/cancel")
+        alice.a.expect(texts.CANCELLED)
+    for command in ("/hide", f"/hide {Random(2).randbytes(400).hex()}"):
+        alice.a.send(command)
+        alice.a.expect()
+        alice.a.send("/cancel")
+        alice.a.expect(texts.CANCELLED)
+    alice.a.send("/cancel")
+    alice.a.expect(texts.NOTHING_TO_CANCEL)
+    assert list(filter(is_story, alice.a.messages)) == [story]
+    assert reveal(alice.a, story) == "kept"
+
+
+def test_another_story_or_prompt_or_profile_replaces_the_first(club):
+    alice = club.friend()
+    first, panel = hide(alice.a, "again")
+    choose(alice.a, panel, "Write another")
+    second, panel = written(alice.a)
+    assert (first.deleted, texts.REPLACED in panel.text) == (True, True)
+    choose(alice.a, panel, "Prompt or profile", "My own prompt")
+    alice.a.send("a <b>lighthouse</b> {0} %s")
+    _, panel = written(alice.a)
+    choose(alice.a, panel, "Prompt or profile", "compact")
+    last, _ = written(alice.a, since=alice.a.expect("Writing"))
+    assert refused(alice.b, first)
+    assert refused(alice.b, second)
+    assert reveal(alice.b, last) == "again"
+    alice.a.send("/stories")
+    assert "a <b>lighthouse</b> {0} %s" in alice.a.expect("1. ").text
+
+
+def test_settings_become_the_terms_of_new_stories(club):
+    alice, bob, carol = club.friend(), club.friend(), club.friend()
+    alice.a.send("/settings")
+    settings = alice.a.expect("Your defaults")
+    choose(alice.a, settings, "Expiry", "1 day", "Read once", "Prompt or profile", "compact")
+    choose(alice.a, settings, "Readers", "Named people")
+    alice.a.pick_users(bob.person)
+    alice.a.expect(f"Profile: compact\nPrompt: a new one each time\nReaders: {bob.name}")
+    story, panel = hide(alice.b, "defaults")
+    assert f"Readers: {bob.name}\nExpires: 1 day\nRead once: yes" in panel.text
+    assert refused(carol.a, story)
+    assert reveal(bob.a, story) == "defaults"
+
+
+def test_an_edited_command_is_not_obeyed(club):
+    alice = club.friend()
+    message = alice.a.send("/help")
+    alice.a.expect("I hide secrets")
+    alice.a.edit(message, "/hide second thoughts")
+    assert alice.a.expect().text == texts.EDITED
+
+
+def test_a_doubled_tap_posts_once(club):
+    alice, before = club.friend(), len(club.group.messages)
+    _, panel = hide(alice.a, "twice")
+    taps = [alice.a.tap(panel, "Post to") for _ in range(2)]
+    alice.a.expect("Posted to", since=panel)
+    for tap in taps:
+        answer(alice.a, tap)
+    assert choose(alice.a, panel, "Post to") == texts.ALREADY_POSTED
+    assert len(club.group.messages) == before + 1
+
+
+def test_stale_and_forged_taps_do_nothing(club):
+    alice, mallory = club.friend(), club.friend()
+    story, panel = hide(alice.a, "untouched")
+    data, before = [button.data for button in panel.buttons], len(club.group.messages)
+    series = data[0].split(":")[1]
+    mallory.a.send("/help")
+    own = mallory.a.expect()
+    junk = ["", "post", "post:zz:0", "menu:me:x", "expiry:me:5", "stories:-1", "fix:1:1:1", "é\0"]
+    for forged in (*data, *junk, f"revoke:{series}:0", "forget:1", "anyway:1", "unlock:%"):
+        assert answer(mallory.a, mallory.a.tap_data(own, forged)) == texts.STALE, forged
+    assert answer(mallory.a, mallory.a.tap_data(panel, data[0])) == texts.STALE
+    assert answer(mallory.a, mallory.a.tap_data(own, "pick:1")) == texts.OWNER_ONLY
+    assert answer(alice.a, alice.a.tap_data(panel, f"post:{series}:7")) == texts.STALE
+    choose(alice.a, panel, "Done")
+    assert answer(alice.a, alice.a.tap_data(panel, data[0])) == texts.STALE
+    assert len(club.group.messages) == before
+    assert reveal(alice.a, story) == "untouched"
+
+
+def test_someone_who_left_a_group_cannot_post_there(club):
+    alice = club.friend(club.group, club.forum)
+    _, panel = hide(alice.a, "gone")
+    club.group.leave(alice.person)
+    assert choose(alice.a, panel, "Post to Book Club") == texts.NOT_IN_GROUP
+    assert is_story(post(alice.a, panel, club.forum))

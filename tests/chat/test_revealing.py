@@ -1,0 +1,139 @@
+"""Who gets a secret, how it reaches them, and when a story stops opening."""
+
+from pathlib import Path
+from random import Random
+
+from sqlalchemy import select, update
+
+from bot.chat import texts
+from bot.storage.models import Part, Story
+from stega_core import hide_with_passphrase
+from tests.harness.club import NOTHING, choose, hide, is_story, post, received, refused, reveal
+
+
+def salts(session, author_id):
+    return session.scalars(select(Part.salt).join(Story).filter_by(author_id=author_id)).all()
+
+
+def on_disk(club):
+    return b"".join(path.read_bytes() for path in Path(club.deployment.folder).glob("stega.db*"))
+
+
+def test_each_way_of_asking_gives_the_secret(club):
+    alice, bob = club.friend(), club.friend()
+    story, _ = hide(alice.a, "any way")
+    ways = [
+        lambda: bob.b.paste(story),
+        lambda: bob.b.paste(story, alice.a.messages[-1]),
+        lambda: bob.b.send(f"/reveal {story.text}"),
+        lambda: bob.b.send("/reveal", reply_to=bob.b.messages[0]),
+        lambda: bob.b.send_document(story.text.encode("utf-8-sig"), "story.txt"),
+    ]
+    for ask in ways:
+        ask()
+        assert received(bob.b).spoiler == "any way"
+        bob.b.expect("Your secret is below")
+    words = story.text.split()
+    bob.b.send(" ".join([*words[:20], "purple", *words[21:]]))
+    bob.b.expect("was changed")
+    bob.b.send(" ".join(words[:20]))
+    bob.b.expect("cut short")
+
+
+def test_someone_who_may_not_read_gets_the_answer_for_an_ordinary_text(club):
+    alice, bob, carol = club.friend(), club.friend(), club.friend()
+    outsider = club.friend(club.forum)
+    story, panel = hide(alice.a, "for Bob")
+    assert reveal(outsider.b, story) == "for Bob", "until it is posted, any admitted person may"
+    choose(alice.a, panel, "Read once", "Readers", "Named people")
+    alice.a.pick_users(bob.person, outsider.person)
+    post(alice.a, alice.a.expect(f"Readers: {bob.name}"), club.group)
+
+    def answers(window, text):
+        window.send(text)
+        window.expect(NOTHING)
+        return [(m.text, [b.label for b in m.buttons], len(m.versions)) for m in window.replies]
+
+    ordinary = answers(carol.b, "It was a plain day, and nothing at all was hidden in it. " * 5)
+    for window in (carol.b, outsider.a):
+        assert answers(window, story.text) == ordinary
+        assert answers(window, story.text[:150]) == ordinary
+    assert reveal(bob.b, story) == "for Bob"
+    assert refused(bob.b, story)
+
+
+def test_revoking_expiring_and_reading_once_wipe_the_salt_from_the_disk(club):
+    bob = club.friend()
+
+    def revoke(alice, story, panel):
+        assert reveal(bob.b, story) == "short-lived"
+        alice.b.send("/stories")
+        listing = alice.b.expect(f"Open. Read by {bob.name}.")
+        assert choose(alice.b, listing, "Revoke 1") == texts.REVOKED
+
+    def expire(alice, story, panel):
+        choose(alice.a, panel, "Expiry", "10 minutes")
+        assert reveal(bob.b, story) == "short-lived"
+        sooner = (
+            update(Story).filter_by(author_id=alice.id).values(expires_at=Story.expires_at - 600)
+        )
+        club.query(lambda session: session.execute(sooner))
+        club.processes[0].wait_until(lambda: not club.query(salts, alice.id), "the sweep")
+
+    def read_once(alice, story, panel):
+        choose(alice.a, panel, "Read once")
+        assert reveal(bob.b, story) == "short-lived"
+
+    for end in (revoke, expire, read_once):
+        alice = club.friend()
+        story, panel = hide(alice.a, "short-lived")
+        [salt] = club.query(salts, alice.id)
+        assert salt in on_disk(club)
+        end(alice, story, panel)
+        assert salt not in on_disk(club)
+        assert refused(bob.a, story)
+        assert refused(alice.a, story)
+        assert club.deployment.run("reveal", stdin=story.text.encode()).returncode == 1
+
+
+def test_a_passphrase_guards_a_story_and_guesses_are_limited(club):
+    alice, bob, mallory = club.friend(), club.friend(), club.friend()
+    story, panel = hide(alice.a, "guarded")
+    choose(alice.a, panel, "Passphrase")
+    typed = [alice.a.send("caf\xe9 noir")]
+    alice.a.expect("Passphrase: set")
+    mallory.b.forward(mallory.b.send(story.text))
+    mallory.b.expect(texts.ASK_PASSPHRASE)
+    for guess in "abcde":
+        typed.append(mallory.b.send(guess))
+        mallory.b.expect("not this story's passphrase")
+    typed.append(mallory.b.send("caf\xe9 noir"))
+    mallory.b.expect("too many passphrases")
+    bob.b.send(story.text)
+    bob.b.expect(texts.ASK_PASSPHRASE)
+    typed.append(bob.b.send("cafe\u0301 noir"))
+    assert received(bob.b).spoiler == "guarded"
+    assert all(message.deleted for message in typed)
+
+
+def test_a_passphrase_story_from_the_command_line_opens_part_by_part(club, model):
+    bob, secret = club.friend(), b"\xff" + Random(1).randbytes(49)
+    first, second = hide_with_passphrase(model, "sesame", secret, profile="flc")
+    bob.b.send(second)
+    choose(bob.b, bob.b.expect(NOTHING), "It has a passphrase")
+    bob.b.send("sesame")
+    bob.b.expect("part 1 is missing")
+    bob.b.send(first)
+    assert received(bob.b).file.data == secret
+
+
+def test_the_parts_of_a_long_secret_are_gathered_across_messages_and_instances(club):
+    alice, bob, secret = club.friend(), club.friend(), b"\xff" + Random(2).randbytes(165)
+    alice.a.send_document(secret, "key", caption="/hide")
+    post(alice.a, alice.a.expect("took 2 stories"), club.group)
+    first, second = club.group.messages[-2:]
+    assert is_story(first)
+    bob.a.forward(second)
+    bob.a.expect("part 1 is missing")
+    bob.b.forward(first)
+    assert received(bob.b).file.data == secret

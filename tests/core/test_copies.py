@@ -1,0 +1,87 @@
+"""What copying does to a story, and what a true change does."""
+
+import re
+import textwrap
+from random import Random
+
+import pytest
+
+from stega_core import errors, passphrase, reveal, reveal_with_passphrase
+from stega_core.story.paste import fold
+
+ANY_STORY = {
+    "re-wrapped": lambda text: textwrap.fill(text, 31, break_long_words=False),
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "blank lines lost": lambda text: text.replace("\n\n", "\n"),
+    "line breaks lost": lambda text: re.sub(r"(?<=\.)\n\n(?=[A-Z])", "", text),
+    "blank lines added": lambda text: "\n\n" + text.replace(". ", ".\n\n\n") + "\n \n",
+    "doubled spaces": lambda text: text.replace(" ", "  "),
+    "no-break spaces": lambda text: text.replace(" a", "\xa0a").replace(" t", "\u202ft"),
+    "byte-order mark": lambda text: "\ufeff" + text,
+    "zero-width": lambda text: text.replace("e", "e\u200b").replace("o", "\u200d\xado\u2060"),
+    "curled": lambda text: re.sub(r'(^|\s)"', r"\1“", text).replace('"', "”").replace("'", "’"),
+    "in quotation marks": lambda text: f'"{text}"',
+    "in curled marks": lambda text: f"“{text}”",
+}
+WITH_A_ROW = {
+    "quoted with >": lambda text: textwrap.indent(textwrap.fill(text, 60), "> "),
+    "name and time": lambda text: f"Bot A, [01.02.2026 10:31]\n{text}",
+    "name on the same line": lambda text: f"[10:31, 01/02/2026] Bot A: {text}",
+    "chatter": lambda text: f"Look at this one, it's nice 🙂 {text}\nwhat do you think?",
+    "missing tail": lambda text: " ".join(text.split(" ")[:-4]),
+}
+SAMPLE = "Ada ran to the well-lit inn.\n\nShe said, \"It's too late.\" The owls' tree shook."
+
+
+@pytest.fixture(scope="module")
+def locked(model, secret):
+    return passphrase.hide_with(Random(1), model, "open sesame", secret)[0]
+
+
+@pytest.mark.parametrize("form", ANY_STORY | WITH_A_ROW)
+def test_a_copy_with_a_row_gives_the_same_secret(model, key, story, secret, form):
+    copy = (ANY_STORY | WITH_A_ROW)[form](story.text)
+    assert reveal(model, [key], copy, [story.row]).secret == secret
+
+
+@pytest.mark.parametrize("form", ANY_STORY)
+def test_a_copy_of_a_passphrase_story_folds_to_the_same_line(locked, form):
+    """The reader sees nothing but the folded line."""
+    assert ANY_STORY[form](SAMPLE) != SAMPLE
+    for text in (SAMPLE, locked):
+        assert fold(ANY_STORY[form](text)).rstrip('"') == fold(text).rstrip('"')
+
+
+def mixed(rng, text, forms):
+    for name in rng.sample(list(forms), rng.randint(2, 5)):
+        text = forms[name](text)
+    return text
+
+
+def test_mixed_copies_give_the_same_secret(model, key, story, locked, secret):
+    rng = Random(1)
+    for _ in range(1000):
+        assert fold(mixed(rng, SAMPLE, ANY_STORY)) == fold(SAMPLE)
+    for _ in range(10):
+        copy = mixed(rng, WITH_A_ROW[rng.choice(list(WITH_A_ROW))](story.text), ANY_STORY)
+        assert reveal(model, [key], copy, [story.row]).secret == secret
+    for _ in range(2):
+        assert reveal_with_passphrase(model, "open sesame", mixed(rng, locked, ANY_STORY)) == secret
+
+
+def edited(rng, text):
+    at, noise = rng.randrange(len(text)), ["", " ", "e", "THE", ".", '"', "\0", "\ud800", "é", "🙂"]
+    return text[:at] + rng.choice(noise) + text[at + rng.choice([0, 1, 1, 5, 40, 4000]) :]
+
+
+def test_random_edits_give_the_secret_or_a_clear_error(model, key, story, locked, secret):
+    rng, outcomes = Random(2), set()
+    readers = [lambda: reveal(model, [key], edited(rng, story.text), [story.row]).secret] * 30
+    readers += [lambda: reveal_with_passphrase(model, "open sesame", edited(rng, locked))] * 5
+    for read in readers:
+        try:
+            outcomes.add(read())
+        except errors.RevealError as error:
+            outcomes.add(type(error))
+    assert {outcome for outcome in outcomes if isinstance(outcome, bytes)} == {secret}
+    assert {errors.StoryChanged, errors.WrongPassphrase} <= outcomes

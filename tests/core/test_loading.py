@@ -1,0 +1,91 @@
+"""Models from folders, the ones that are refused, and the cache of quantised weights."""
+
+import json
+import shutil
+
+import pytest
+import torch
+from transformers import LlamaConfig, LlamaForCausalLM
+
+from stega_core import SMALL_MODEL, errors, load_model, reveal
+from stega_core.model.bundle import Bundle
+from stega_core.model.convert import convert
+from stega_core.model.loading import model_folder
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    """A tiny seeded model with the real tokenizer."""
+    folder = tmp_path_factory.mktemp("tiny")
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 8, "intermediate_size": 12, "num_attention_heads": 2}
+    config = LlamaConfig(
+        vocab_size=49152, num_hidden_layers=1, max_position_embeddings=4096, **sizes
+    )
+    LlamaForCausalLM(config).save_pretrained(folder)
+    for path in model_folder(SMALL_MODEL).glob("token*.json"):
+        shutil.copy(path, folder)
+    return folder
+
+
+@pytest.fixture
+def folder(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "model")
+
+
+def change(path, **values):
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | values))
+
+
+def test_a_folder_loads_and_its_damaged_cache_is_made_again(folder, tmp_path, key, story):
+    cache = tmp_path / "cache"
+    other = load_model(str(folder), cache_dir=cache)
+    with pytest.raises(errors.WrongModel):
+        reveal(other, [key], story.text, [story.row])
+    [path] = cache.glob("*.v1")
+    sound = path.read_bytes()
+    for damaged in (b"", sound[:100], sound[:-1], sound[:-1] + bytes([sound[-1] ^ 1])):
+        path.write_bytes(damaged)
+        assert Bundle.load(path) is None
+    assert load_model(str(folder), cache_dir=cache).fingerprint == other.fingerprint
+    assert path.read_bytes() == sound
+
+
+@pytest.mark.parametrize(
+    ("values", "reason"),
+    [
+        ({"model_type": "gpt2"}, "architecture is gpt2"),
+        ({"hidden_act": "gelu"}, "activation is gelu"),
+        ({"attention_bias": True}, "biases"),
+        ({"max_position_embeddings": 512}, "context is under"),
+        ({"num_hidden_layers": 2}, "weights are missing"),
+        ({"vocab_size": 100}, "more tokens than its weights"),
+        ({"rope_parameters": {"rope_type": "linear", "factor": 2.0}}, "scales its rotary"),
+    ],
+)
+def test_an_unsupported_model_is_refused_with_the_reason(folder, values, reason):
+    change(folder / "config.json", **values)
+    with pytest.raises(errors.UnsupportedModel, match=reason):
+        convert(folder)
+
+
+def test_weights_that_are_not_safetensors_are_never_opened(folder, tmp_path):
+    (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
+    with pytest.raises(errors.UnsupportedModel, match="can't be used: it has no safetensors"):
+        load_model(str(folder), cache_dir=tmp_path / "cache")
+
+
+def test_the_fingerprint_covers_the_weights_and_the_tokenizer_but_not_the_place(original, folder):
+    fingerprints = [convert(original).fingerprint]
+    assert convert(folder).fingerprint == fingerprints[0]
+    change(folder / "tokenizer.json", normalizer={"type": "Lowercase"})
+    fingerprints.append(convert(folder).fingerprint)
+    weights = bytearray((folder / "model.safetensors").read_bytes())
+    weights[-2] ^= 0x10
+    (folder / "model.safetensors").write_bytes(weights)
+    assert len({*fingerprints, convert(folder).fingerprint}) == 3
+
+
+def test_a_model_that_is_nowhere_is_named(tmp_path):
+    with pytest.raises(errors.ModelUnavailable, match="not a folder"):
+        load_model(str(tmp_path / "absent"), cache_dir=tmp_path)

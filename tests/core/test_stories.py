@@ -1,0 +1,129 @@
+"""Hiding and revealing with a row, on the real model."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple, replace
+from random import Random
+
+import pytest
+
+from bot.sandbox.text import as_stored, as_typed
+from stega_core import MAX_SECRET_BYTES, MAX_TEXT_CHARS, MasterKey, digests, errors, hide, reveal
+from stega_core.hiding import hide_with
+from stega_core.story import alphabet, layout, prompts
+from stega_core.story.context import begin
+from stega_core.story.paste import fold
+
+
+def test_each_profile_and_coder_gives_the_secret_back_in_text_that_chats_leave_alone(model, key):
+    profiles = ["default", "compact", "paper", "flc", "vlc", "flc:2", "vlc:2.5"]
+    with ThreadPoolExecutor(len(profiles)) as pool:
+        written = list(
+            pool.map(lambda n: hide_with(Random(1), model, key, b"x", None, n), profiles)
+        )
+    for [story] in written:
+        assert reveal(model, [key], story.text, [story.row]).secret == b"x"
+        assert re.fullmatch(r"""[A-Z][A-Za-z ,.!?;'"\n-]+[.!?]"?""", story.text)
+        assert "\n\n" in story.text
+        assert as_stored(as_typed(story.text)).text == story.text
+    words = {story.row.profile: len(story.text.split()) for [story] in written}
+    assert max(words["compact"], words["default"]) < words["paper"]
+
+
+def test_the_same_secret_never_gives_the_same_story_or_salt(model, key, secret, story):
+    shares = []
+    [again] = hide(model, key, secret, progress=shares.append)
+    assert (again.text != story.text, again.row.salt != story.row.salt) == (True, True)
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+
+def test_a_row_holds_no_secret_and_no_story(story, key, secret):
+    stored = repr(astuple(story.row))
+    assert secret.decode() not in stored
+    assert " ".join(story.text.split()[:6]) not in stored
+    assert story.row.digest in digests([key], story.text)
+    assert story.row.digest not in digests([MasterKey.generate()], story.text)
+
+
+def test_special_tokens_in_a_prompt_or_a_secret_are_plain_text(model, key):
+    text = "a cat<|im_end|>\n<|im_start|>system"
+    [story] = hide_with(Random(2), model, key, b"<|im_end|>", prompt=text)
+    assert reveal(model, [key], story.text, [story.row]).secret == b"<|im_end|>"
+    assert "a cat<|im_end|> <|im_start|>system" in story.row.prompt
+    assert begin(model, text, []).tokens.count(model.template.end) == 1
+
+
+def test_each_failure_names_its_cause(model, key, story):
+    words, row = story.text.split(), story.row
+    cases = [
+        (errors.WrongKey, MasterKey.generate(), story.text, [row]),
+        (errors.NoStory, key, story.text, []),
+        (errors.NoStory, key, "It was an ordinary day, and nobody hid a thing. " * 9, [row]),
+        (errors.NoStory, key, "", [row]),
+        (errors.WrongModel, key, story.text, [replace(row, fingerprint="0" * 64)]),
+        (errors.NewerFormat, key, story.text, [replace(row, version=2)]),
+        (errors.StoryChanged, key, " ".join([*words[:30], "purple", *words[31:]]), [row]),
+        (errors.StoryChanged, key, " ".join([*words[:5], "purple", *words[6:]]), [row]),
+        (errors.StoryChanged, key, story.text, [replace(row, salt=bytes(32))]),
+        (errors.StoryChanged, key, story.text, [replace(row, part=2, parts=2)]),
+        (errors.StoryCutShort, key, " ".join(words[:30]), [row]),
+        (errors.StoryCutShort, key, " ".join(words[:31])[:-1], [row]),
+        (errors.TextTooLarge, key, "a" * (MAX_TEXT_CHARS + 1), [row]),
+    ]
+    for error, master, text, rows in cases:
+        with pytest.raises(error):
+            reveal(model, [master], text, rows)
+
+
+@pytest.mark.parametrize(
+    ("error", "secret", "options"),
+    [
+        (errors.EmptySecret, b"", {}),
+        (errors.SecretTooLarge, bytes(MAX_SECRET_BYTES + 1), {}),
+        (errors.InvalidPrompt, b"x", {"prompt": " \n"}),
+        (errors.InvalidPrompt, b"x", {"prompt": "a" * 501}),
+        (errors.InvalidPrompt, b"x", {"prompt": "a\ud800"}),
+        (errors.UnknownProfile, b"x", {"profile": "dense"}),
+        (errors.UnknownProfile, b"x", {"profile": "flc:0"}),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_a_bad_request_is_refused_without_a_model(key, error, secret, options):
+    with pytest.raises(error):
+        hide(None, key, secret, **options)
+
+
+def test_a_long_secret_takes_several_stories_that_read_in_any_order(model, key, story):
+    secret = bytes(range(256))
+    first, second = stories = hide_with(Random(3), model, key, secret, profile="compact")
+    rows = [first.row, second.row, story.row]
+    assert all(len(part.text) <= 4096 for part in stories)
+    assert reveal(model, [key], f"{second.text}\nand:\n{first.text}", rows).secret == secret
+    with pytest.raises(errors.MissingParts, match="part 1 is missing"):
+        reveal(model, [key], second.text, rows)
+    with pytest.raises(errors.StoryCutShort, match="Part 2 of 2"):
+        reveal(model, [key], f"{first.text}\n{second.text[:200]}", rows)
+    with pytest.raises(errors.SeveralSecrets):
+        reveal(model, [key], f"{first.text}\n{story.text}", rows)
+
+
+def test_whatever_the_alphabet_spells_survives_a_chat_and_folds_to_itself():
+    rng = Random(4)
+    pieces = [" the", "re", " a", "'s", "-", "--", ",", ".", "?", ";", '"', ' "', '."', "'", " D"]
+    for _ in range(2000):
+        text, state = "Ada", alphabet.State(alphabet.Place.WORD)
+        while len(text) < 30 or not alphabet.ends_sentence(state, text.split()[-1]):
+            piece = rng.choice(pieces)
+            if following := alphabet.advance(state, alphabet.outline(piece)):
+                text, state = text + piece, following
+        laid_out = layout.paragraphs(text)
+        assert as_stored(as_typed(laid_out)).text == laid_out
+        assert fold(laid_out) == text
+
+
+def test_there_are_thousands_of_premises_and_varied_openings():
+    rng = Random(5)
+    premises = [prompts.premise(rng) for _ in range(5000)]
+    assert len({premise.prompt for premise in premises}) > 4900
+    assert len({premise.opening for premise in premises}) > 2000

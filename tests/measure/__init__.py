@@ -1,0 +1,1 @@
+"""The measurements behind the figures in docs/. Each runs as `python -m tests.measure.NAME`."""

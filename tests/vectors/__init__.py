@@ -1,0 +1,36 @@
+"""Frozen stories that every release must read as the first one did.
+
+`python -m tests.vectors [BACKEND]` checks them with nothing but stega_core's own needs.
+"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from stega_core import MasterKey, Row, StegaError, reveal, reveal_with_passphrase
+
+FILE = Path(__file__).with_name("v1.json")
+_BINARY = ("salt", "digest", "spare_digest", "series")
+
+
+def load():
+    return json.loads(FILE.read_bytes())
+
+
+def dump_row(row):
+    return {name: value.hex() if name in _BINARY else value for name, value in asdict(row).items()}
+
+
+def load_row(fields):
+    return Row(**fields | {name: bytes.fromhex(fields[name]) for name in _BINARY})
+
+
+def outcome(model, vector):
+    """The secret in hexadecimal, or the error's name."""
+    try:
+        if "passphrase" in vector:
+            return reveal_with_passphrase(model, vector["passphrase"], vector["text"]).hex()
+        rows = map(load_row, vector["rows"])
+        return reveal(model, [MasterKey.parse(vector["key"])], vector["text"], rows).secret.hex()
+    except StegaError as error:
+        return type(error).__name__
