@@ -43,7 +43,7 @@ def test_entity_offsets_count_utf16(a, private):
     sent = a.send_message(private.person.id, "😀 key", entities=[MessageEntity("spoiler", 3, 3)])
     assert private.messages[-1].spoiler == "key"
     assert sent.parse_entity(sent.entities[0]) == "key"
-    with pytest.raises(BadRequest, match="(?i)utf-16"):
+    with pytest.raises(BadRequest, match=r"(?i)utf-16"):
         a.send_message(private.person.id, "😀", entities=[MessageEntity("spoiler", 0, 1)])
 
 

@@ -1,0 +1,144 @@
+"""What is timed. Each contender lives in a process of its own, so no thread pools compete.
+
+A task returns its rate. The peers are timed on their forward passes alone, which favours them.
+"""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from pydantic import BaseModel
+
+from stega_core import PROFILES, MasterKey, Model, load_model
+from stega_core.coders.embedding import Embedder
+from stega_core.hiding import hide_with
+from stega_core.model.engine import Feed, Job
+from stega_core.model.loading import model_folder
+from stega_core.model.native import zeroed_memory
+from stega_core.story.candidates import Draft
+from stega_core.story.context import begin
+from stega_core.story.reader import Reading, read
+from stega_core.story.vocabulary import vocabulary_of
+
+Tasks = dict[str, Callable[[], float]]
+
+STORY_TOKENS = 200
+WRITTEN_TOKENS = 128
+SLOW_TOKENS = 24
+"""For the slow contenders. A shorter story has less to attend to, which favours them."""
+
+SECRET = b"meet me at the old bridge at 9pm"
+PROMPT = "It is about Ada, a baker in a fishing village. She finds a stray dog at the door."
+OPENING = "One cold morning, Ada"
+
+
+class Course(BaseModel):
+    """What all the contenders share."""
+
+    model: str
+    cache_dir: Path | None
+    threads: int
+    gguf: str
+    weight_bytes: int
+    context: list[int]
+    story: list[int]
+
+
+def _rate(count: float, work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return count / (time.perf_counter() - began)
+
+
+def write(model: Model, count: int) -> Job[tuple[list[int], float]]:
+    """A story's tokens, and the rate from its first token on, with the tables and the coder."""
+    profile, rng = PROFILES["default"], Random(0)
+    draft, embedder = Draft(vocabulary_of(model), profile), Embedder(profile.coder, b"", rng)
+    draft.extend(model.encode(OPENING))
+    logits = yield begin(model, PROMPT, list(draft.tokens))
+    began = time.perf_counter()
+    for _ in range(count):
+        table = draft.table(logits[0])
+        draft.choose(table, embedder.choose(table.weights))
+        logits = yield Feed(draft.tokens[-1:])
+    return draft.tokens, count / (time.perf_counter() - began)
+
+
+def engine(course: Course, backend: str) -> Tasks:
+    model = load_model(course.model, cache_dir=course.cache_dir, backend=backend, threads=course.threads)
+    count = SLOW_TOKENS if backend == "reference" else WRITTEN_TOKENS
+    lead = len(model.encode(OPENING))
+
+    def read_story() -> None:
+        reading = Reading(model, PROFILES["default"], course.story[:lead], size=4096)
+        model.engine.run([read(model, PROMPT, course.story, lead, [reading])])
+        if reading.draft.tokens != course.story:
+            raise RuntimeError("the story didn't read back")
+
+    def hides(at_once: int) -> None:
+        key = MasterKey(bytes(32))
+        with ThreadPoolExecutor(at_once) as pool:
+            list(pool.map(lambda seed: hide_with(Random(seed), model, key, SECRET), range(8)))
+
+    return {
+        "write": lambda: model.engine.run([write(model, count)])[0][1],
+        "read": lambda: _rate(STORY_TOKENS, read_story),
+        "one at a time": lambda: _rate(8, partial(hides, 1)),
+        "eight at once": lambda: _rate(8, partial(hides, 8)),
+    }
+
+
+def transformers(course: Course) -> Tasks:
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    torch.set_num_threads(course.threads)
+    model = AutoModelForCausalLM.from_pretrained(model_folder(course.model), dtype=torch.float32)
+
+    @torch.inference_mode()
+    def loop() -> float:
+        step = partial(model, past_key_values=model(torch.tensor([course.context])).past_key_values)
+        tokens = course.story[:SLOW_TOKENS]
+        return _rate(len(tokens), lambda: [step(torch.tensor([[token]])) for token in tokens])
+
+    return {"write": loop}
+
+
+def llama_cpp(course: Course) -> Tasks:
+    from llama_cpp import Llama
+
+    threads = {"n_threads": course.threads, "n_threads_batch": course.threads}
+    model = Llama(course.gguf, n_ctx=512, verbose=False, **threads)
+
+    def timed(batches: list[list[int]]) -> float:
+        model.reset()
+        model.eval(course.context)
+        return _rate(sum(map(len, batches)), lambda: [model.eval(batch) for batch in batches])
+
+    return {
+        "write": partial(timed, [[token] for token in course.story[:WRITTEN_TOKENS]]),
+        "read": partial(timed, [course.story]),
+    }
+
+
+def memory(course: Course) -> Tasks:
+    """Writing a token reads every weight once, so it can't beat a plain scan of as many bytes."""
+    block = zeroed_memory(course.weight_bytes, huge_pages=True)
+    block[:] = 1
+    slices, pool = np.array_split(block, course.threads), ThreadPoolExecutor(course.threads)
+    return {"write": lambda: _rate(40, lambda: [*pool.map(np.max, slices * 40)])}
+
+
+CONTENDERS: dict[str, Callable[[Course], Tasks]] = {
+    "engine": partial(engine, backend="auto"),
+    "engine, AVX2": partial(engine, backend="avx2"),
+    "reference": partial(engine, backend="reference"),
+    "transformers": transformers,
+    "transformers, AVX2": transformers,
+    "llama.cpp": llama_cpp,
+    "memory": memory,
+}

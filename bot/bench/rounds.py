@@ -1,0 +1,100 @@
+"""Starts the contenders, and gives each its turn in every round."""
+
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from bot.bench import contenders, startup
+from bot.bench.contenders import Course
+from bot.bench.isa import ISA_LIMITS
+from bot.settings import Settings, open_model
+from stega_core import Model, StegaError
+from stega_core.model.loading import load_bundle
+from stega_core.model.selection import default_threads
+from stega_core.story.context import begin
+
+_TASKS = {
+    "write": list(contenders.CONTENDERS),
+    "read": ["engine", "llama.cpp", "engine, AVX2", "reference"],
+    "one at a time": ["engine"],
+    "eight at once": ["engine"],
+}
+
+
+class _Contender(subprocess.Popen[str]):
+    def __init__(self, name: str, course: Course) -> None:
+        super().__init__(
+            [sys.executable, "-P", "-m", "bot.bench", name],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | ISA_LIMITS["avx2" if "AVX2" in name else "native"],
+            text=True,
+        )
+        self._name = name
+        print(course.model_dump_json(), file=self.stdin)
+
+    def rate(self, task: str) -> float:
+        print(task, file=self.stdin, flush=True)
+        if not (self.stdout and (answer := self.stdout.readline())):
+            raise StegaError(f"The benchmark of {self._name} failed. Is memory short?")
+        return float(answer)
+
+
+def _course(settings: Settings, model: Model, scratch: Path) -> Course:
+    [(story, _)] = model.engine.run([contenders.write(model, contenders.STORY_TOKENS)])
+    feed, weights = begin(model, contenders.PROMPT, []), load_bundle(model.name, settings.cache_dir).weights
+    streamed = [a for n, a in weights.arrays.items() if n[0].isdigit() or n == weights.head]
+    return Course(
+        model=str(Path(model.name).resolve()) if Path(model.name).is_dir() else model.name,
+        cache_dir=settings.cache_dir and settings.cache_dir.resolve(),
+        threads=settings.threads or default_threads(),
+        gguf=str(scratch / "model.gguf"),
+        weight_bytes=sum(array.nbytes for array in streamed),
+        context=[*(feed.prefix or ()), *feed.tokens],
+        story=story[: contenders.STORY_TOKENS],
+    )
+
+
+def run(settings: Settings, rounds: int, tell: Callable[[str], object]) -> dict[str, Any]:
+    model = open_model(settings.model_copy(update={"backend": "auto"}))
+    names = [n for n in contenders.CONTENDERS if "AVX2" not in n or model.backend == "avx512"]
+    figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        course = _course(settings, model, scratch)
+        if find_spec("llama_cpp") and find_spec("gguf"):
+            from bot.bench.gguf_file import write_gguf
+
+            write_gguf(model, Path(course.gguf))
+        else:
+            names.remove("llama.cpp")
+        tell("Warming up")
+        running = {name: stack.enter_context(_Contender(name, course)) for name in names}
+        for contender in running.values():
+            contender.rate("write")
+        startup.starts(course, scratch)
+        for number in range(1, rounds + 1):
+            tell(f"Round {number} of {rounds}")
+            for task, takers in _TASKS.items():
+                for name in filter(running.__contains__, takers):
+                    figures[task][name].append(running[name].rate(task))
+            for name, seconds in startup.starts(course, scratch).items():
+                figures["start"][name].append(seconds)
+    return {
+        "model": model.name,
+        "backend": model.backend,
+        "machine": platform.machine(),
+        "threads": course.threads,
+        "weight_bytes": course.weight_bytes,
+        "medians": {task: {n: median(v) for n, v in f.items()} for task, f in figures.items()},
+        "rounds": figures,
+    }
