@@ -69,7 +69,9 @@ def write(model: Model, count: int) -> Job[tuple[list[int], float]]:
 
 
 def engine(course: Course, backend: str) -> Tasks:
-    model = load_model(course.model, cache_dir=course.cache_dir, backend=backend, threads=course.threads)
+    model = load_model(
+        course.model, cache_dir=course.cache_dir, backend=backend, threads=course.threads
+    )
     count = SLOW_TOKENS if backend == "reference" else WRITTEN_TOKENS
     lead = len(model.encode(OPENING))
 

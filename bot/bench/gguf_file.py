@@ -27,7 +27,10 @@ def write_gguf(model: Model, path: Path) -> None:
     writer.add_token_list([model.tokenizer.id_to_token(n) for n in range(shape.vocabulary)])
     writer.add_token_merges([" ".join(pair) for pair in merges])
 
-    names, q8 = gguf.TensorNameMap(gguf.MODEL_ARCH.LLAMA, shape.layers), gguf.GGMLQuantizationType.Q8_0
+    names, q8 = (
+        gguf.TensorNameMap(gguf.MODEL_ARCH.LLAMA, shape.layers),
+        gguf.GGMLQuantizationType.Q8_0,
+    )
     for file in folder.glob("*.safetensors"):
         for name, tensor in load_file(file).items():
             array, ours = tensor.float().numpy(), str(names.get_name(name, [".weight"]))

@@ -51,7 +51,10 @@ class _Contender(subprocess.Popen[str]):
 
 def _course(settings: Settings, model: Model, scratch: Path) -> Course:
     [(story, _)] = model.engine.run([contenders.write(model, contenders.STORY_TOKENS)])
-    feed, weights = begin(model, contenders.PROMPT, []), load_bundle(model.name, settings.cache_dir).weights
+    feed, weights = (
+        begin(model, contenders.PROMPT, []),
+        load_bundle(model.name, settings.cache_dir).weights,
+    )
     streamed = [a for n, a in weights.arrays.items() if n[0].isdigit() or n == weights.head]
     return Course(
         model=str(Path(model.name).resolve()) if Path(model.name).is_dir() else model.name,

@@ -36,7 +36,9 @@ def _seconds(script: str, course: Course, scratch: Path) -> float:
     }
     command = [sys.executable, "-c", script, str(model_folder(course.model))]
     began = time.perf_counter()
-    subprocess.run(command, input=SECRET, cwd=scratch, env=variables, capture_output=True, check=True)
+    subprocess.run(
+        command, input=SECRET, cwd=scratch, env=variables, capture_output=True, check=True
+    )
     return time.perf_counter() - began
 
 

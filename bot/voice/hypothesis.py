@@ -23,3 +23,10 @@ class NBest:
 
     hypotheses: tuple[Hypothesis, ...]
     no_speech: float  # Whisper's probability that nobody speaks.
+
+    @property
+    def is_speech(self) -> bool:
+        """In noise Whisper makes up a word or two, or more that it is unsure of."""
+        best = self.hypotheses[0]
+        sure = len(best.tokens) > 3 and best.log_probability / len(best.tokens) > -0.7
+        return self.no_speech < 0.5 or sure

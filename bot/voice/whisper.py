@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+import transformers
 from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
 
 from bot.voice.audio import RATE, Samples
+from bot.voice.errors import VoiceError
 from bot.voice.hypothesis import Hypothesis, NBest, Token
 
 BEAMS = 8
@@ -120,3 +122,14 @@ class Whisper:
             )
         )
         return Hypothesis(prefixes[-1].strip(), round(beam.total, 4), tokens)
+
+
+def load_whisper(source: str) -> Whisper:
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        return Whisper(source)
+    except (OSError, ValueError, AttributeError):
+        raise VoiceError(
+            "The speech model can't be loaded. STEGA_WHISPER_MODEL must be an English-only Whisper, "
+            "and its first use needs the network."
+        ) from None

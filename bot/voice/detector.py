@@ -1,0 +1,47 @@
+"""The trained maximum-entropy classifier, which marks the regions that may be misheard names."""
+
+from collections.abc import Iterable
+from importlib import resources
+from itertools import groupby
+
+from pydantic import BaseModel
+
+from bot.voice import features
+from bot.voice.features import Cues, Extra
+from bot.voice.network import Network
+
+
+class Detector(BaseModel, frozen=True):
+    name: str
+    cues: Cues
+    extras: tuple[Extra, ...]
+    weights: dict[str, float]
+    threshold: float
+    """On the weighted sum of a slot's features."""
+
+    @classmethod
+    def shipped(cls) -> "Detector":
+        return cls.model_validate_json(
+            resources.files(__package__).joinpath("detector.json").read_bytes()
+        )
+
+    def scores(self, network: Network) -> list[float]:
+        slots = zip(
+            features.structure(network),
+            features.extras(network, self.extras),
+            features.Lexical(self.cues)(network),
+            strict=True,
+        )
+        return [
+            sum(self.weights.get(name, 0) * value for name, value in (a | b | c).items())
+            for a, b, c in slots
+        ]
+
+    def regions(self, network: Network) -> list[range]:
+        return regions(score >= self.threshold for score in self.scores(network))
+
+
+def regions(marks: Iterable[bool]) -> list[range]:
+    """Each run of marked slots."""
+    runs = (list(run) for marked, run in groupby(enumerate(marks), lambda m: m[1]) if marked)
+    return [range(run[0][0], run[-1][0] + 1) for run in runs]

@@ -1,0 +1,53 @@
+"""A split's confusion networks, with each slot labelled: is it an error that overlaps a name?"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bot.voice.hypothesis import NBest
+from bot.voice.network import Network
+from bot.voice.training.clips import Clip
+from bot.voice.words import Word, align, words_of
+
+
+@dataclass(frozen=True)
+class Reference:
+    words: list[Word]
+    is_name: list[bool]
+
+    @classmethod
+    def parse(cls, marked: str) -> "Reference":
+        names = [match.span() for match in re.finditer(r"\[[^\]]*\]", marked)]
+        words = words_of(marked)
+        return cls(words, [any(a < word.start < b for a, b in names) for word in words])
+
+
+def name_errors(heard: Sequence[Word], reference: Reference) -> list[bool]:
+    """A name that was left out altogether is charged to the slot before it."""
+    labels = [False] * len(heard)
+    if heard:
+        said = zip(reference.words, reference.is_name, align(heard, reference.words), strict=True)
+        for word, is_name, places in said:
+            if is_name and all(heard[index].key != word.key for index in places):
+                for index in places:
+                    labels[index] = True
+    return labels
+
+
+class Split:
+    """Its arrays have an entry for each slot of each network, in order."""
+
+    def __init__(self, recognised: Sequence[tuple[Clip, list[NBest]]]) -> None:
+        self.references = [Reference.parse(clip.reference) for clip, _ in recognised]
+        self.networks: list[Network] = []
+        labels: list[bool] = []
+        clips: list[int] = []
+        for number, (_, windows) in enumerate(recognised):
+            networks = [Network(window) for window in windows]
+            heard = [word for network in networks for word in network.words]
+            self.networks += networks
+            labels += name_errors(heard, self.references[number])
+            clips += [number] * len(heard)
+        self.labels, self.clips = np.array(labels, bool), np.array(clips, int)
