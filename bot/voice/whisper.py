@@ -130,6 +130,6 @@ def load_whisper(source: str) -> Whisper:
         return Whisper(source)
     except (OSError, ValueError, AttributeError):
         raise VoiceError(
-            "The speech model can't be loaded. STEGA_WHISPER_MODEL must be an English-only Whisper, "
-            "and its first use needs the network."
+            "The speech model can't be loaded. STEGA_WHISPER_MODEL must be an English-only "
+            "Whisper, and its first use needs the network."
         ) from None

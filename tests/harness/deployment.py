@@ -4,11 +4,15 @@ import http.client
 import secrets
 import subprocess
 import sys
-from contextlib import closing
+import tempfile
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
 import stega_core
+from bot.sandbox import Sandbox
 from bot.sandbox.process import BotProcess, Process, environment
 from tests.harness.ports import reserve_port
+from tests.harness.postgres import Postgres
 
 
 def fetch(port, path):
@@ -98,3 +102,18 @@ class Deployment:
     @property
     def logs(self):
         return "\n".join(process.log for process in self.processes)
+
+    @property
+    def master_key(self):
+        return self.settings["master_key"]
+
+
+@contextmanager
+def standalone(*, postgresql=False):
+    """A deployment outside pytest, and its cluster if it has one."""
+    with ExitStack() as stack:
+        postgres = stack.enter_context(Postgres(durable=True)) if postgresql else None
+        settings = {"database_url": postgres.new_database()} if postgres else {}
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        sandbox = stack.enter_context(Sandbox(flood_limits=False))
+        yield stack.enter_context(Deployment(sandbox, folder, **settings)), postgres

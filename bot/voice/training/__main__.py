@@ -51,7 +51,8 @@ def train(data: Path, out: Path, count: int, wordnet: Path) -> None:
     )
     pairs = [*table_3.values(), *table_5.values()]
     winner = max((result for pair in pairs for result in pair), key=lambda result: result.dev)
-    assert (detector := winner.detector)
+    detector = winner.detector
+    assert detector
     cues: list[Cues] = [detector.cues]
     systems = lab.baselines() | {
         "Best of the paper's features": max((pair[0] for pair in pairs), key=lambda r: r.dev),

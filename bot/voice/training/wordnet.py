@@ -1,4 +1,4 @@
-"""Lin's similarity between words: 2 IC(common ancestor) / (IC(a) + IC(b)), at their closest senses."""
+"""Lin's similarity of two words' closest senses: 2 IC(common ancestor) / (IC(a) + IC(b))."""
 
 import io
 import math
@@ -39,7 +39,7 @@ class Lin:
         with warnings.catch_warnings(action="ignore"):  # That other languages are missing.
             self._reader = _Reader(str(folder), None)
         self._counts: Counter[Any] = Counter()
-        # Each line of index.sense has a sense's key, its synset, its rank and its count in a corpus.
+        # A line of index.sense has a sense's key, synset, rank and count in a corpus.
         for line in (folder / "index.sense").read_text().splitlines():
             key, offset, _, count = line.split()
             if count != "0" and (kind := {"1": "n", "2": "v"}.get(key.partition("%")[2][0])):

@@ -1,0 +1,192 @@
+"""A fault run: users hide and reveal while processes are killed and the API and database fail.
+
+`python -m tests.measure.faults local` has two polling bots on SQLite. `workers` has two webhook
+bots and two workers on PostgreSQL. The seed fixes the dice, but not the order in which threads
+throw them.
+"""
+
+import sys
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+
+import stega_core
+from bot.sandbox import Fault, Message, Refused, Window
+from bot.storage import stories
+from bot.storage.database import Database
+from bot.storage.models import Request
+from tests.harness.club import is_story
+from tests.harness.deployment import standalone
+
+API_FAULTS = {
+    Fault.FLOOD: 0.02,
+    Fault.BAD_GATEWAY: 0.02,
+    Fault.TIMEOUT: 0.005,
+    Fault.TIMEOUT_ARRIVED: 0.005,
+}
+REFUSALS = ("No secret for you", "I gave up", "Try again in", "couldn't check", "try again later")
+
+
+@dataclass
+class Asked:
+    window: Window
+    message: Message
+    secret: str | None
+    """None if the asker must be refused."""
+    kind: str
+    until: int | None = None
+    """The id of the next request in its chat."""
+
+    @property
+    def replies(self):
+        later = self.window.chat.history[self.message.id : self.until and self.until - 1]
+        return [message for message in later if message.sender is not self.window.person]
+
+    @property
+    def acknowledged(self):
+        return self.message.deleted or bool(self.replies)
+
+    @property
+    def refused(self):
+        return any(words in reply.text for reply in self.replies for words in REFUSALS)
+
+    def result(self):
+        if self.kind == "hide":
+            return next((reply for reply in self.replies if reply.button("Done")), None)
+        return next((reply for reply in self.replies if reply.protected), None)
+
+
+class FaultRun:
+    def __init__(self, deployment, postgres, users, seed):
+        self.deployment, self.postgres, self.seed = deployment, postgres, seed
+        self.sandbox = sandbox = deployment.sandbox
+        self.bots = [sandbox.add_bot("a_bot"), sandbox.add_bot("b_bot")]
+        self.people = [sandbox.add_person(f"Person {number}") for number in range(users)]
+        # The first is admitted, but is no member: a story that was posted is not for them.
+        self.group = sandbox.add_group("Club", self.people[1], [*self.people[2:], *self.bots])
+        deployment.settings |= {
+            "allowed_chats": self.group.id,
+            "allowed_users": self.people[0].id,
+            "api_timeout": 2,
+            "use_workers": bool(postgres),
+        }
+        for bot in self.bots:
+            deployment.bot(bot, wait=False, webhook=bool(postgres))
+        for _ in range(2 if postgres else 0):
+            deployment.worker(wait=False)
+        for process in deployment.processes:
+            process.ready()
+        self.asked, self.secrets, self.figures = [], {}, Counter()
+
+    def run(self, requests, model, seconds_between_kills=8):
+        """Returns the figures. Those that start with BAD must be absent."""
+        calm = threading.Event()
+        self.sandbox.faults.at_random(self.seed, API_FAULTS)
+        with ThreadPoolExecutor(len(self.people) + 1) as pool:
+            chaos = pool.submit(self._chaos, calm, seconds_between_kills)
+            try:
+                list(pool.map(partial(self._use, requests // len(self.people)), self.people))
+            finally:
+                calm.set()
+            chaos.result()
+        self.sandbox.faults.clear()
+        with closing(Database(self.deployment.settings["database_url"])) as database:
+            self.deployment.processes[0].wait_until(
+                lambda: not database.run(lambda session: session.query(Request).count()), "calm"
+            )
+            self._audit(database, model)
+        struck = {f"API: {fault.value}": n for fault, n in self.sandbox.faults.struck.items()}
+        return dict(sorted((+self.figures | Counter(struck)).items()))
+
+    def _chaos(self, calm, pause):
+        rng = Random(self.seed)
+        victims = [*self.deployment.processes, *filter(None, [self.postgres])]
+        while True:
+            for victim in rng.sample(victims, len(victims)):
+                if calm.wait(rng.uniform(0.5, 1.5) * pause):
+                    return
+                if victim is self.postgres:
+                    victim.restart(rng.choice(["fast", "immediate"]))
+                    self.figures["PostgreSQL restarts"] += 1
+                else:
+                    assert victim.running, victim.log
+                    victim.kill()
+                    victim.start().ready()
+                    self.figures[f"SIGKILLs of a {victim.command}"] += 1
+
+    def _use(self, count, person):
+        rng, seen, last = Random(f"{self.seed} {person.name}"), set(), {}
+        for number in range(count):
+            window, outsider = person.chat(rng.choice(self.bots)), person is self.people[0]
+            known = {m.text for m in self.group.messages} if outsider else set(self.secrets)
+            unread = sorted(known - seen)
+            if number % 2 and unread:
+                seen.add(story := rng.choice(unread))
+                secret = None if outsider else self.secrets[story]
+                asked = Asked(window, window.send(story), secret, "reveal")
+            else:
+                secret = f"code {person.id % 100} and {number}."
+                asked = Asked(window, window.send(f"/hide {secret}"), secret, "hide")
+            if window.chat in last:
+                last[window.chat].until = asked.message.id
+            last[window.chat] = asked
+            self.asked.append(asked)
+            self._follow(asked, rng)
+
+    def _follow(self, asked, rng):
+        try:
+            self.sandbox.wait(lambda: asked.acknowledged, "a reply", 40)
+        except TimeoutError:  # Telegram's update died with the process that had fetched it.
+            return
+        self.sandbox.wait(lambda: asked.result() or asked.refused, f"an end to {asked}", 600)
+        if asked.kind == "hide" and (panel := asked.result()):
+            for story in filter(is_story, asked.replies):
+                self.secrets[story.text] = asked.secret
+            if rng.random() < 0.5:
+                with suppress(Refused):
+                    asked.window.tap(panel, "Post to")
+
+    def _audit(self, database, model):
+        figures, keys = self.figures, [stega_core.MasterKey.parse(self.deployment.master_key)]
+
+        def opened(text):
+            rows = database.run(stories.rows_with, stega_core.digests(keys, text))
+            with suppress(stega_core.StegaError):
+                return stega_core.reveal(model, keys, text, rows).secret.decode()
+
+        sent = [m for m in self.sandbox.history if m.sender in self.bots]
+        texts = list({message.text for message in sent if is_story(message)})
+        with ThreadPoolExecutor(8) as pool:
+            hidden = dict(zip(texts, pool.map(opened, texts), strict=True))
+        own = {(a.window.chat, a.secret) for a in self.asked if a.kind == "hide"}
+        due = {(a.window.chat, a.secret) for a in self.asked if a.kind == "reveal"}
+        told = Counter((m.chat, hidden[m.text]) for m in sent if is_story(m))
+        given = Counter((m.chat, m.text) for m in sent if m.protected or "code " in m.text[:5])
+        figures["BAD: stories without their secret"] = sum(
+            secret is None or (chat is not self.group and (chat, secret) not in own)
+            for chat, secret in told
+        )
+        figures["BAD: secrets to the wrong person"] = len(given.keys() - due)
+        for (chat, _), copies in told.items():
+            figures[f"Duplicate {'posts' if chat is self.group else 'stories'}"] += copies - 1
+        figures["Duplicate secrets"] = given.total() - len(given)
+        for asked in self.asked:
+            done = told if asked.kind == "hide" else given
+            if (asked.window.chat, asked.secret) in done:
+                figures[f"Requests: {asked.kind} done"] += 1
+            elif asked.refused:
+                figures[f"Requests: refused {'clearly' if asked.secret else 'rightly'}"] += 1
+            else:
+                figures["BAD: lost" if asked.acknowledged else "Requests: never acknowledged"] += 1
+
+
+if __name__ == "__main__":
+    with standalone(postgresql=sys.argv[1] == "workers") as (deployment, postgres):
+        model = stega_core.load_model(stega_core.SMALL_MODEL, threads=1)
+        figures = FaultRun(deployment, postgres, users=20, seed=1).run(200, model)
+    print("\n".join(f"{count:5} {name}" for name, count in figures.items()))
+    sys.exit(any(name.startswith("BAD") for name in figures))

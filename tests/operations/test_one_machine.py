@@ -1,0 +1,42 @@
+import pytest
+
+from tests.harness.club import hide, reveal, written
+
+LONG = "q7#Zp!2vXr9$Lm4@Wk8&Tn1*Hb6^Jd3"
+"""It takes long enough to write that the process can be stopped in the middle."""
+
+
+@pytest.fixture(scope="module")
+def process(module_deploy):
+    deployment = module_deploy()
+    deployment.alice = deployment.sandbox.add_person("Alice")
+    process = deployment.bot(deployment.sandbox.add_bot("a_bot"), allowed_users=deployment.alice.id)
+    process.window = deployment.alice.chat(process.account)
+    return process
+
+
+def test_health_readiness_and_metrics_say_nothing_of_users(process):
+    story, _ = hide(process.window, "marker")
+    assert reveal(process.window, story) == "marker"
+    assert process.get("/healthz") == process.get("/readyz") == (200, "ok\n")
+    _, metrics = process.get("/metrics")
+    assert 'stega_jobs_total{kind="hide",outcome="done"} 1.0' in metrics
+    for private in ("marker", "Alice", str(process.window.person.id)):
+        assert private not in metrics + process.log
+
+
+def test_a_request_whose_message_was_deleted_is_finished_after_a_crash(process):
+    message = process.window.send(f"/hide {LONG}")
+    process.sandbox.wait(lambda: message.deleted, "the deletion")
+    process.kill()
+    assert not any(reply.button("Done") for reply in process.window.replies)
+    process.start()
+    assert reveal(process.window, written(process.window)[0]) == LONG
+
+
+def test_sigterm_finishes_the_work_in_hand(process):
+    process.window.send(f"/hide {LONG}")
+    process.window.expect(button="Cancel")
+    assert process.stop() == 0
+    assert "Stopping, with 1 requests" in process.log
+    assert written(process.window, timeout=0)

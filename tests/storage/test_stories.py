@@ -1,0 +1,88 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import text
+
+from bot.errors import DiskFull, StorageError
+from bot.storage import fleeting, schema, stories
+from bot.storage.backup import backup, restore
+from bot.storage.database import Database
+from bot.values import Terms
+from stega_core import Row
+
+AUTHOR, GROUP = 7_000_000_001, -1_001_234_567_890
+ROW = Row(
+    1,
+    "'); DROP TABLE parts;-- 世界",
+    3,
+    200,
+    b"\0salt",
+    "default",
+    "f",
+    "k",
+    *(b"1", b"2", b"s"),
+    1,
+    1,
+)
+
+
+@pytest.fixture
+def database(database_url):
+    with closing(Database(database_url)) as database:
+        schema.prepare(database)
+        database.run(stories.add, [ROW], AUTHOR, Terms(read_once=True), False)
+        yield database
+
+
+def test_rows_are_found_by_either_digest_and_may_share_one(database):
+    twin = replace(ROW, series=b"t", spare_digest=b"3")
+    database.run(stories.add, [twin], None, Terms(), False)
+    noise = [number.to_bytes(16) for number in range(3000)]
+    assert set(database.run(stories.rows_with, [*noise, b"1"])) == {ROW, twin}
+    assert database.run(stories.rows_with, [b"2"]) == [ROW]
+    assert database.run(stories.rows_with, noise) == []
+
+
+def test_one_of_many_racing_claims_wins(database, database_url):
+    def claim(user):
+        with closing(Database(database_url)) as own:
+            return own.run(stories.claim, b"s", user, f"request {user}")
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(claim, range(1, 9))).count(True) == 1
+
+
+def test_a_backup_restores_into_either_kind_without_what_is_fleeting(database, tmp_path, request):
+    database.run(stories.add_posting, b"s", GROUP)
+    database.run(fleeting.put_note, AUTHOR, "step", b"sealed note", 60, None)
+    before, file = database.run(stories.get, b"s"), tmp_path / "backup.db"
+    backup(database, file)
+    database.run(stories.end, b"s", "revoked")
+    assert b"sealed note" not in file.read_bytes()
+    assert file.stat().st_mode & 0o777 == 0o600
+    urls = [f"sqlite:///{tmp_path / 'new.db'}"]
+    if database.is_postgres:
+        urls.append(request.getfixturevalue("postgres").new_database())
+    for url in urls:
+        with closing(Database(url)) as target:
+            restore(file, target)
+            assert target.run(stories.get, b"s") == before
+    with pytest.raises(StorageError, match="in use"):
+        restore(file, database)
+    with pytest.raises(StorageError, match="exists already"):
+        backup(database, file)
+
+
+def test_a_full_sqlite_database_says_so_and_keeps_what_it_had(tmp_path):
+    def overfill(session):
+        session.execute(text("PRAGMA max_page_count = 1"))
+        stories.add(session, [replace(ROW, series=b"t", prompt="x" * 10**5)], None, Terms(), False)
+
+    with closing(Database(f"sqlite:///{tmp_path / 'full.db'}")) as database:
+        schema.prepare(database)
+        database.run(stories.add, [ROW], AUTHOR, Terms(), False)
+        with pytest.raises(DiskFull, match="disk is full"):
+            database.run(overfill)
+        assert database.run(stories.rows_with, [b"1"]) == [ROW]

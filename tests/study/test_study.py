@@ -1,0 +1,58 @@
+import json
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from stega_core.errors import InvalidInput
+from stega_core.study import preference
+from stega_core.study.detectors import Accuracy, is_held_out
+from stega_core.study.experiment import run_study
+from stega_core.study.plan import Plan
+from stega_core.study.samples import load
+
+PLAN = Plan(24, 6, 12, words=20, thresholds=(), temperatures=(0.8,))
+
+
+@pytest.fixture(scope="module")
+def out(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    run_study(model, PLAN, folder)
+    return folder
+
+
+def test_the_coders_rank_as_in_the_paper_and_the_crudest_is_caught(out):
+    flc, vlc, ac = json.loads((out / "results.json").read_text())["curves"]
+    assert flc["bits_per_word"] > 3 > vlc["bits_per_word"] > ac["bits_per_word"] > 1
+    assert flc["perplexity"] > vlc["perplexity"] > ac["perplexity"]
+    assert flc["detection"]["model-aware"]["interval"][0] > 0.5
+    assert "FLC, unfiltered" in (out / "table.md").read_text()
+    assert len(list(out.glob("figure-*.png"))) == 6
+
+
+def test_a_study_resumes_to_the_same_results_and_refuses_another_plan(out, model):
+    results = (out / "results.json").read_text()
+    (out / "stories" / "vlc" / "00000.json").unlink()
+    run_study(model, PLAN, out)
+    assert (out / "results.json").read_text() == results
+    with pytest.raises(InvalidInput, match="new folder"):
+        run_study(model, replace(PLAN, words=21), out)
+
+
+def test_twins_share_a_prompt_and_so_a_side_of_the_split(out):
+    carriers, controls = (load(out / "stories" / name) for name in ("shipped", "same-sampler"))
+    assert [s.prompt for s in carriers] == [s.prompt for s in controls]
+    assert set(map(is_held_out, carriers)) == {True, False}
+    assert not {s.text for s in carriers} & {s.text for s in controls}
+
+
+def test_the_intervals_are_wilsons():
+    assert Accuracy(50, 100).interval() == pytest.approx((0.4038, 0.5962), abs=1e-4)
+    assert Accuracy(50, 100).interval(5) == pytest.approx((0.3753, 0.6247), abs=1e-4)
+
+
+def test_the_preference_test_is_blind_and_scores_its_answers(out, deploy):
+    assert len({pair.kinds for pair in preference.pairs(out, 6, Random(0))}) == 2
+    result = deploy().run("preference", out, "--pairs", 2, stdin=b"neither\nA\n")
+    shown, _, score = result.stdout.decode().partition("Preferred in 2 pairs")
+    assert "neither 50.0%" in score and "carrier" not in shown
