@@ -9,6 +9,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from random import Random
 
 from bot.bench.isa import ISA_LIMITS
@@ -35,6 +36,7 @@ def cross(model, count):
         input=json.dumps(sent).encode(),
         stdout=subprocess.PIPE,
         env=os.environ | ISA_LIMITS["avx2"],
+        cwd=Path(__file__).parents[2],
         check=True,
     )
     return sum(a.hex() == b for a, b in zip(secrets, json.loads(read.stdout), strict=True))

@@ -26,7 +26,9 @@ def train(data: Path, out: Path, count: int, wordnet: Path) -> None:
     corpus = clips.human(data) + clips.synthetic(data, count)
     heard = clips.recognise(corpus, out / "clips", Settings.model_fields["whisper_model"].default)
     splits = {
-        name: Split([pair for pair in zip(corpus, heard, strict=True) if pair[0].split == name])
+        name: Split(
+            [(c.reference, h) for c, h in zip(corpus, heard, strict=True) if c.split == name]
+        )
         for name in ("train", "dev", "test", "human")
     }
     words, accuracy = seeds.auto_words(splits["train"], splits["dev"])

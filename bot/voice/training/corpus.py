@@ -8,7 +8,6 @@ import numpy as np
 
 from bot.voice.hypothesis import NBest
 from bot.voice.network import Network
-from bot.voice.training.clips import Clip
 from bot.voice.words import Word, align, words_of
 
 
@@ -39,8 +38,9 @@ def name_errors(heard: Sequence[Word], reference: Reference) -> list[bool]:
 class Split:
     """Its arrays have an entry for each slot of each network, in order."""
 
-    def __init__(self, recognised: Sequence[tuple[Clip, list[NBest]]]) -> None:
-        self.references = [Reference.parse(clip.reference) for clip, _ in recognised]
+    def __init__(self, recognised: Sequence[tuple[str, list[NBest]]]) -> None:
+        """For each clip: what was said, with names in square brackets, and what was heard."""
+        self.references = [Reference.parse(said) for said, _ in recognised]
         self.networks: list[Network] = []
         labels: list[bool] = []
         clips: list[int] = []

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from bot.voice.training import scoring
+from bot.voice.training.corpus import Reference, Split, name_errors
+from bot.voice.words import words_of
+from tests.voice.test_detector import heard
+
+
+@pytest.mark.parametrize(
+    ("said", "text", "errors"),
+    [
+        ("meet [Siobhan] at [Helstone]", "Meet Siobhán at Halston.", ["Halston"]),
+        ("ask [Merneptah] now", "ask him or not path now", ["him", "or", "not", "path"]),
+        ("see [Hale's] red key", "See Hales read key", []),
+        ("call [Ann] today", "call today", ["call"]),
+    ],
+)
+def test_only_errors_that_overlap_a_name_are_labelled(said, text, errors):
+    words = words_of(text)
+    labels = name_errors(words, Reference.parse(said))
+    assert [text[w.start : w.end] for w, bad in zip(words, labels, strict=True) if bad] == errors
+
+
+def test_regions_count_by_overlap_and_end_with_their_clip():
+    clips = {"go to [Ann]": "go to an", "[Bo] went home [Cy]": "bow went home sigh"}
+    split = Split([(said, [heard({text: 1})]) for said, text in clips.items()])
+    counts = scoring.counts(split, np.array([1, 0, 1, 1, 1, 0, 0], bool))
+    assert counts.tolist() == [[1, 2, 1, 1], [1, 1, 1, 2]]
+    assert scoring.f_score(counts.sum(0)) == pytest.approx(200 / 3)
