@@ -35,9 +35,10 @@ REFUSALS = ("No secret for you", "I gave up", "Try again in", "couldn't check", 
 class Asked:
     window: Window
     message: Message
-    secret: str | None
-    """None if the asker must be refused."""
     kind: str
+    """Hide, reveal, or pry: to ask for a story that is not for this person."""
+    secret: str | None = None
+    """For a reveal it is filled in at the end, from the story that was pasted."""
     until: int | None = None
     """The id of the next request in its chat."""
 
@@ -80,7 +81,7 @@ class FaultRun:
             deployment.worker(wait=False)
         for process in deployment.processes:
             process.ready()
-        self.asked, self.secrets, self.figures = [], {}, Counter()
+        self.asked, self.stories, self.figures = [], set(), Counter()
 
     def run(self, requests, model, seconds_between_kills=8):
         """Returns the figures. Those that start with BAD must be absent."""
@@ -122,15 +123,14 @@ class FaultRun:
         rng, seen, last = Random(f"{self.seed} {person.name}"), set(), {}
         for number in range(count):
             window, outsider = person.chat(rng.choice(self.bots)), person is self.people[0]
-            known = {m.text for m in self.group.messages} if outsider else set(self.secrets)
+            known = {m.text for m in self.group.messages} if outsider else self.stories
             unread = sorted(known - seen)
             if number % 2 and unread:
                 seen.add(story := rng.choice(unread))
-                secret = None if outsider else self.secrets[story]
-                asked = Asked(window, window.send(story), secret, "reveal")
+                asked = Asked(window, window.send(story), "pry" if outsider else "reveal")
             else:
                 secret = f"code {person.id % 100} and {number}."
-                asked = Asked(window, window.send(f"/hide {secret}"), secret, "hide")
+                asked = Asked(window, window.send(f"/hide {secret}"), "hide", secret)
             if window.chat in last:
                 last[window.chat].until = asked.message.id
             last[window.chat] = asked
@@ -144,8 +144,7 @@ class FaultRun:
             return
         self.sandbox.wait(lambda: asked.result() or asked.refused, f"an end to {asked}", 600)
         if asked.kind == "hide" and (panel := asked.result()):
-            for story in filter(is_story, asked.replies):
-                self.secrets[story.text] = asked.secret
+            self.stories |= {reply.text for reply in asked.replies if is_story(reply)}
             if rng.random() < 0.5:
                 with suppress(Refused):
                     asked.window.tap(panel, "Post to")
@@ -162,6 +161,9 @@ class FaultRun:
         texts = list({message.text for message in sent if is_story(message)})
         with ThreadPoolExecutor(8) as pool:
             hidden = dict(zip(texts, pool.map(opened, texts), strict=True))
+        for asked in self.asked:
+            if asked.kind == "reveal":
+                asked.secret = hidden[asked.message.text]
         own = {(a.window.chat, a.secret) for a in self.asked if a.kind == "hide"}
         due = {(a.window.chat, a.secret) for a in self.asked if a.kind == "reveal"}
         told = Counter((m.chat, hidden[m.text]) for m in sent if is_story(m))
@@ -171,6 +173,10 @@ class FaultRun:
             for chat, secret in told
         )
         figures["BAD: secrets to the wrong person"] = len(given.keys() - due)
+        for chat, secret in given.keys() - due:
+            print(f"Not asked for: {secret}", *chat.history, sep="\n")
+        panels = Counter(m.chat for m in sent if m.button("Done"))
+        figures["Duplicate button messages"] = (panels - Counter(chat for chat, _ in own)).total()
         for (chat, _), copies in told.items():
             figures[f"Duplicate {'posts' if chat is self.group else 'stories'}"] += copies - 1
         figures["Duplicate secrets"] = given.total() - len(given)
@@ -180,8 +186,11 @@ class FaultRun:
                 figures[f"Requests: {asked.kind} done"] += 1
             elif asked.refused:
                 figures[f"Requests: refused {'clearly' if asked.secret else 'rightly'}"] += 1
+            elif asked.acknowledged:
+                figures["BAD: lost"] += 1
+                print(f"Lost: {asked.message}", *asked.window.chat.history, sep="\n")
             else:
-                figures["BAD: lost" if asked.acknowledged else "Requests: never acknowledged"] += 1
+                figures["Requests: never acknowledged"] += 1
 
 
 if __name__ == "__main__":
