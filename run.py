@@ -18,8 +18,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / "bin" / "python")
 
-_EXTRAS = {"test": "dev,postgres,study,voice", "study": "study", "preference": "study"}
-_EXTRAS |= {"dictate": "voice", "worker": "postgres"}
+_MORE_EXTRAS = {"test": "dev,study,", "study": "study,", "preference": "study,"}
 _HAS_TOKEN = """
 from bot.settings import load_settings
 settings = load_settings()
@@ -44,8 +43,7 @@ def install(extras: str) -> None:
                 file=sys.stderr,
             )
     pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-c", "constraints.txt"]
-    project = f".[{extras}]" if extras else "."
-    subprocess.run([*pip, "-e", project], cwd=ROOT, stdout=sys.stderr, check=True)
+    subprocess.run([*pip, "-e", f".[{extras}]"], cwd=ROOT, stdout=sys.stderr, check=True)
     for stamp in VENV.glob("installed-*"):
         if not stamp.name.startswith(f"installed-{version}-"):
             stamp.unlink()
@@ -56,7 +54,7 @@ def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("stega-bot needs Python 3.11 or newer.")
     try:
-        install(_EXTRAS.get(arguments[0], "") if arguments else "")
+        install(_MORE_EXTRAS.get("".join(arguments[:1]), "") + "postgres,voice")
     except subprocess.CalledProcessError:
         sys.exit("The installation failed, for the reason above. Run this again to go on.")
     if arguments[:1] == ["test"]:

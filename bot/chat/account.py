@@ -45,7 +45,7 @@ async def leave_step(turn: Turn) -> bool:
 
 async def cancel(turn: Turn) -> None:
     asked, put_off = await leave_step(turn), await turn.notes.drop_errands()
-    queued = await turn.db.call(requests.cancel, user_id=turn.user_id, bot_id=turn.api.bot.id)
+    queued = await turn.db.call(requests.cancel, user_id=turn.user_id)
     answer = texts.CANCELLED if asked or put_off or queued else texts.NOTHING_TO_CANCEL
     await turn.say(answer, ReplyKeyboardRemove())
 

@@ -22,7 +22,7 @@ from bot.jobs.runner import Runner
 from bot.monitoring import Monitor
 from bot.service.deployment import Deployment
 from bot.signals import stop_signal
-from bot.storage import facts, requests, schema
+from bot.storage import facts, groups, requests, schema
 from bot.storage.database import patience
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,11 @@ async def serve(
         chores.append(asyncio.create_task(janitor.run()))
         monitor.ready_when(database=lambda: schema.is_alive(database))
         log.info("@%s is ready", app.bot.username)
-        await stopped
+        revoked = asyncio.create_task(connection.until_revoked(api, deployment.settings))
+        chores += [revoked, asyncio.create_task(_check_groups(api, deployment))]
+        await asyncio.wait([revoked, stopped], return_when=asyncio.FIRST_COMPLETED)
+        if revoked.done():
+            raise SettingsError(connection.BAD_TOKEN)
         monitor.draining()
         janitor.adopting = False
         await _drain(app, courier, deployment.settings.drain_seconds)
@@ -82,6 +86,16 @@ async def _introduce(app: App, api: Api, deployment: Deployment) -> None:
     if await database.call(facts.owner) is None:
         link = await deployment.invite_owner(bot.username)
         print(f"Open this one-time link to become the bot's owner: {link}", flush=True)
+
+
+async def _check_groups(api: Api, deployment: Deployment) -> None:
+    allowed = await deployment.database.call(groups.allowed, deployment.settings.allowed_chats)
+    if unseen := [chat_id for chat_id in allowed if await api.title(chat_id) is None]:
+        log.warning(
+            "This bot can't see %d of the admitted groups. Until it is added to them, it can't "
+            "admit their members, or open the stories that were posted there.",
+            len(unseen),
+        )
 
 
 async def _drain(app: App, courier: Courier, seconds: float) -> None:

@@ -1,5 +1,6 @@
 """Connects to the Bot API, and receives updates by polling or by webhook."""
 
+import asyncio
 import logging
 import math
 import os
@@ -78,16 +79,26 @@ class _PollErrors:
         self._said_at = -math.inf
 
     def __call__(self, error: TelegramError) -> None:
-        if not isinstance(error, Conflict | InvalidToken):
+        if not isinstance(error, Conflict):
             self._api.report(error)
         elif time.monotonic() - self._said_at > 60:
             self._said_at = time.monotonic()
             log.error(
-                BAD_TOKEN
-                if isinstance(error, InvalidToken)
-                else "Another program is using this bot token (409 Conflict). Stop it, or give "
+                "Another program is using this bot token (409 Conflict). Stop it, or give "
                 "this instance a token of its own from BotFather."
             )
+
+
+async def until_revoked(api: Api, settings: Settings) -> None:
+    """On a revoked token the library stops polling, and tells nobody."""
+    while True:
+        await asyncio.sleep(4 * settings.api_timeout)
+        try:
+            await api.bot.get_me()
+        except InvalidToken:
+            return
+        except TelegramError as error:
+            api.report(error)
 
 
 async def identify(settings: Settings, token: str) -> User:

@@ -15,6 +15,7 @@ from telegram.error import TelegramError
 from bot.chat import dictation, errands, keyboards, posting, secrecy, storytelling, texts
 from bot.chat.api import FOREVER, Api, Unreachable
 from bot.chat.turn import Instance, Stale, Turn
+from bot.errors import ForeignSeal
 from bot.jobs import sealing
 from bot.jobs.board import Board
 from bot.jobs.runner import Runner
@@ -45,6 +46,7 @@ class Courier:
         self._database, self._keyring = deployment.database, deployment.keyring
         self._runner, self._board = runner, board
         self._next_edit = 0.0
+        self._foreign: set[str] = set()
 
     def start(self, request_id: str) -> None:
         if request_id not in self.tasks:
@@ -63,6 +65,12 @@ class Courier:
             try:
                 work = sealing.work_of(self._keyring, request)
                 await self._deliver(turn, request, work)
+            except ForeignSeal as error:  # It stays, for a process that has the key.
+                if request_id not in self._foreign:
+                    self._foreign.add(request_id)
+                    log.warning("%s %.8s waits. %s", request.kind, request_id, error)
+                    await turn.show(texts.waiting_for(texts.LACKING_KEY))
+                return
             except StegaError as error:
                 await turn.show(str(error))
             except Stale:

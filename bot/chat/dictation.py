@@ -8,7 +8,7 @@ from bot.chat import hiding, keyboards, texts
 from bot.chat.incoming import Incoming
 from bot.chat.secrecy import utf16_length
 from bot.chat.turn import Stale, Turn
-from bot.service.notes import NOTE_SECONDS, Step
+from bot.service.notes import STEP_SECONDS, Step
 from bot.values import Dictation, Doubt, Place
 
 
@@ -31,7 +31,7 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None) -> None:
         message_id and await turn.api.edit(turn.user_id, message_id, shown, buttons, entities=marks)
     ):
         sent = await turn.say(shown, buttons, entities=marks, protect_content=True)
-        await turn.api.delete_later(turn.user_id, sent.message_id, NOTE_SECONDS)
+        await turn.api.delete_later(turn.user_id, sent.message_id, STEP_SECONDS)
         if await turn.notes.step() == step:  # Unless a quick tap has moved on already.
             await turn.notes.expect(step.model_copy(update={"message_id": sent.message_id}))
         await turn.discard(earlier.message_id if earlier else None)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -26,6 +27,7 @@ UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
 
 _SEEN_SECONDS = 2 * 86400  # Telegram keeps an update for one.
 _CONTINUATION_SECONDS = 1.5
+_AT_ONCE = timedelta(seconds=5)
 _OUTAGE_SECONDS = 300
 
 
@@ -70,7 +72,12 @@ class Dispatcher:
             return False
         if update in self._growing[key]:
             return True
-        if not is_typed(message) or Incoming(message).command:
+        last = self._growing[key][-1].message or message  # After an outage, all come at once.
+        if (
+            not is_typed(message)
+            or Incoming(message).command
+            or message.date > last.date + _AT_ONCE
+        ):
             del self._growing[key]
             return False
         self._growing[key].append(update)

@@ -62,8 +62,9 @@ async def draw(turn: Turn, target: str = DEFAULTS) -> None:
 async def draw_story(turn: Turn, story: Record, draft: Draft, remarks: Iterable[str] = ()) -> None:
     names = await turn.db.call(people.names, story.terms.readers or ())
     rewritable = await turn.notes.source(story.series) is not None
+    places = draft.places if await turn.notes.copy(story.series) else ()
     buttons = keyboards.panel(
-        story.series.hex(), draft.places, story.terms, rewritable=rewritable, locked=story.locked
+        story.series.hex(), places, story.terms, rewritable=rewritable, locked=story.locked
     )
     shown = await turn.show(texts.panel(story, names, remarks), buttons)
     if shown != draft.panel_id:
@@ -83,7 +84,10 @@ async def post(turn: Turn, target: str, index: str) -> None:
     place = {str(n): place for n, place in enumerate(own.draft.places)}.get(index)
     if place is None:
         raise Stale
-    await posting.start(turn, own.story.series, own.draft.texts, place)
+    copy = await turn.notes.copy(own.story.series)
+    if copy is None:
+        raise Refused(texts.NO_COPY)
+    await posting.start(turn, own.story.series, copy.texts, place)
 
 
 async def done(turn: Turn, target: str) -> None:

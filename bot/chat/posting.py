@@ -10,7 +10,7 @@ from bot.chat import texts
 from bot.chat.api import Unreachable
 from bot.chat.turn import Stale, Turn
 from bot.errors import Refused
-from bot.service.notes import DRAFT_SECONDS
+from bot.service.notes import DRAFT_SECONDS, Text
 from bot.storage import fleeting, groups, requests, stories
 from bot.storage.models import Request
 from bot.values import Place, Post
@@ -57,11 +57,12 @@ async def deliver(turn: Turn, request: Request, work: Post) -> str | None:
     if not await turn.db.call(fleeting.mark, _mark(turn, work), request.id, DRAFT_SECONDS):
         return None
     chat_id = await turn.db.call(groups.current_id, work.place.chat_id)
-    before = await turn.db.call(stories.get, work.series)
-    # The audience narrows before anyone can see the story.
-    if before is None or not await turn.db.call(stories.add_posting, work.series, chat_id):
+    # The audience narrows before anyone can see the story, and no failure widens it again.
+    if not await turn.db.call(stories.add_posting, work.series, chat_id):
         raise Stale
-    sent = request.sent.split()
+    progress = f"sent {_mark(turn, work)}"  # A second tap goes on where the first one failed.
+    earlier = await turn.notes.get(progress, Text) or Text(text="")
+    sent = (request.sent or earlier.text).split()
     try:
         if request.sending:
             raise _InDoubt
@@ -70,11 +71,10 @@ async def deliver(turn: Turn, request: Request, work: Post) -> str | None:
         report = texts.maybe_posted(work.place.title)
     except (TelegramError, Unreachable):
         report = texts.not_posted(work.place.title)
-        if not sent and chat_id not in before.groups:
-            await turn.db.call(stories.remove_posting, work.series, chat_id)
     else:
         await turn.notes.drop_source(work.series)
         return texts.ALTERED if altered else texts.posted(work.place.title)
+    await turn.notes.put(progress, Text(text=" ".join(sent)), series=work.series)
     await turn.db.call(fleeting.unmark, _mark(turn, work))
     return report
 

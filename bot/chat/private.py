@@ -76,7 +76,7 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
         await admin.crown(turn, payload)
     elif command == "start" and payload.startswith(errands.TICKET_PREFIX):
         await errands.resume(turn, payload.removeprefix(errands.TICKET_PREFIX))
-    elif command not in _FOR_ANYONE and not await turn.access.is_admitted():
+    elif command != "forget" and not await turn.access.is_admitted():
         await admin.turn_away(turn)
     elif edited:
         await turn.say(texts.EDITED)
@@ -93,8 +93,8 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
 async def _answer(turn: Turn, incoming: Incoming) -> None:
     """While a question is open, a text such as /etc/hosts is its answer, not a command."""
     step, message = await turn.notes.step(), incoming.message
-    if step and message.forward_origin and step.awaits not in ("secret", "parts"):
-        await account.leave_step(turn)  # A forwarded story is no passphrase or prompt.
+    if step and await _changes_subject(turn, incoming, step):
+        await account.leave_step(turn)
         step = None
     if step and step.awaits in _NEEDS_TEXT and not message.text:
         await turn.say(texts.NOT_TEXT)
@@ -110,6 +110,15 @@ async def _answer(turn: Turn, incoming: Incoming) -> None:
         await turn.say(texts.UNKNOWN_COMMAND)
     elif message.text or message.effective_attachment:
         await revealing.receive(turn, incoming)
+
+
+async def _changes_subject(turn: Turn, incoming: Incoming, step: Step) -> bool:
+    """A story is there to be read, and a forwarded message is no passphrase or prompt."""
+    if step.awaits == "parts":
+        return False
+    if incoming.message.forward_origin and step.awaits != "secret":
+        return True
+    return bool(await revealing.readable(turn, incoming.text))
 
 
 async def tap(turn: Turn, data: str) -> str | None:

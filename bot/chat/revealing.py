@@ -10,6 +10,7 @@ from bot.service import finding
 from bot.service.deployment import lacking_keys
 from bot.service.notes import Errand, Step
 from bot.storage import requests
+from bot.storage.stories import Record
 from bot.values import Place, Reveal
 from stega_core import MAX_TEXT_CHARS
 from stega_core.errors import InvalidInput, MissingParts, SeveralSecrets
@@ -48,15 +49,19 @@ async def receive(turn: Turn, incoming: Incoming) -> None:
         await turn.say(texts.NOT_A_STORY)
 
 
-async def start(turn: Turn, text: str, origin: Place | None = None) -> None:
+async def readable(turn: Turn, text: str) -> dict[Record, set[int]]:
     found = await finding.find(turn.deployment, text)
-    readable = [story for story in found if await turn.access.may_read(story)]
-    if not readable:
+    return {story: parts for story, parts in found.items() if await turn.access.may_read(story)}
+
+
+async def start(turn: Turn, text: str, origin: Place | None = None) -> None:
+    found = await readable(turn, text)
+    if not found:
         await nothing_found(turn, text)
         return
-    if len(readable) > 1:
+    if len(found) > 1:
         raise SeveralSecrets
-    [story] = readable
+    [story] = found
     try:
         whole = await finding.gather(turn.notes, story, found[story], text)
     except MissingParts as missing:
@@ -90,6 +95,9 @@ async def _ask_passphrase(turn: Turn, text: str, series: bytes | None) -> None:
 
 async def receive_passphrase(turn: Turn, incoming: Incoming, step: Step) -> None:
     intake = turn.instance.intake
+    if step.series and not await readable(turn, step.text):  # Any more, since the question.
+        await turn.discard(*incoming.ids)
+        raise Stale
     try:
         await intake.count_guess(turn.id, turn.user_id)
         await turn.request(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.chat import panel, posting, texts
 from bot.chat.turn import Turn
-from bot.service.notes import Draft, Source
+from bot.service.notes import Copy, Draft, Source
 from bot.storage import requests, stories
 from bot.storage.models import Request
 from bot.values import Hide, Outcome
@@ -30,8 +30,9 @@ async def deliver(turn: Turn, request: Request, work: Hide, outcome: Outcome) ->
     if draft is None:
         source = Source(secret=work.secret, style=work.style, passphrase=work.passphrase)
         await turn.notes.put_source(series, source)
+        await turn.notes.put_copy(series, Copy(texts=outcome.stories))
         places = await posting.places(turn)
-        draft = Draft(texts=outcome.stories, message_ids=tuple(map(int, sent)), places=places)
+        draft = Draft(message_ids=tuple(map(int, sent)), places=places)
         await turn.notes.put_draft(series, draft)
     story = await turn.db.call(stories.get, series)
     if story and not story.ended and draft.panel_id is None:

@@ -73,7 +73,9 @@ def worker() -> None:
             log.warning("%s", mismatch)
         from bot.jobs.worker import serve
 
-        asyncio.run(serve(settings, deployment.database, _performer(deployment), monitor))
+        asyncio.run(
+            serve(settings, deployment.database, _performer(deployment, strict=True), monitor)
+        )
 
 
 def _install_queue(deployment: Deployment) -> None:
@@ -85,7 +87,8 @@ def _install_queue(deployment: Deployment) -> None:
     queue.install(deployment.database)
 
 
-def _performer(deployment: Deployment) -> Performer:
+def _performer(deployment: Deployment, *, strict: bool = False) -> Performer:
+    """A worker is `strict`: with another model it would fail a share of everyone's reveals."""
     from bot.jobs.dictation import Transcriber
     from bot.jobs.performer import Performer
     from bot.settings import open_model
@@ -93,6 +96,8 @@ def _performer(deployment: Deployment) -> Performer:
     model = open_model(deployment.settings)
     log.info("Loaded %s on the %s back end", model.name, model.backend)
     if mismatch := deployment.model_mismatch(model):
+        if strict:
+            raise SettingsError(mismatch)
         log.warning("%s", mismatch)
     transcriber = Transcriber(deployment.settings.whisper_model)
     return Performer(deployment.database, deployment.keyring, model, transcriber)

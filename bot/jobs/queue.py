@@ -70,7 +70,9 @@ class QueueRunner:
             try:
                 async with self._opening:
                     await self._app.open_async()
-                await job.defer_async(request_id=request.id)
+                queued = await self._app.job_manager.list_jobs_async(lock=lane(request))
+                if not any(j.task_kwargs["request_id"] == request.id for j in queued):
+                    await job.defer_async(request_id=request.id)
                 return
             except (ConnectorException, psycopg.Error):
                 monitoring.RETRIES.labels("database").inc()

@@ -17,11 +17,13 @@ class Access:
     def __init__(
         self, deployment: Deployment, membership: Membership, user_id: int, here: int | None = None
     ) -> None:
-        """`here` is a group that the user has just written in, and so is a member of."""
+        """`here` is a group that the user has just written in. That counts only if the group
+        can't be asked, since people can comment on a channel's posts without joining."""
         self.user_id = user_id
         self._settings, self._database = deployment.settings, deployment.database
         self._membership = membership
-        self._known: dict[int, bool | None] = {here: True} if here else {}
+        self._here = here
+        self._known: dict[int, bool | None] = {}
 
     @property
     def unsure(self) -> bool:
@@ -60,5 +62,6 @@ class Access:
     async def _in(self, chat_ids: Iterable[int]) -> list[int]:
         new = [chat_id for chat_id in chat_ids if chat_id not in self._known]
         answers = await asyncio.gather(*(self._membership(g, self.user_id) for g in new))
-        self._known.update(zip(new, answers, strict=True))
+        for chat_id, answer in zip(new, answers, strict=True):
+            self._known[chat_id] = True if answer is None and chat_id == self._here else answer
         return [chat_id for chat_id in chat_ids if self._known[chat_id]]

@@ -6,17 +6,19 @@ from bot.service.deployment import Deployment
 from bot.service.notes import Notes, Text
 from bot.storage import stories
 from bot.storage.stories import Record
-from stega_core import digests, locate
+from stega_core import digests
 from stega_core.errors import MissingParts
 
 
 async def find(deployment: Deployment, text: str) -> dict[Record, set[int]]:
     """Each living story that seems to be in the text, with the numbers of the parts that are."""
     keys, database = deployment.keyring.keys, deployment.database
-    rows = await database.call(stories.rows_with, await asyncio.to_thread(digests, keys, text))
-    located = await asyncio.to_thread(locate, keys, text, rows) if rows else []
+    phrases = await asyncio.to_thread(digests, keys, text)
+    located = await database.call(stories.rows_with, phrases)
+    # Two stories on one prompt may share twelve words by chance, but hardly twenty-four.
+    sure = [row for row in located if {row.digest, row.spare_digest} <= phrases]
     found = {}
-    for series in {row.series for row in located}:
+    for series in {row.series for row in sure or located}:
         story = await database.call(stories.get, series)
         if story and not story.ended:
             found[story] = {row.part for row in located if row.series == series}

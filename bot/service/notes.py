@@ -12,6 +12,8 @@ V = TypeVar("V", bound=Value)
 
 NOTE_SECONDS = 3600
 DRAFT_SECONDS = 7 * 86400
+STEP_SECONDS = 900
+"""A question that was forgotten must not take a message that was meant for something else."""
 
 
 class Text(Value):
@@ -47,10 +49,15 @@ class Errand(Value):
 class Draft(Value):
     """A story whose buttons are on show."""
 
-    texts: tuple[str, ...]
     message_ids: tuple[int, ...]
     places: tuple[Place, ...]
     panel_id: int | None = None
+
+
+class Copy(Value):
+    """What posting a story takes. Beside its salt it is as good as the secret, so it goes soon."""
+
+    texts: tuple[str, ...]
 
 
 class Source(Value):
@@ -92,7 +99,7 @@ class Notes:
         return await self.get(self._step, Step)
 
     async def expect(self, step: Step) -> None:
-        await self.put(self._step, step)
+        await self.put(self._step, step, STEP_SECONDS)
 
     async def end_step(self) -> None:
         await self.drop(self._step)
@@ -117,6 +124,12 @@ class Notes:
     async def put_draft(self, series: bytes, draft: Draft) -> None:
         await self.put(f"draft {series.hex()}", draft, DRAFT_SECONDS, series)
 
+    async def copy(self, series: bytes) -> Copy | None:
+        return await self.get(f"copy {series.hex()}", Copy)
+
+    async def put_copy(self, series: bytes, copy: Copy) -> None:
+        await self.put(f"copy {series.hex()}", copy, series=series)
+
     async def source(self, series: bytes) -> Source | None:
         return await self.get(f"source {series.hex()}", Source)
 
@@ -128,4 +141,5 @@ class Notes:
 
     async def close_draft(self, series: bytes) -> None:
         await self.drop_source(series)
+        await self.drop(f"copy {series.hex()}")
         await self.drop(f"draft {series.hex()}")

@@ -14,6 +14,7 @@ from stega_core import Row
 
 Ending = Literal["revoked", "expired", "read"]
 
+_RESTART_SECONDS = 60  # How long a claim is waited for once its process has gone.
 _DIGESTS_PER_QUERY = 900  # Under every database's limit on parameters.
 
 
@@ -125,10 +126,6 @@ def add_posting(session: Session, series: bytes, chat_id: int) -> bool:
     return True
 
 
-def remove_posting(session: Session, series: bytes, chat_id: int) -> None:
-    session.execute(delete(Posting).filter_by(series=series, chat_id=chat_id))
-
-
 def end(session: Session, series: bytes, ending: Ending) -> None:
     if story := _current(session, series):
         _end(session, story, ending)
@@ -173,7 +170,8 @@ def claim(session: Session, series: bytes, user_id: int | None, request_id: str)
     if not story.read_once:
         return True
     if story.claimed_for not in (None, request_id):
-        if session.get(Request, story.claimed_for):
+        rival = session.get(Request, story.claimed_for)
+        if rival and (rival.held_until or 0) > time.time() - _RESTART_SECONDS:
             return None
         if user_id is None or story.claimed_by != user_id:
             return False

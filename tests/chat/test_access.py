@@ -92,3 +92,13 @@ def test_requests_are_limited_by_the_minute_across_instances(club):
         choose(window, window.expect(button="Cancel"), "Cancel")
     alice.a.send("/hide fifth")
     alice.a.expect("too many requests")
+
+
+def test_no_command_lets_a_removed_member_answer_an_open_question(club):
+    bob = club.friend()
+    bob.a.send("/hide")
+    bob.a.expect("Send the secret")
+    club.group.kick(bob.person)
+    for text in ("secret", "/keep secret", "/start secret"):
+        sent = bob.a.send(text)
+        assert bob.a.expect("This bot is private") and not sent.deleted

@@ -102,3 +102,14 @@ def test_one_token_polled_twice_is_explained(club):
     message = "Another program is using this bot token"
     twin.wait_until(lambda: message in club.deployment.logs, "the warning")
     twin.kill()
+
+
+def test_messages_sent_far_apart_are_not_joined_when_they_arrive_together(club):
+    alice = club.friend()
+    with club.sandbox.outage():
+        alice.a.send("/reveal " + "word " * 500)
+        club.a.updates[-1].body["date"] -= 3600
+        alice.a.send("hello?")
+    club.sandbox.wait(
+        lambda: sum(texts.NO_SECRET in reply.text for reply in alice.a.replies) == 2, "two answers"
+    )

@@ -138,3 +138,11 @@ def test_the_command_menus_are_registered(club):
     alice = club.friend()
     assert alice.a.menu(club.a) == texts.PRIVATE_COMMANDS
     assert alice.chat(club.group).menu(club.b) == texts.GROUP_COMMANDS
+
+
+def test_writing_in_a_group_is_no_membership_where_telegram_says_otherwise(club):
+    story, bob = posted_story(club, club.group, "no guests"), club.friend(club.group, club.forum)
+    with club.sandbox.outage():
+        bob.chat(club.group).send("/reveal", reply_to=story)
+        club.group.leave(bob.person)
+    assert bob.a.expect(texts.NO_SECRET)

@@ -1,10 +1,13 @@
 """/hide in a private chat, and the buttons under a story."""
 
+import time
 from random import Random
 
 import pytest
+from sqlalchemy import select, update
 
 from bot.chat import texts
+from bot.storage.models import Note
 from tests.harness.club import answer, choose, hide, is_story, post, refused, reveal, written
 
 
@@ -147,3 +150,27 @@ def test_someone_who_left_a_group_cannot_post_there(club):
     club.group.leave(alice.person)
     assert choose(alice.a, panel, "Post to Book Club") == texts.NOT_IN_GROUP
     assert is_story(post(alice.a, panel, club.forum))
+
+
+def test_after_an_hour_the_bot_has_neither_the_story_nor_the_secret(club):
+    def an_hour_later(session):
+        own = Note.user_id == alice.id
+        session.execute(update(Note).where(own).values(expires_at=Note.expires_at - 3600))
+        return session.scalars(select(Note.sealed).where(own, Note.expires_at > time.time())).all()
+
+    alice = club.friend()
+    story, panel = hide(alice.a, "brief")
+    [draft] = club.query(an_hour_later)
+    assert len(draft) < len(story.text)
+    assert choose(alice.a, panel, "Post to") == texts.NO_COPY
+    choose(alice.a, panel, "Read once")
+    assert not (panel.button("Post to") or panel.button("Write another"))
+
+
+def test_a_story_is_read_and_not_taken_as_the_answer_to_a_forgotten_question(club):
+    alice = club.friend()
+    story, panel = hide(alice.a, "to be read")
+    alice.b.send("/hide")
+    alice.b.expect("Send the secret")
+    choose(alice.a, panel, "Passphrase")
+    assert reveal(alice.a, story) == reveal(alice.b, story) == "to be read"

@@ -1,12 +1,16 @@
 """Who gets a secret, how it reaches them, and when a story stops opening."""
 
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 from sqlalchemy import select, update
 
 from bot.chat import texts
+from bot.sandbox import Fault
+from bot.storage import stories
 from bot.storage.models import Part, Story
+from bot.values import Terms
 from stega_core import hide_with_passphrase
 from tests.harness.club import NOTHING, choose, hide, is_story, post, received, refused, reveal
 
@@ -130,10 +134,36 @@ def test_a_passphrase_story_from_the_command_line_opens_part_by_part(club, model
 def test_the_parts_of_a_long_secret_are_gathered_across_messages_and_instances(club):
     alice, bob, secret = club.friend(), club.friend(), b"\xff" + Random(2).randbytes(165)
     alice.a.send_document(secret, "key", caption="/hide")
-    post(alice.a, alice.a.expect("took 2 stories"), club.group)
-    first, second = club.group.messages[-2:]
+    panel, before = alice.a.expect("took 2 stories"), len(club.group.messages)
+    last = [message.text for message in alice.a.messages if is_story(message)][-1]
+    club.sandbox.faults.add(Fault.TIMEOUT, "sendMessage", when=lambda p: p["text"] == last)
+    alice.a.tap(panel, "Post to")
+    alice.a.expect("tap again")
+    post(alice.a, panel, club.group)
+    first, second = club.group.messages[before:]
     assert is_story(first)
     bob.a.forward(second)
     bob.a.expect("part 1 is missing")
     bob.b.forward(first)
     assert received(bob.b).file.data == secret
+
+
+def test_a_story_opens_though_another_shares_its_first_twelve_words(club):
+    alice = club.friend()
+    story, _ = hide(alice.a, "one of two")
+    [row] = club.query(stories.by_author, alice.id, 0, 1)[0].rows
+    twin = replace(row, series=b"twin", spare_digest=b"other words")
+    club.query(stories.add, [twin], alice.id, Terms(), False)
+    assert reveal(alice.b, story) == "one of two"
+
+
+def test_leaving_the_group_while_asked_for_the_passphrase_ends_the_reading(club):
+    alice, bob = club.friend(), club.friend(club.group, club.forum)
+    _, panel = hide(alice.a, "members only")
+    choose(alice.a, panel, "Passphrase")
+    alice.a.send("sesame")
+    bob.b.forward(post(alice.a, alice.a.expect("Passphrase: set"), club.group))
+    bob.b.expect(texts.ASK_PASSPHRASE)
+    club.group.kick(bob.person)
+    typed = bob.b.send("sesame")
+    assert bob.b.expect(texts.STORY_GONE) and typed.deleted

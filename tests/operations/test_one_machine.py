@@ -1,5 +1,6 @@
 import pytest
 
+from stega_core import MasterKey
 from tests.harness.club import hide, reveal, written
 
 LONG = "q7#Zp!2vXr9$Lm4@Wk8&Tn1*Hb6^Jd3"
@@ -30,6 +31,14 @@ def test_a_request_whose_message_was_deleted_is_finished_after_a_crash(process):
     process.sandbox.wait(lambda: message.deleted, "the deletion")
     process.kill()
     assert not any(reply.button("Done") for reply in process.window.replies)
+    key, process.settings["master_key"] = (
+        process.settings["master_key"],
+        MasterKey.generate().encode(),
+    )
+    process.start()
+    process.window.expect("lacks a master key")
+    assert process.stop() == 0, "and a start with the wrong key loses nothing"
+    process.settings["master_key"] = key
     process.start()
     assert reveal(process.window, written(process.window)[0]) == LONG
 
@@ -40,3 +49,12 @@ def test_sigterm_finishes_the_work_in_hand(process):
     assert process.stop() == 0
     assert "Stopping, with 1 requests" in process.log
     assert written(process.window, timeout=0)
+
+
+def test_a_group_out_of_sight_and_a_revoked_token_are_reported(deploy):
+    deployment = deploy(api_timeout=1, allowed_chats=-100123)
+    process = deployment.bot(deployment.sandbox.add_bot("a_bot"))
+    process.wait_until(lambda: "can't see 1 of the admitted groups" in process.log, "the warning")
+    process.account.token += "new"
+    assert process.wait() == 2
+    assert "refused the bot token" in process.log

@@ -1,5 +1,6 @@
 """Webhooks, workers and PostgreSQL."""
 
+import asyncio
 import http.client
 import json
 from contextlib import closing
@@ -9,7 +10,9 @@ import pytest
 from sqlalchemy import text
 
 from bot.bench.isa import ISA_LIMITS
-from bot.storage.models import Base
+from bot.storage import facts
+from bot.storage.database import Database
+from bot.storage.models import Base, Request
 from tests.harness.club import Club, hide, received, reveal, written
 
 LONG = "q7#Zp!2vXr9$Lm4@Wk8&Tn1*Hb6^Jd3"
@@ -38,10 +41,19 @@ def jobs(session):
     return sum(session.scalar(text(f"SELECT count(*) FROM {table}")) for table in counts)
 
 
+async def submit_again(club):
+    from bot.jobs.queue import QueueRunner
+
+    runner = QueueRunner(Database(club.deployment.settings["database_url"]))
+    await runner.submit(club.query(lambda session: session.query(Request).one()))
+    await runner.close()
+
+
 def test_a_worker_on_one_cpu_path_reads_anothers_story_and_the_bots_load_no_model(club, worker):
     alice = club.friend()
     alice.a.send("/hide across paths")
     alice.a.expect("number 1 in the queue")
+    asyncio.run(submit_again(club))
     assert club.query(jobs) == 2 and "across paths" not in club.query(everything)
     writer = worker()
     story, _ = written(alice.a)
@@ -84,3 +96,9 @@ def test_a_database_outage_is_explained_and_outlasted(club, worker, postgres):
         assert process.get("/healthz")[0] == 200
     assert received(alice.b).text == "outage"
     assert postgres.password not in club.deployment.logs
+
+
+def test_a_worker_with_another_model_takes_no_jobs(club):
+    club.query(facts.put, facts.MODEL, "another")
+    result = club.deployment.run("worker", monitor_port=0)
+    assert result.returncode == 2 and b"adopt-model" in result.stderr

@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -9,6 +10,7 @@ from bot.errors import DiskFull, StorageError
 from bot.storage import fleeting, schema, stories
 from bot.storage.backup import backup, restore
 from bot.storage.database import Database
+from bot.storage.models import Request
 from bot.values import Terms
 from stega_core import Row
 
@@ -52,6 +54,21 @@ def test_one_of_many_racing_claims_wins(database, database_url):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(claim, range(1, 9))).count(True) == 1
+
+
+@pytest.mark.parametrize(("lapsed", "answer"), [(0, None), (3600, False)])
+def test_a_claim_is_waited_for_only_while_its_process_may_return(database, lapsed, answer):
+    fields = {
+        "bot_id": 1,
+        "user_id": 1,
+        "kind": "reveal",
+        "created_at": 0,
+        "work": b"",
+        "holder": "",
+    }
+    database.run(lambda s: s.add(Request(id="first", held_until=time.time() - lapsed, **fields)))
+    assert database.run(stories.claim, b"s", 1, "first")
+    assert database.run(stories.claim, b"s", 2, "second") is answer
 
 
 def test_a_backup_restores_into_either_kind_without_what_is_fleeting(database, tmp_path, request):
