@@ -17,7 +17,6 @@ from stega_core import PROFILES, MasterKey, Model, load_model
 from stega_core.coders.embedding import Embedder
 from stega_core.hiding import hide_with
 from stega_core.model.engine import Feed, Job
-from stega_core.model.loading import model_folder
 from stega_core.model.native import zeroed_memory
 from stega_core.story.candidates import Draft
 from stega_core.story.context import begin
@@ -40,6 +39,7 @@ class Course(BaseModel):
     """What all the contenders share."""
 
     model: str
+    folder: Path
     cache_dir: Path | None
     threads: int
     gguf: str
@@ -99,11 +99,11 @@ def transformers(course: Course) -> Tasks:
     from transformers import AutoModelForCausalLM
 
     torch.set_num_threads(course.threads)
-    model = AutoModelForCausalLM.from_pretrained(model_folder(course.model), dtype=torch.float32)
+    model = AutoModelForCausalLM.from_pretrained(course.folder, dtype=torch.float32)
 
     @torch.inference_mode()
     def loop() -> float:
-        step = partial(model, past_key_values=model(torch.tensor([course.context])).past_key_values)
+        step = partial(model, cache=model(torch.tensor([course.context])).cache)
         tokens = course.story[:SLOW_TOKENS]
         return _rate(len(tokens), lambda: [step(torch.tensor([[token]])) for token in tokens])
 
@@ -128,11 +128,16 @@ def llama_cpp(course: Course) -> Tasks:
 
 
 def memory(course: Course) -> Tasks:
-    """Writing a token reads every weight once, so it can't beat a plain scan of as many bytes."""
-    block = zeroed_memory(course.weight_bytes, huge_pages=True)
-    block[:] = 1
-    slices, pool = np.array_split(block, course.threads), ThreadPoolExecutor(course.threads)
-    return {"write": lambda: _rate(40, lambda: [*pool.map(np.max, slices * 40)])}
+    """Writing a token reads every weight once, so it can't beat a scan of as many bytes.
+
+    A matrix-vector product is the fastest scan found: it reads several rows at once.
+    """
+    import torch
+
+    torch.set_num_threads(course.threads)
+    block = zeroed_memory(course.weight_bytes // 2**14 * 2**14, huge_pages=True)
+    rows = torch.from_numpy(block.view(np.float32)).view(-1, 2**12).fill_(1)
+    return {"write": lambda: _rate(60, lambda: [torch.mv(rows, rows[0]) for _ in range(60)])}
 
 
 CONTENDERS: dict[str, Callable[[Course], Tasks]] = {

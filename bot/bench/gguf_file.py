@@ -24,7 +24,7 @@ def write_gguf(model: Model, path: Path) -> None:
 
     merges = json.loads(model.tokenizer.to_str())["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
-    writer.add_token_list([model.tokenizer.id_to_token(n) for n in range(shape.vocabulary)])
+    writer.add_token_list([str(model.tokenizer.id_to_token(n)) for n in range(shape.vocabulary)])
     writer.add_token_merges([" ".join(pair) for pair in merges])
 
     names, q8 = (

@@ -18,7 +18,7 @@ from bot.bench.contenders import Course
 from bot.bench.isa import ISA_LIMITS
 from bot.settings import Settings, open_model
 from stega_core import Model, StegaError
-from stega_core.model.loading import load_bundle
+from stega_core.model.loading import load_bundle, model_folder
 from stega_core.model.selection import default_threads
 from stega_core.story.context import begin
 
@@ -36,7 +36,9 @@ class _Contender(subprocess.Popen[str]):
             [sys.executable, "-P", "-m", "bot.bench", name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ISA_LIMITS["avx2" if "AVX2" in name else "native"],
+            env=os.environ
+            | {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+            | ISA_LIMITS["avx2" if "AVX2" in name else "native"],
             text=True,
         )
         self._name = name
@@ -49,7 +51,7 @@ class _Contender(subprocess.Popen[str]):
         return float(answer)
 
 
-def _course(settings: Settings, model: Model, scratch: Path) -> Course:
+def lay_course(settings: Settings, model: Model, scratch: Path) -> Course:
     [(story, _)] = model.engine.run([contenders.write(model, contenders.STORY_TOKENS)])
     feed, weights = (
         begin(model, contenders.PROMPT, []),
@@ -58,6 +60,7 @@ def _course(settings: Settings, model: Model, scratch: Path) -> Course:
     streamed = [a for n, a in weights.arrays.items() if n[0].isdigit() or n == weights.head]
     return Course(
         model=str(Path(model.name).resolve()) if Path(model.name).is_dir() else model.name,
+        folder=model_folder(model.name).resolve(),
         cache_dir=settings.cache_dir and settings.cache_dir.resolve(),
         threads=settings.threads or default_threads(),
         gguf=str(scratch / "model.gguf"),
@@ -73,7 +76,7 @@ def run(settings: Settings, rounds: int, tell: Callable[[str], object]) -> dict[
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        course = _course(settings, model, scratch)
+        course = lay_course(settings, model, scratch)
         if find_spec("llama_cpp") and find_spec("gguf"):
             from bot.bench.gguf_file import write_gguf
 

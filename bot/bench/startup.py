@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 
 from bot.bench.contenders import SECRET, Course
-from stega_core.model.loading import model_folder
 
 _HIDE = """
 import contextlib, os
@@ -34,7 +33,7 @@ def _seconds(script: str, course: Course, scratch: Path) -> float:
         "STEGA_CACHE_DIR": str(course.cache_dir or ""),
         "STEGA_THREADS": str(course.threads),
     }
-    command = [sys.executable, "-c", script, str(model_folder(course.model))]
+    command = [sys.executable, "-c", script, str(course.folder)]
     began = time.perf_counter()
     subprocess.run(
         command, input=SECRET, cwd=scratch, env=variables, capture_output=True, check=True

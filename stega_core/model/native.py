@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import weakref
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from ctypes import POINTER, Structure, byref, c_float, c_int, c_size_t, c_void_p
 from functools import cache
@@ -87,6 +88,11 @@ def _padded(shape: tuple[int, ...]) -> tuple[int, int]:
     return rows + -rows % _PANEL, columns + columns % 2
 
 
+def _pack(matrix: NDArray[Any], address: int) -> None:
+    matrix = np.ascontiguousarray(matrix, np.int8)
+    _library().stega_pack(c_void_p(matrix.ctypes.data), *matrix.shape, c_void_p(address))
+
+
 class Native:
     def __init__(self, weights: Weights, path: str, threads: int) -> None:
         if path not in supported_paths():
@@ -95,7 +101,7 @@ class Native:
         self._vocabulary = weights.shape.vocabulary
         self._forward = getattr(_library(), f"stega_forward_{path}")
         self._buffers: list[NDArray[Any]] = []  # Keeps alive all that the structures point to.
-        self._network = self._lay_out(weights)
+        self._network = self._lay_out(weights, threads)
         self._pool = c_void_p(_library().stega_pool_start(threads))
         if not self._pool:
             raise MemoryError
@@ -133,7 +139,7 @@ class Native:
         self._buffers.append(np.array(array, np.float32, order="C"))
         return self._buffers[-1].ctypes.data
 
-    def _lay_out(self, weights: Weights) -> _Network:
+    def _lay_out(self, weights: Weights, threads: int) -> _Network:
         shape, arrays = weights.shape, weights.arrays
         names = [f"{n}.{part}" for n in range(shape.layers) for part in LAYER_MATRICES]
         names += dict.fromkeys([weights.head, "embedding"])
@@ -143,12 +149,12 @@ class Native:
         address = self._buffers[-1].ctypes.data
         matrices = {}
         for name in names:
-            matrix = np.ascontiguousarray(arrays[name], np.int8)
-            rows, columns = _padded(matrix.shape)
-            _library().stega_pack(c_void_p(matrix.ctypes.data), *matrix.shape, c_void_p(address))
-            scales = np.pad(arrays[f"{name}.scales"], (0, rows - len(matrix)))
+            rows, columns = _padded(arrays[name].shape)
+            scales = np.pad(arrays[f"{name}.scales"], (0, rows - len(arrays[name])))
             matrices[name] = _Matrix(rows, columns, address, self._hold(scales))
             address += rows * columns
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(lambda name: _pack(arrays[name], matrices[name].panels), names))
         layers = [
             _Layer(
                 *(self._hold(arrays[f"{n}.{part}"]) for part in LAYER_NORMS),

@@ -26,7 +26,7 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
         for (int i = 0; i < count * vectors; i++) totals[i / vectors][i % vectors] = _mm256_setzero_si256();
         const __m128i *line = (const __m128i *)panel + first * (wide ? 2 : 1);
         for (int k = 0; k < pairs; k++, line += wide ? 8 : 4) {
-            if (!wide) __builtin_prefetch((const char *)line + PREFETCH_BYTES);
+            if (!wide) fetch_ahead(line, count <= 2);
             __m256i weights[4];
 #pragma GCC unroll 4
             for (int v = 0; v < vectors; v++)

@@ -33,8 +33,15 @@
  * bounded by MAX_HEAD_SIZE * QUERY_KEY_MAX^2 and PANEL * ATTENTION_MAX * VALUE_MAX, both < 2^31. */
 #define SPAN 2048
 
-/* How far ahead of a product its weights are fetched. */
-#define PREFETCH_BYTES 2048
+/* Fetches weights ahead of a product that has reached `line`. With `few` tokens the product waits on
+ * memory, and a core draws a quarter more from several pages at once than from one. So the next
+ * group of pages is fetched a line from each in turn. */
+static inline __attribute__((always_inline)) void fetch_ahead(const void *line, int few) {
+    enum { LINE = 64, PAGE = 4096, PAGES = 4, GROUP = PAGES * PAGE };
+    uintptr_t at = (uintptr_t)line, turn = at % GROUP / LINE;
+    uintptr_t spread = at - at % GROUP + GROUP + turn % PAGES * PAGE + turn / PAGES * LINE;
+    __builtin_prefetch((const void *)(few ? spread : at + PAGE / 2));
+}
 
 static inline int32_t pair_at(const int16_t *inputs) {
     int32_t pair;
