@@ -3,7 +3,6 @@ from pathlib import Path
 import click
 
 from bot.settings import Settings
-from bot.voice.features import Cues
 from bot.voice.training import classes, clips, experiment, report, seeds, sentences
 from bot.voice.training.corpus import Split
 from bot.voice.training.experiment import WHISPER, Experiment
@@ -55,9 +54,11 @@ def train(data: Path, out: Path, count: int, wordnet: Path) -> None:
     winner = max((result for pair in pairs for result in pair), key=lambda result: result.dev)
     detector = winner.detector
     assert detector
-    cues: list[Cues] = [detector.cues]
+    cues, seeds_only = [detector.cues], detector.cues.model_copy(update={"classes": {}})
     systems = lab.baselines() | {
         "Best of the paper's features": max((pair[0] for pair in pairs), key=lambda r: r.dev),
+        "No lexical cues, Whisper's features": table_3["No lexical features"][1],
+        "Shipped cues, not expanded": lab.best("", [seeds_only], detector.extras),
         "Shipped cues alone": lab.best("", cues, ()),
         "Shipped cues, capitals": lab.best("", cues, ("capitals",)),
         "Shipped cues, token features": lab.best("", cues, ("tokens",)),
