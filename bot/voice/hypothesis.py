@@ -26,7 +26,5 @@ class NBest:
 
     @property
     def is_speech(self) -> bool:
-        """In noise Whisper makes up a word or two, or more that it is unsure of."""
-        best = self.hypotheses[0]
-        sure = len(best.tokens) > 3 and best.log_probability / len(best.tokens) > -0.7
-        return self.no_speech < 0.5 or sure
+        """In noise Whisper makes up words, and may be sure of them, but `no_speech` is high."""
+        return self.no_speech < 0.6
