@@ -38,16 +38,26 @@ def install(extras: str) -> None:
         venv.create(VENV, with_pip=True, symlinks=True)
         if sys.platform == "linux" and not os.getenv("PIP_EXTRA_INDEX_URL"):
             print(
-                "If pip starts on gigabytes of CUDA libraries, you can do without them: set "
-                "PIP_EXTRA_INDEX_URL to PyTorch's CPU index, and run this again.",
+                "To be spared gigabytes of CUDA libraries, stop this, set PIP_EXTRA_INDEX_URL to "
+                "PyTorch's CPU index, and run it again.",
                 file=sys.stderr,
             )
-    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-c", "constraints.txt"]
+    pip = [
+        PYTHON,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--disable-pip-version-check",
+        "-c",
+        "constraints.txt",
+    ]
     subprocess.run([*pip, "-e", f".[{extras}]"], cwd=ROOT, stdout=sys.stderr, check=True)
     for stamp in VENV.glob("installed-*"):
         if not stamp.name.startswith(f"installed-{version}-"):
             stamp.unlink()
     (VENV / f"installed-{version}-{extras}").touch()
+    print("Installed. Where a message says `stega X`, run `python3 run.py X`.", file=sys.stderr)
 
 
 def main(arguments: list[str]) -> None:
@@ -63,6 +73,8 @@ def main(arguments: list[str]) -> None:
     if not arguments:  # If the settings are wrong, the demo says how.
         token = subprocess.run([PYTHON, "-P", "-c", _HAS_TOKEN], capture_output=True).stdout.strip()
         arguments = ["bot" if token else "demo"]
+        if not token:
+            print("No token is set, so this is the demo. `run.py init` sets one.", file=sys.stderr)
     os.execv(PYTHON, [PYTHON, "-P", "-m", "bot", *arguments])
 
 

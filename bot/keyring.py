@@ -59,7 +59,8 @@ def key_file(settings: Settings) -> Path:
     return settings.data_dir / "master.key"
 
 
-def load_keyring(settings: Settings, *, create: bool = True) -> Keyring:
+def load_keyring(settings: Settings, *, create: bool) -> Keyring:
+    """`create` is for a new deployment only: in an old one, a new key would hide a lost one."""
     if text := settings.secret("master_key"):
         keys = _parse(text, "STEGA_MASTER_KEY")
     else:
@@ -68,6 +69,12 @@ def load_keyring(settings: Settings, *, create: bool = True) -> Keyring:
             with FileLock(settings.own_folder() / "master.lock"):
                 if not path.exists():
                     save_keys(path, [MasterKey.generate()])
+        if not path.exists():
+            raise SettingsError(
+                f"The master key's file, {path}, is missing. Restore it, or set STEGA_MASTER_KEY "
+                "to this deployment's key. If the key is lost for good, set that to the output of "
+                "`stega keygen`, and run `stega keys rotate`."
+            )
         keys = _parse(read_setting_file(path, str(path)), str(path))
     if old := settings.secret("old_keys"):
         keys += _parse(old, "STEGA_OLD_KEYS")

@@ -14,6 +14,11 @@ from stega_core import BACKENDS, DEFAULT_MODEL, Model, load_model
 ENV_FILE = Path(".env")
 TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
 
+_PLAINLY = {
+    "int_parsing": "use whole numbers only",
+    "string_pattern_mismatch": "use an address that starts with http:// or https://",
+}
+
 
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -134,7 +139,10 @@ def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        faults = {f"STEGA_{str(f['loc'][0]).upper()}: {f['msg']}." for f in error.errors()}
+        faults = {
+            f"STEGA_{str(f['loc'][0]).upper()}: {_PLAINLY.get(f['type'], f['msg'])}."
+            for f in error.errors()
+        }
         raise SettingsError(" ".join(sorted(faults))) from None
     except UnicodeError:
         raise SettingsError(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from None

@@ -75,7 +75,7 @@ class RevealError(StegaError):
 class NoStory(RevealError):
     message = (
         "No secret was found in this text. It is an ordinary text, its beginning is missing, "
-        "or its row is not in this database. Copy the whole story and try again."
+        "or this database has no open story like it. Copy the whole story and try again."
     )
 
 

@@ -14,11 +14,11 @@ from bot.service.deployment import invitation
 from bot.storage import facts, groups, people
 
 
-async def turn_away(turn: Turn) -> None:
+async def turn_away(turn: Turn, *, left_secret: bool = False) -> None:
     owner = await turn.db.call(facts.owner)
     name = (await turn.db.call(people.names, [owner]))[owner] if owner else None
-    answer = texts.stranger(turn.user_id, name)
-    await turn.say(f"{answer} {texts.UNCHECKED}" if turn.access.unsure else answer)
+    remarks = [texts.UNCHECKED] * turn.access.unsure + [texts.STILL_HERE] * left_secret
+    await turn.say(" ".join([texts.stranger(turn.user_id, name), *remarks]))
 
 
 async def crown(turn: Turn, code: str) -> None:
@@ -39,8 +39,13 @@ async def overview(turn: Turn) -> None:
     commands = list((texts.PRIVATE_COMMANDS | texts.OWNER_COMMANDS).items())
     with suppress(TelegramError, Unreachable):
         await turn.api.bot.set_my_commands(commands, BotCommandScopeChat(turn.user_id))
-    admitted = await turn.db.call(groups.admitted)
-    summary = texts.admitted(await turn.db.call(people.all_admitted), admitted)
+    admitted, settings = await turn.db.call(groups.admitted), turn.deployment.settings
+    configured = [
+        *(await turn.db.call(people.names, settings.allowed_users)).values(),
+        *[await turn.api.title(chat_id) or str(chat_id) for chat_id in settings.allowed_chats],
+    ]
+    let_in, removed = [await turn.db.call(people.all_admitted, word) for word in (True, False)]
+    summary = texts.admitted(let_in, admitted, removed, configured)
     await turn.show(summary, keyboards.admin(admitted))
 
 

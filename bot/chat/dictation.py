@@ -1,6 +1,7 @@
 """Shows a voice note's transcript with its doubtful names, and hides it once it is confirmed."""
 
 import secrets
+from difflib import SequenceMatcher
 
 from telegram import MessageEntity
 
@@ -37,11 +38,11 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None) -> None:
         await turn.discard(earlier.message_id if earlier else None)
 
 
-async def _pending(turn: Turn, nonce: str) -> tuple[Dictation, Place | None]:
+async def _pending(turn: Turn, nonce: str) -> tuple[Dictation, Step]:
     step = await turn.notes.step()
     if step is None or step.dictation is None or str(step.nonce) != nonce:
         raise Stale
-    return step.dictation, step.place
+    return step.dictation, step
 
 
 def corrected(dictation: Dictation, doubt: Doubt, words: str) -> Dictation:
@@ -60,28 +61,40 @@ def corrected(dictation: Dictation, doubt: Doubt, words: str) -> Dictation:
 
 
 async def fix(turn: Turn, nonce: str, which: str, choice: str) -> None:
-    dictation, place = await _pending(turn, nonce)
+    dictation, step = await _pending(turn, nonce)
     try:
         doubt = dictation.doubts[int(which)]
         words = doubt.alternatives[int(choice)]
     except (IndexError, ValueError):
         raise Stale from None
-    await offer(turn, corrected(dictation, doubt, words), place)
+    await offer(turn, corrected(dictation, doubt, words), step.place)
 
 
 async def approve(turn: Turn, nonce: str) -> None:
-    dictation, place = await _pending(turn, nonce)
-    await hiding.start(turn, dictation.text.encode(), place, [turn.tapped] if turn.tapped else [])
+    dictation, step = await _pending(turn, nonce)
+    shown = [turn.tapped] if turn.tapped else []
+    await hiding.start(turn, dictation.text.encode(), step.place, shown)
     await turn.notes.end_step()
 
 
 async def retype(turn: Turn, nonce: str) -> None:
-    await _pending(turn, nonce)
+    _, step = await _pending(turn, nonce)
+    await turn.notes.expect(step.model_copy(update={"retyping": True}))
     await turn.say(texts.RETYPE)
+
+
+def _is_remark(typed: str, heard: Dictation) -> bool:
+    """Such as "yes", or one name. The secret typed out is much like its transcript."""
+    likeness = SequenceMatcher(None, typed[:2000].lower(), heard.text.lower(), autojunk=False)
+    return likeness.ratio() < 0.6
 
 
 async def receive(turn: Turn, incoming: Incoming, step: Step) -> None:
     """The user typed the secret, or spoke it again."""
+    unasked = None if step.retyping else step.dictation
+    if incoming.message.text and unasked and _is_remark(incoming.text, unasked):
+        await turn.say(f"{texts.TAP_FIRST} {texts.STILL_HERE}")
+        return
     await hiding.receive(turn, incoming, step)
     if await turn.notes.step() != step:
         await turn.discard(step.message_id)

@@ -77,7 +77,7 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     elif command == "start" and payload.startswith(errands.TICKET_PREFIX):
         await errands.resume(turn, payload.removeprefix(errands.TICKET_PREFIX))
     elif command != "forget" and not await turn.access.is_admitted():
-        await admin.turn_away(turn)
+        await admin.turn_away(turn, left_secret=command == "hide" and bool(payload))
     elif edited:
         await turn.say(texts.EDITED)
     elif command in _COMMANDS:

@@ -98,6 +98,7 @@ ANONYMOUS_EXPOSED = "Others may have seen that message. Write to me in private i
 TRANSCRIPT = "I heard this. Nothing is hidden until you confirm."
 DOUBTS = "Check the marked words. Tap a fix, or type the whole secret."
 NO_DOUBTS = "If it is wrong, type the whole secret."
+TAP_FIRST = 'Tap "Hide it" to confirm, or "Retype" to give another secret.'
 RETYPE = "Type the whole secret, or /cancel."
 
 NO_STORIES = "You have no stories."
@@ -222,9 +223,16 @@ def story_entry(number: int, story: Record, names: Mapping[int, str]) -> str:
     return "\n".join(lines)
 
 
-def admitted(people: Mapping[int, str], groups: Mapping[int, str]) -> str:
+def admitted(
+    people: Mapping[int, str],
+    groups: Mapping[int, str],
+    removed: Mapping[int, str],
+    configured: list[str],
+) -> str:
     return (
         f"People: {_some(list(people.values()), 50) or 'none'}\n"
-        f"Groups: {_some(list(groups.values()), 30) or 'none'}\n\n"
+        f"Groups: {_some(list(groups.values()), 30) or 'none'}\n"
+        f"Removed: {_some(list(removed.values()), 15) or 'nobody'}\n"
+        f"In the operator's settings: {_some(configured, 15) or 'none'}\n\n"
         "The members of an admitted group are admitted too, unless you remove them."
     )

@@ -1,14 +1,19 @@
 """The checks of `stega doctor`. They make nothing but the model's cache."""
 
 import asyncio
+import os
+import re
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from dotenv.parser import Original, parse_stream
 
 from bot.chat.connection import identify
 from bot.keyring import key_file, load_keyring
 from bot.service.deployment import key_mismatch, model_mismatch
-from bot.settings import Settings, open_model
+from bot.settings import ENV_FILE, Settings, open_model
 from bot.storage import facts, schema
 from bot.storage.database import Database
 from bot.tokens import load_token
@@ -24,6 +29,7 @@ class Finding(NamedTuple):
 def examine(settings: Settings) -> Iterator[Finding]:
     doctor = _Doctor(settings)
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
+        "settings": doctor.settings,
         "token": doctor.token,
         "database": doctor.database,
         "key": doctor.key,
@@ -36,10 +42,34 @@ def examine(settings: Settings) -> Iterator[Finding]:
             yield Finding("FAIL", subject, str(error))
 
 
+def _number(statement: Original) -> int:
+    """A statement starts with the blank lines before it."""
+    return statement.line + statement.string.removesuffix(statement.string.lstrip()).count("\n")
+
+
 class _Doctor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._database: Database | None = None  # Set once it is known to be sound.
+
+    def settings(self) -> Iterator[Finding]:
+        """Finds what would otherwise be ignored without a word. It never shows a value."""
+        names = list(os.environ)
+        if ENV_FILE.is_file():
+            with ENV_FILE.open(encoding="utf-8-sig") as file:
+                for line in parse_stream(file):
+                    if line.error or (line.key and line.value is None):
+                        where = f"Line {_number(line.original)} of {ENV_FILE}"
+                        yield Finding("FAIL", "settings", f"{where} is not NAME=value.")
+                    elif line.key:
+                        names.append(line.key)
+        known = [f"STEGA_{name.upper()}" for name in Settings.model_fields]
+        for name in sorted({name.upper() for name in names} - set(known)):
+            if re.fullmatch("STEGA_[A-Z_]+", name):
+                [nearest] = get_close_matches(name, known, n=1, cutoff=0)
+                yield Finding("note", "settings", f"{name} is ignored. The nearest is {nearest}.")
+        if any(chat_id >= 0 for chat_id in self._settings.allowed_chats):
+            yield Finding("FAIL", "settings", "STEGA_ALLOWED_CHATS: a group's id starts with -.")
 
     def token(self) -> Iterator[Finding]:
         account = asyncio.run(identify(self._settings, load_token(self._settings)))
@@ -72,13 +102,9 @@ class _Doctor:
 
     def key(self) -> Iterator[Finding]:
         path, given = key_file(self._settings), self._settings.secret("master_key")
-        if not given and not path.exists():
-            if self._database and self._database.run(facts.get, facts.KEY):
-                yield Finding(
-                    "FAIL", "key", f"{path} is missing. Restore it, or set STEGA_MASTER_KEY."
-                )
-            else:
-                yield Finding("note", "key", f"None yet. The first use makes one in {path}.")
+        recorded = self._database and self._database.run(facts.get, facts.KEY)
+        if not (given or path.exists() or recorded):
+            yield Finding("note", "key", f"None yet. The first use makes one in {path}.")
             return
         keyring = load_keyring(self._settings, create=False)
         if not given and path.stat().st_mode & 0o077:

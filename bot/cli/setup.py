@@ -29,6 +29,8 @@ def init() -> None:
 
     settings = load_settings()
     if sys.stdin.isatty():
+        if settings.bot_token:
+            click.confirm("A token is set already. Replace it?", abort=True, err=True)
         terminal.tell("In Telegram, send /newbot to @BotFather. It answers with a token.")
         typed = click.prompt("Token", hide_input=True, err=True)
     else:

@@ -12,7 +12,7 @@ import stega_core
 from bot.cli import terminal
 from bot.errors import SettingsError
 from stega_core import MAX_SECRET_BYTES, MAX_TEXT_CHARS, PROFILES
-from stega_core.errors import InvalidInput, TextTooLarge
+from stega_core.errors import InvalidInput, NoStory, TextTooLarge
 from stega_core.keys import passphrase_bytes
 from stega_core.passphrase import check_profile
 
@@ -57,6 +57,8 @@ def hide(file: BinaryIO, prompt: str | None, profile: str, passphrase: bool) -> 
     else:
         from bot.service import operator
 
+        if settings.passphrase:
+            terminal.tell("STEGA_PASSPHRASE is set, but only --passphrase uses it.")
         with terminal.progress("Writing") as report:
             texts = operator.hide(settings, secret, prompt, profile, report)
     if len(texts) > 1:
@@ -92,7 +94,10 @@ def reveal(file: BinaryIO, passphrase: bool) -> None:
     else:
         from bot.service import operator
 
-        operator.reveal(settings, text, lambda: _passphrase(settings), terminal.write)
+        try:
+            operator.reveal(settings, text, lambda: _passphrase(settings), terminal.write)
+        except NoStory as error:
+            raise NoStory(f"{error} If it was hidden with --passphrase, add that.") from None
 
 
 def _passphrase(settings: Settings, *, confirm: bool = False) -> str:

@@ -4,13 +4,26 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 
 import click
 
 from bot.errors import SettingsError
 
-input_file = click.argument("file", type=click.File("rb"), default="-")
+_NOT_AN_ARGUMENT = "Give one file, or use stdin: the text itself is never an argument."
+
+
+def _open(context: click.Context, _: object, names: tuple[str, ...]) -> IO[Any]:
+    """Unlike click's errors, these don't repeat the argument, which may be the secret."""
+    if len(names) > 1:
+        raise click.BadParameter(_NOT_AN_ARGUMENT)
+    try:
+        return context.with_resource(click.open_file(names[0] if names else "-", "rb"))
+    except OSError as error:
+        raise click.BadParameter(f"{error.strerror}. {_NOT_AN_ARGUMENT}") from None
+
+
+input_file = click.argument("file", nargs=-1, metavar="[FILE]", callback=_open)
 
 
 def read(file: BinaryIO, limit: int, what: str) -> bytes:
@@ -23,6 +36,8 @@ def read(file: BinaryIO, limit: int, what: str) -> bytes:
 def write(data: bytes) -> None:
     with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
         stdout.write(data)
+    if sys.stdout.isatty() and not data.endswith(b"\n"):
+        tell("")
 
 
 def tell(message: str) -> None:
@@ -32,7 +47,7 @@ def tell(message: str) -> None:
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
     """A bar on a terminal, and one line elsewhere."""
-    with click.progressbar(length=1000, label=label, file=sys.stderr) as bar:
+    with click.progressbar(length=1000, label=label, show_eta=False, file=sys.stderr) as bar:
         yield lambda share: bar.update(round(1000 * share) - bar.pos)
 
 

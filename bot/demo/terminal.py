@@ -19,8 +19,8 @@ Type a message, or one of these:
   :3                       tap button 3
   :as NAME                 be alice, bob, carol or dave
   :in CHAT                 open a, b, group or poetry
-  :forward [N]             forward message N, or the last story, to this chat
-  :reply [N] TEXT          reply to message N, or to the last story
+  :forward [N]             forward message N, or the group's last story, to this chat
+  :reply [N] TEXT          reply to message N, or to the group's last story
   :pick NAME...            choose people, or `group`, in a picker
   :file PATH, :voice PATH  send a file or a voice note
   :block, :leave, :join    block or unblock this bot; leave or join the group

@@ -87,11 +87,11 @@ def invitation(code: str) -> str:
 def open_deployment(settings: Settings, *, wait: float = 0) -> Deployment:
     """`wait` is how long to wait for a database that is not answering."""
     database, deadline = Database(settings.database()), time.monotonic() + wait
-    keyring = load_keyring(settings)
     while True:
         try:
             schema.prepare(database)
-            return Deployment(settings, database, keyring)
+            is_new = database.run(facts.get, facts.KEY) is None
+            return Deployment(settings, database, load_keyring(settings, create=is_new))
         except StorageDown as error:
             if time.monotonic() >= deadline:
                 raise

@@ -30,6 +30,7 @@ class Step(Value):
     text: str = ""
     passphrase: str | None = None
     dictation: Dictation | None = None
+    retyping: bool = False
     message_id: int | None = None
     """The message that shows the transcript."""
     nonce: int = 0

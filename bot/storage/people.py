@@ -24,8 +24,9 @@ def set_admitted(session: Session, people: Mapping[int, str], admitted: bool) ->
     session.execute(update(Person).where(Person.id.in_(people)).values(admitted=admitted))
 
 
-def all_admitted(session: Session) -> dict[int, str]:
-    return names(session, session.scalars(select(Person.id).filter_by(admitted=True)))
+def all_admitted(session: Session, word: bool = True) -> dict[int, str]:
+    """Those whom the owner admitted, or else removed."""
+    return names(session, session.scalars(select(Person.id).filter_by(admitted=word)))
 
 
 def remember(session: Session, people: Mapping[int, str]) -> None:

@@ -33,7 +33,9 @@ def administer(owner, label):
 def test_the_owners_link_works_once_and_a_stranger_learns_whom_to_ask(club, owner):
     stranger = club.stranger()
     stranger.person.open_link(club.owner_link).expect(texts.STALE_LINK)
-    for text in ("/start", "/hide x", "/reveal x", "hello"):
+    stranger.a.send("/hide x")
+    assert texts.STILL_HERE in stranger.a.expect(texts.stranger(stranger.id, owner.name)).text
+    for text in ("/start", "/hide", "/reveal x", "hello"):
         stranger.a.send(text)
         assert stranger.a.expect().text == texts.stranger(stranger.id, owner.name)
     assert str(stranger.id) in texts.stranger(stranger.id, None)
@@ -50,7 +52,9 @@ def test_the_owner_admits_and_removes_people(club, owner):
     guest.a.expect(texts.OWNER_ONLY)
     administer(owner, "Remove people")
     owner.a.pick_users(guest.person, member.person)
-    owner.a.expect("People: none")
+    overview = owner.a.expect("People: none").text
+    assert member.name in overview.partition("Removed:")[2]
+    assert club.group.title in overview.partition("settings:")[2]
     assert not is_admitted(guest)
     member.a.send("/forget")
     choose(member.a, member.a.expect("This erases"), "Erase everything")

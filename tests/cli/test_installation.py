@@ -65,3 +65,22 @@ def test_a_model_that_differs_from_the_deployments_is_reported(stega):
     assert "stega db adopt-model" in process.log
     stega("db", "adopt-model")
     assert b"ok    model" in stega("doctor", status=1).stdout
+
+
+def test_a_missing_key_is_not_replaced_but_a_lost_one_can_be(stega):
+    stega("init", stdin=stega.deployment.sandbox.add_bot("a_bot").token.encode())
+    key = stega.folder / "data" / "master.key"
+    key.unlink()
+    for command in ("hide", "reveal", "bot"):
+        assert "master.key, is missing" in stega(command, stdin=b"x", status=2).errors
+    assert not key.exists()
+    stega("keys", "rotate", master_key=MasterKey.generate().encode())
+
+
+def test_doctor_names_settings_that_would_be_ignored(stega):
+    lines = ["STEGA_ALOWED_USERS=1", "", "STEGA_BOT_TOKEN 1:hunter2", "STEGA_ALLOWED_CHATS=100"]
+    (stega.folder / ".env").write_text("\n".join(lines))
+    result = stega("doctor", status=1, model="/no/model")
+    findings = result.stdout.decode()
+    assert "The nearest is STEGA_ALLOWED_USERS" in findings and "Line 3 of .env" in findings
+    assert "a group's id" in findings and "hunter2" not in findings + result.errors

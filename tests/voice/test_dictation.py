@@ -45,14 +45,18 @@ def test_a_voice_note_is_hidden_once_its_names_are_confirmed(deployment, alice, 
         assert b"spare key" not in path.read_bytes() and b"OpusHead" not in path.read_bytes()
 
 
-def test_a_transcript_can_be_retyped(alice, speak, encode):
+@pytest.mark.parametrize(("typed", "tapped"), [("come at one", False), ("stay away", True)])
+def test_a_transcript_can_be_retyped_but_a_yes_is_no_secret(alice, speak, encode, typed, tapped):
     alice.send("/hide")
     alice.send_voice(encode(speak("Come at noon.")), duration=2)
-    shown = alice.expect(texts.NO_DOUBTS, timeout=600)
-    alice.tap(shown, "Retype")
-    alice.expect(texts.RETYPE)
-    alice.send("come at one")
-    assert reveal(alice, written(alice)[0]) == "come at one"
+    shown = alice.expect(button="Hide it", timeout=600)
+    alice.send("yes")
+    alice.expect(texts.TAP_FIRST)
+    if tapped:
+        alice.tap(shown, "Retype")
+        alice.expect(texts.RETYPE)
+    alice.send(typed)
+    assert reveal(alice, written(alice)[0]) == typed
     assert shown.deleted
 
 
