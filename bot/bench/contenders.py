@@ -130,14 +130,19 @@ def llama_cpp(course: Course) -> Tasks:
 def memory(course: Course) -> Tasks:
     """Writing a token reads every weight once, so it can't beat a scan of as many bytes.
 
-    A matrix-vector product is the fastest scan found: it reads several rows at once.
+    The faster of two counts: some CPUs favour one stream, and some several rows at once.
     """
     import torch
 
     torch.set_num_threads(course.threads)
     block = zeroed_memory(course.weight_bytes // 2**14 * 2**14, huge_pages=True)
     rows = torch.from_numpy(block.view(np.float32)).view(-1, 2**12).fill_(1)
-    return {"write": lambda: _rate(60, lambda: [torch.mv(rows, rows[0]) for _ in range(60)])}
+    slices, pool = np.array_split(block, course.threads), ThreadPoolExecutor(course.threads)
+    scans: list[Callable[[], object]] = [
+        lambda: [*pool.map(np.max, slices * 100)],
+        lambda: [torch.mv(rows, rows[0]) for _ in range(100)],
+    ]
+    return {"write": lambda: max(_rate(100, scan) for scan in scans)}
 
 
 CONTENDERS: dict[str, Callable[[Course], Tasks]] = {

@@ -27,8 +27,9 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
 #pragma GCC unroll 10
     for (int t = 0; t < count; t++) left[t] = right[t] = _mm512_setzero_si512();
     const __m256i *line = panel;
+    int widely = count <= 8 && likes_many_pages();
     for (int k = 0; k < pairs; k++, line += wide ? 4 : 2, inputs += 2) {
-        if (!wide) fetch_ahead(line, count <= 8);
+        if (!wide) fetch_ahead(line, widely);
         __m512i a = wide ? _mm512_loadu_si512(line) : _mm512_cvtepi8_epi16(_mm256_loadu_si256(line));
         __m512i b = wide ? _mm512_loadu_si512(line + 2) : _mm512_cvtepi8_epi16(_mm256_loadu_si256(line + 1));
 #pragma GCC unroll 10

@@ -33,14 +33,22 @@
  * bounded by MAX_HEAD_SIZE * QUERY_KEY_MAX^2 and PANEL * ATTENTION_MAX * VALUE_MAX, both < 2^31. */
 #define SPAN 2048
 
-/* Fetches weights ahead of a product that has reached `line`. With `few` tokens the product waits on
- * memory, and a core draws a quarter more from several pages at once than from one. So the next
- * group of pages is fetched a line from each in turn. */
-static inline __attribute__((always_inline)) void fetch_ahead(const void *line, int few) {
+/* With few tokens a product waits on memory. A Xeon's core then draws a quarter more from several
+ * pages at once than from one, and an EPYC's a tenth less. */
+static inline int likes_many_pages(void) {
+#if defined(__x86_64__)
+    return __builtin_cpu_is("intel");
+#else
+    return 0;
+#endif
+}
+
+/* Fetches weights ahead of `line`: straight on, or a line from each of the next pages in turn. */
+static inline __attribute__((always_inline)) void fetch_ahead(const void *line, int widely) {
     enum { LINE = 64, PAGE = 4096, PAGES = 4, GROUP = PAGES * PAGE };
     uintptr_t at = (uintptr_t)line, turn = at % GROUP / LINE;
     uintptr_t spread = at - at % GROUP + GROUP + turn % PAGES * PAGE + turn / PAGES * LINE;
-    __builtin_prefetch((const void *)(few ? spread : at + PAGE / 2));
+    __builtin_prefetch((const void *)(widely ? spread : at + PAGE / 2));
 }
 
 static inline int32_t pair_at(const int16_t *inputs) {
