@@ -28,3 +28,9 @@ def test_regions_count_by_overlap_and_end_with_their_clip():
     counts = scoring.counts(split, np.array([1, 0, 1, 1, 1, 0, 0], bool))
     assert counts.tolist() == [[1, 2, 1, 1], [1, 1, 1, 2]]
     assert scoring.f_score(counts.sum(0)) == pytest.approx(200 / 3)
+
+
+def test_no_threshold_wins_by_marking_whole_sentences():
+    split = Split([("we all went to see [Ann]", [heard({"we all went to see an": 1})])] * 3)
+    scores = np.array([0.5] + [-1] * 17)
+    assert scoring.best_threshold(split, scores)[1] > -1

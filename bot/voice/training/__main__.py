@@ -74,7 +74,7 @@ def train(data: Path, out: Path, count: int, wordnet: Path) -> None:
     ]
     (out / "results.md").write_text("\n\n".join(sections) + "\n", encoding="utf-8")
     (out / "detector.json").write_text(detector.model_dump_json() + "\n", encoding="utf-8")
-    plotted = {name: result for name, result in systems.items() if "cues" not in name}
+    plotted = {n: result for n, result in systems.items() if "cues" not in n and "Every" not in n}
     report.plot(splits, plotted, out / "det.png")
     click.echo("\n\n".join(sections))
 

@@ -49,7 +49,8 @@ class Experiment:
             doubt[name] = np.array([1 - network.confidence(index) for network, index in slots])
             capital[name] = np.array([network.capitalised(index) for network, index in slots])
         both = {name: np.where(capital[name], doubt[name], -1) for name in doubt}
-        return {
+        every = float(scoring.f_score(scoring.counts(self.splits["dev"], doubt["dev"] > -1).sum(0)))
+        return {"Every word marked": Result(every, -1, doubt)} | {
             label: Result(*scoring.best_threshold(self.splits["dev"], scores["dev"]), scores)
             for label, scores in (("Low confidence", doubt), ("Capital, low confidence", both))
         }

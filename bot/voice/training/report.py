@@ -50,9 +50,10 @@ def summary(splits: Splits, results: Mapping[str, Result]) -> str:
         lead = scoring.resampled(last) - scoring.resampled(counts)
         gap = "{:+.1f} to {:+.1f}".format(*np.percentile(lead, [2.5, 97.5])) if lead.any() else ""
         shares = "{:.0f} / {:.0f}".format(*scoring.precision_and_recall(counts.sum(0)))
-        rows.append([name, *_cells(splits, result), shares, gap])
-    head = ["System", "Dev", "Test", "Human", "Test precision / recall", "Last row's lead on test"]
-    return _table(head, *rows)
+        marked = f"{np.mean(result.scores['test'] >= result.threshold):.0%}"
+        rows.append([name, *_cells(splits, result), shares, marked, gap])
+    on_test = ["Precision / recall", "Words marked", "Last row's lead"]
+    return _table(["System", "Dev", "Test", "Human", *on_test], *rows)
 
 
 def grid(splits: Splits, results: Mapping[str, tuple[Result, Result]], *, classes: bool) -> str:

@@ -44,6 +44,8 @@ def resampled(by_clip: Numbers) -> Numbers:
 
 
 def best_threshold(split: Split, scores: Numbers) -> tuple[float, float]:
-    """The best F-score, and the threshold that gives it."""
-    thresholds = np.unique(np.quantile(scores, np.linspace(0.7, 0.995, 60)))
+    """The best F-score, and its threshold. Region F rewards marking a whole sentence, which helps
+    nobody, so a threshold may mark at most a third of the slots."""
+    quantiles = np.unique(np.quantile(scores, np.linspace(0.7, 0.995, 60)))
+    thresholds = [t for t in quantiles if np.mean(scores >= t) <= 1 / 3]
     return max((float(f_score(counts(split, scores >= t).sum(0))), float(t)) for t in thresholds)
