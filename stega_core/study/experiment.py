@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -19,6 +20,8 @@ from stega_core.study.detectors import Detector, Samples, accuracy, detectors
 from stega_core.study.generation import Author
 from stega_core.study.plan import Plan
 from stega_core.study.samples import Sample, cached
+
+_FOREIGN = re.compile(r"""[^A-Za-z\s,.!?;'"-]""")
 
 
 def run_study(
@@ -88,6 +91,7 @@ def _describe(samples: Samples) -> dict[str, Any]:
         "stories": len(samples),
         "mean_words": fmean(len(sample.text.split()) for sample in samples),
         "bits_per_word": sum(sample.bits for sample in samples) / max(words, 1),
+        "outside_alphabet": fmean(bool(_FOREIGN.search(sample.text)) for sample in samples),
         "perplexity": math.exp(fmean(x for sample in samples for x in sample.surprisals)),
     }
 
