@@ -80,15 +80,17 @@ def hide_with(
         story_key = key.derive("story", salt=row.salt, size=SIV_KEY_BYTES)
         embedder = Embedder(settings.coder, seal(story_key, piece, row.context()), rng)
         writer = Writer(model, settings, start, rng, meter.watching(part, embedder))
-        text = (yield from writer.story(embedder)).text
-        line = fold(text)
+        written = yield from writer.story(embedder)
+        line, length = fold(written.text), written.lead + written.chosen
         phrases = [digest for _, digest in phrase_digests(key, line)]
         if (
             len(phrases) <= DIGEST_WORDS
-            or (yield from open_part(model, key, row, line, 0)) != piece
+            or (yield from open_part(model, key, row, line, 0, length)) != piece
         ):
             raise Stuck
-        return Story(text, replace(row, digest=phrases[0], spare_digest=phrases[DIGEST_WORDS]))
+        return Story(
+            written.text, replace(row, digest=phrases[0], spare_digest=phrases[DIGEST_WORDS])
+        )
 
     def write_all(parts: list[int]) -> Iterable[Story | None]:
         jobs: list[Job[Story | None]] = [*checks, *(attempt(write(part)) for part in parts)]

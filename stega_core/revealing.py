@@ -42,9 +42,14 @@ def reveal(model: Model, keys: Sequence[MasterKey], text: str, rows: Iterable[Ro
     return Revealed(model.engine.run([unpack(model, packed)])[0], series)
 
 
-def open_part(model: Model, key: MasterKey, row: Row, line: str, start: int) -> Job[Outcome]:
-    """The piece of a packed secret in the story at `start`, or why there is none."""
-    tokens, size = tokens_at(model, line, start), row.bit_length // 8
+def open_part(
+    model: Model, key: MasterKey, row: Row, line: str, start: int, length: int | None = None
+) -> Job[Outcome]:
+    """The piece of a packed secret in the story at `start`, or why there is none.
+
+    A writer knows the `length` in tokens up to its payload's end, and so is spared the ending.
+    """
+    tokens, size = tokens_at(model, line, start)[:length], row.bit_length // 8
     reading = Reading(model, profile_named(row.profile), tokens[: row.lead], size)
     yield from read(model, row.prompt, tokens, row.lead, [reading])
     story_key = key.derive("story", salt=row.salt, size=SIV_KEY_BYTES)

@@ -1,5 +1,6 @@
 """The table of tokens that may come next. The writer and the reader share this one routine."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -51,18 +52,14 @@ class Draft:
 
     def table(self, logits: Floats) -> Table:
         """The likeliest admitted tokens. It is empty only if the model has no way on."""
-        profile, spells = self.profile, self.vocabulary.spells
-        echoes = self._said.get(tuple(self.tokens[-_ECHO:]), ())
-        admitted = (
-            token
-            for token in self._ranked(logits)
-            if token not in echoes and spells(self._word_with(token))
-        )
-        tokens = list(islice(admitted, profile.top_k))
+        profile = self.profile
+        temperature = profile.temperature_after(self._words, self._bits)
+        # Only a short cut: whatever lies beyond this reach is well under the floor.
+        reach = temperature * math.log(profile.floor * 1.05) if profile.floor else math.inf
+        tokens = list(islice(self._admitted(logits, reach), profile.top_k))
         if not tokens:
             return Table([], [])
         # exp2 is not quite monotonic, and the coders count on an ordered table.
-        temperature = profile.temperature_after(self._words, self._bits)
         weights = np.minimum.accumulate(odds(logits[tokens], temperature))
         if profile.floor:
             weights = weights[weights * profile.floor >= weights[0]]
@@ -91,11 +88,21 @@ class Draft:
     def _word_with(self, token: int) -> tuple[int, ...]:
         return (token,) if self._starts_word(token) else (*self._word, token)
 
+    def _admitted(self, logits: Floats, reach: float) -> Iterator[int]:
+        """Likeliest first, as far as logits within `reach` of the first one's."""
+        echoes, first = self._said.get(tuple(self.tokens[-_ECHO:]), ()), -math.inf
+        for token in self._ranked(logits):
+            if first - (logit := logits.item(token)) > reach:
+                return
+            if token not in echoes and self.vocabulary.spells(self._word_with(token)):
+                first = max(first, logit)
+                yield token
+
     def _ranked(self, logits: Floats) -> Iterator[int]:
         """The alphabet's tokens, likeliest first, ties to the lower id. Sorts only what is used."""
         tokens = self.vocabulary.allowed(self._state)
         values = logits.take(tokens)
-        ceiling, depth = np.float32(np.inf), 8.0
+        ceiling, depth = np.float32(np.inf), 6.0
         lowest, highest = values.min(initial=np.inf), values.max(initial=-np.inf)
         while ceiling > lowest:
             level = highest - np.float32(depth)
