@@ -25,16 +25,17 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None) -> None:
     ]
     shown = f"{head}{text}\n\n{texts.DOUBTS if marks else texts.NO_DOUBTS}"
     buttons, message_id = keyboards.transcript(dictation, nonce), turn.tapped
-    step = Step(awaits="approval", dictation=dictation, place=place, nonce=nonce)
+    step = Step(
+        awaits="approval", dictation=dictation, place=place, nonce=nonce, message_id=message_id
+    )
     earlier = await turn.notes.step()
-    await turn.notes.expect(step.model_copy(update={"message_id": message_id}))
+    await turn.notes.expect(step)
     if not (
         message_id and await turn.api.edit(turn.user_id, message_id, shown, buttons, entities=marks)
     ):
         sent = await turn.say(shown, buttons, entities=marks, protect_content=True)
         await turn.api.delete_later(turn.user_id, sent.message_id, STEP_SECONDS)
-        if await turn.notes.step() == step:  # Unless a quick tap has moved on already.
-            await turn.notes.expect(step.model_copy(update={"message_id": sent.message_id}))
+        await turn.notes.step_shown(step, sent.message_id)
         await turn.discard(earlier.message_id if earlier else None)
 
 
@@ -79,7 +80,7 @@ async def approve(turn: Turn, nonce: str) -> None:
 
 async def retype(turn: Turn, nonce: str) -> None:
     _, step = await _pending(turn, nonce)
-    await turn.notes.expect(step.model_copy(update={"retyping": True}))
+    await turn.notes.expect(step.model_copy(update={"retyping": True, "message_id": turn.tapped}))
     await turn.say(texts.RETYPE)
 
 

@@ -68,7 +68,7 @@ async def draw_story(turn: Turn, story: Record, draft: Draft, remarks: Iterable[
     )
     shown = await turn.show(texts.panel(story, names, remarks), buttons)
     if shown != draft.panel_id:
-        await turn.notes.put_draft(story.series, draft.model_copy(update={"panel_id": shown}))
+        await turn.notes.draft_shown(story.series, draft, shown)
         await turn.discard(draft.panel_id)
 
 

@@ -80,13 +80,24 @@ class Notes:
     async def put(
         self, name: str, value: Value, seconds: int = NOTE_SECONDS, series: bytes | None = None
     ) -> None:
-        sealed = self._keyring.seal(value.dump(), f"note {name} of {self._user_id}")
+        sealed = self._seal(name, value)
         await self._database.call(fleeting.put_note, self._user_id, name, sealed, seconds, series)
 
     async def get(self, name: str, kind: type[V]) -> V | None:
         sealed = await self._database.call(fleeting.get_note, self._user_id, name)
-        if sealed is None:
-            return None
+        return self._open(name, sealed, kind) if sealed else None
+
+    async def _amend(self, name: str, old: Value, **changes: object) -> None:
+        """Unless the user has moved on: a tap can be handled before its message's id is noted."""
+        sealed = await self._database.call(fleeting.get_note, self._user_id, name)
+        if sealed and self._open(name, sealed, type(old)) == old:
+            new = self._seal(name, old.model_copy(update=changes))
+            await self._database.call(fleeting.swap_note, self._user_id, name, sealed, new)
+
+    def _seal(self, name: str, value: Value) -> bytes:
+        return self._keyring.seal(value.dump(), f"note {name} of {self._user_id}")
+
+    def _open(self, name: str, sealed: bytes, kind: type[V]) -> V | None:
         try:
             plain = self._keyring.unseal(sealed, f"note {name} of {self._user_id}")
         except ForeignSeal:
@@ -101,6 +112,9 @@ class Notes:
 
     async def expect(self, step: Step) -> None:
         await self.put(self._step, step, STEP_SECONDS)
+
+    async def step_shown(self, step: Step, message_id: int) -> None:
+        await self._amend(self._step, step, message_id=message_id)
 
     async def end_step(self) -> None:
         await self.drop(self._step)
@@ -124,6 +138,9 @@ class Notes:
 
     async def put_draft(self, series: bytes, draft: Draft) -> None:
         await self.put(f"draft {series.hex()}", draft, DRAFT_SECONDS, series)
+
+    async def draft_shown(self, series: bytes, draft: Draft, panel_id: int) -> None:
+        await self._amend(f"draft {series.hex()}", draft, panel_id=panel_id)
 
     async def copy(self, series: bytes) -> Copy | None:
         return await self.get(f"copy {series.hex()}", Copy)

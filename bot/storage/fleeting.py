@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Iterable
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from bot.storage.models import Deletion, Mark, Note, Story
@@ -24,6 +24,12 @@ def put_note(
 def get_note(session: Session, user_id: int, name: str) -> bytes | None:
     note = session.get(Note, (user_id, name))
     return note.sealed if note and note.expires_at > time.time() else None
+
+
+def swap_note(session: Session, user_id: int, name: str, old: bytes, new: bytes) -> None:
+    """Does nothing if the note has changed or gone."""
+    unchanged = update(Note).filter_by(user_id=user_id, name=name, sealed=old)
+    session.execute(unchanged.values(sealed=new))
 
 
 def drop_notes(session: Session, user_id: int, prefix: str) -> int:
