@@ -6,12 +6,14 @@ import pytest
 from stega_core import BACKENDS, DEFAULT_MODEL, SMALL_MODEL, load_model
 from tests import vectors
 
-SLOW = ("several compression windows",)
-"""Hundreds of passes, which take minutes without the vector kernels."""
+FEW = ("default profile", "compact, not English", "a changed word", "cut short")
+"""For the slow back ends. `python -m tests.vectors BACKEND` runs them all, in minutes."""
 
 
-def check(source, backend, skip=()):
-    chosen = {n: v for n, v in vectors.load().items() if v["model"] == source and n not in skip}
+def check(source, backend, only=None):
+    chosen = {
+        n: v for n, v in vectors.load().items() if v["model"] == source and n in (only or [n])
+    }
     assert chosen
     read = partial(vectors.outcome, load_model(source, backend=backend, threads=1))
     with ThreadPoolExecutor(6) as pool:
@@ -23,7 +25,7 @@ def check(source, backend, skip=()):
 def test_the_vectors_pass_on_each_back_end(backend, request):
     if backend != "reference" and backend not in request.getfixturevalue("paths"):
         pytest.skip(f"this CPU has no {backend}")
-    check(SMALL_MODEL, backend, skip=SLOW if backend in ("portable", "reference") else ())
+    check(SMALL_MODEL, backend, FEW if backend in ("portable", "reference") else None)
 
 
 def test_the_default_models_vector_passes():
