@@ -35,7 +35,8 @@ print(json.dumps([torch.backends.cpu.get_cpu_capability(), *hashes]))
 
 def probe(variables, *backends):
     command = [sys.executable, "-c", PROBE, *backends]
-    return json.loads(subprocess.check_output(command, env=os.environ | variables))
+    polite = {"OMP_WAIT_POLICY": "passive"}  # Other tests share the cores, so threads mustn't spin.
+    return json.loads(subprocess.check_output(command, env=os.environ | polite | variables))
 
 
 def test_logits_are_identical_across_threads_passes_and_instruction_sets(model, paths):
