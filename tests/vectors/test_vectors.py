@@ -7,7 +7,7 @@ from stega_core import BACKENDS, DEFAULT_MODEL, SMALL_MODEL, load_model
 from tests import vectors
 
 FEW = ("default profile", "compact, not English", "a changed word", "cut short")
-"""For the slow back ends. `python -m tests.vectors BACKEND` runs them all, in minutes."""
+"""For all but the fastest back end. `python -m tests.vectors BACKEND` runs every vector."""
 
 
 def check(source, backend, only=None):
@@ -22,10 +22,10 @@ def check(source, backend, only=None):
 
 
 @pytest.mark.parametrize("backend", BACKENDS[1:])
-def test_the_vectors_pass_on_each_back_end(backend, request):
+def test_the_vectors_pass_on_each_back_end(backend, model, request):
     if backend != "reference" and backend not in request.getfixturevalue("paths"):
         pytest.skip(f"this CPU has no {backend}")
-    check(SMALL_MODEL, backend, FEW if backend in ("portable", "reference") else None)
+    check(SMALL_MODEL, backend, None if backend == model.backend else FEW)
 
 
 def test_the_default_models_vector_passes():
