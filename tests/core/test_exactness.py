@@ -49,6 +49,6 @@ def test_logits_are_identical_across_threads_passes_and_instruction_sets(model, 
 
 
 def test_the_exact_model_stays_close_to_the_original(model):
-    tokens, bits = divergence.mean_divergence(model, SMALL_MODEL, 500)
-    assert tokens >= 400
+    tokens, bits = divergence.mean_divergence(model, SMALL_MODEL, 2000)
+    assert tokens >= 2000
     assert 0 < bits <= 0.02
