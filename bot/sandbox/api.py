@@ -8,7 +8,6 @@ from typing import Any
 from bot.sandbox import updates, wire
 from bot.sandbox.errors import ApiError, BadRequest, Forbidden
 from bot.sandbox.flood import FloodLimits
-from bot.sandbox.groups import Group
 from bot.sandbox.params import Params
 from bot.sandbox.state import Bot, Chat, Json, Message
 from bot.sandbox.text import MAX_CAPTION, MAX_TEXT, Formatted
@@ -50,13 +49,6 @@ class Request:
         self.bot.menus[self._scope()] = commands
         return True
 
-    def do_get_my_commands(self) -> list[Json]:
-        return self.bot.menus.get(self._scope(), [])
-
-    def do_delete_my_commands(self) -> bool:
-        self.bot.menus.pop(self._scope(), None)
-        return True
-
     def _scope(self) -> tuple[str, int, int]:
         scope = self.params.json("scope") or {"type": "default"}
         if "chat_id" in scope:
@@ -80,10 +72,6 @@ class Request:
             raise BadRequest("file must be non-empty")
         caption = self.params.formatted("caption", "caption_entities", MAX_CAPTION)
         return self._send(content=caption, file=file)
-
-    def do_send_chat_action(self) -> bool:
-        self._topic(self._writable_chat())
-        return True
 
     def _text(self) -> Formatted:
         content = self.params.formatted("text", "entities", MAX_TEXT)
@@ -126,24 +114,17 @@ class Request:
     # Editing and deleting
 
     def do_edit_message_text(self) -> Json:
-        return self._edit(self._text())
-
-    def do_edit_message_reply_markup(self) -> Json:
-        return self._edit(None)
-
-    def _edit(self, content: Formatted | None) -> Json:
-        chat = self._writable_chat()
+        content, chat = self._text(), self._writable_chat()
         message = _find(chat, self.params.number("message_id"))
         if message is None:
             raise BadRequest("message to edit not found")
         if message.sender is not self.bot or (message.markup and not message.buttons):
             raise BadRequest("message can't be edited")
-        if content and message.file:
+        if message.file:
             raise BadRequest("there is no text in the message to edit")
         markup = self.params.markup(private=chat.kind == "private")
         if markup and "inline_keyboard" not in markup:
             raise BadRequest("inline keyboard expected")
-        content = content or message.content
         if (content, markup) == (message.content, message.markup):
             raise BadRequest(
                 "message is not modified: specified new message content and reply markup are "
@@ -159,25 +140,12 @@ class Request:
         message = _find(chat, self.params.number("message_id"))
         if message is None:
             raise BadRequest("message to delete not found")
-        self._delete(message)
-        return True
-
-    def do_delete_messages(self) -> bool:
-        chat, message_ids = self._chat(), self.params.json("message_ids") or []
-        if not 0 < len(message_ids) <= 100:
-            raise BadRequest("1 to 100 message identifiers must be specified")
-        for message_id in message_ids:
-            if message := _find(chat, message_id):
-                self._delete(message)
-        return True
-
-    def _delete(self, message: Message) -> None:
-        chat = message.chat
         own = message.sender is self.bot or chat.kind == "private"
         too_old = time.time() - message.date >= _DELETE_SECONDS
         if too_old or not (own or chat.member(self.bot).can_delete):
             raise BadRequest("message can't be deleted")
         message.deleted = True
+        return True
 
     # Taps and files
 
@@ -221,16 +189,6 @@ class Request:
             raise BadRequest("member list is inaccessible")
 
         return wire.member(user, chat.member(user))
-
-    def do_get_chat_administrators(self) -> list[Json]:
-        return [wire.member(user, m) for user, m in self._chat().members.items() if m.admin]
-
-    def do_leave_chat(self) -> bool:
-        chat = self._chat()
-        if not isinstance(chat, Group):
-            raise BadRequest("chat member status can't be changed in private chats")
-        chat.leave(self.bot)
-        return True
 
     def _chat(self, chat_id: int | None = None) -> Chat:
         chat_id = chat_id or self.params.number("chat_id")

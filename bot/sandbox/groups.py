@@ -39,11 +39,6 @@ class Group(Chat):
     def kick(self, user: User) -> None:
         self._set(user, Member("kicked"), self.owner)
 
-    def rename(self, title: str) -> None:
-        with self._world.changing():
-            self.title = title
-            self._service(self.owner, {"new_chat_title": title})
-
     def add_topic(self, name: str) -> Message:
         """Open a topic. It is known by its first message, whose id is its thread id."""
         if not self.forum:

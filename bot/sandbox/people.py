@@ -147,14 +147,6 @@ class Window:
             self._world.edited(message)
             self.person.acted_at = self._world.tick
 
-    def delete(self, message: Message) -> None:
-        """Delete a message for everyone. No bot is told."""
-        own = message.sender is self.person or self.chat.kind == "private"
-        if not own and not self.chat.member(self.person).admin:
-            raise Refused("You can't delete that message.")
-        with self._world.changing():
-            message.deleted = True
-
     def _post(self, **fields: Any) -> Message:
         with self._world.changing():
             member = self.chat.member(self.person)
