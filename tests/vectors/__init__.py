@@ -9,12 +9,13 @@ from pathlib import Path
 
 from stega_core import MasterKey, Row, StegaError, reveal, reveal_with_passphrase
 
-FILE = Path(__file__).with_name("v1.json")
+FOLDER = Path(__file__).parent
 _BINARY = ("salt", "digest", "spare_digest", "series")
 
 
 def load():
-    return json.loads(FILE.read_bytes())
+    files = sorted(FOLDER.glob("*.json"))
+    return {name: v for file in files for name, v in json.loads(file.read_bytes()).items()}
 
 
 def dump_row(row):

@@ -68,5 +68,5 @@ def make():
 
 if __name__ == "__main__":
     text = json.dumps(make(), indent=1)
-    with vectors.FILE.open("x") as file:
+    with (vectors.FOLDER / "v1.json").open("x") as file:
         print(text, file=file)
