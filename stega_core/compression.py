@@ -34,10 +34,6 @@ def padded_size(size: int) -> int:
     return max(8, size + -size % step)
 
 
-def _padded(packed: bytes) -> bytes:
-    return packed.ljust(padded_size(len(packed)), b"\0")
-
-
 def _feed(model: Model, tokens: list[int], start: int, rows: int) -> Feed:
     """Asks for the logits that predict `rows` tokens from `start` on, all in one window."""
     end = start + rows - 1
@@ -54,8 +50,11 @@ def _bounds(logits: Floats) -> Bounds:
     return bounds_of(odds(logits, 1.0))
 
 
-def pack(model: Model, secret: bytes) -> Job[bytes]:
-    raw = _padded(_RAW + secret + b"\x80")
+def pack(model: Model, secret: bytes, size: Callable[[int], int] = padded_size) -> Job[bytes]:
+    def padded(packed: bytes) -> bytes:
+        return packed.ljust(size(len(packed)), b"\0")
+
+    raw = padded(_RAW + secret + b"\x80")
     tokens = model.encode(secret.decode(errors="replace"))
     if model.template.end in tokens or model.decode(tokens).encode() != secret:
         return raw
@@ -69,7 +68,7 @@ def pack(model: Model, secret: bytes) -> Job[bytes]:
         del logits  # Tens of megabytes, which would otherwise wait out the other jobs' passes.
         if len(interval.shortest_bytes()) >= len(raw):
             return raw
-    return min(raw, _padded(interval.shortest_bytes()), key=len)
+    return min(raw, padded(interval.shortest_bytes()), key=len)
 
 
 def unpack(model: Model, packed: bytes, tick: Callable[[], object] = lambda: None) -> Job[bytes]:

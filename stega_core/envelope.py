@@ -1,11 +1,16 @@
 """Authenticated encryption with AES-SIV. The output looks random from its first bit."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-TAG_BYTES = 16
+
+class Envelope(NamedTuple):
+    tag_bytes: int
+    seal: Callable[[bytes, bytes, bytes], bytes]
+    unseal: Callable[[bytes, Iterable[bytes], bytes], bytes | None]
 
 
 def seal(key: bytes, plain: bytes, context: bytes) -> bytes:
@@ -22,3 +27,6 @@ def unseal(key: bytes, candidates: Iterable[bytes], context: bytes) -> bytes | N
         except InvalidTag:
             continue
     return None
+
+
+SIV = Envelope(16, seal, unseal)

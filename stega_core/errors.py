@@ -1,15 +1,25 @@
 """Each failure a user can meet. A message names the cause and the next step, never user data."""
 
 from collections.abc import Iterable
+from typing import Any, ClassVar
 
 
 class StegaError(Exception):
-    """An expected failure, whose message is fit to show to a user."""
+    """An expected failure, whose message is fit to show to a user.
+
+    `type(error)(**error.parameters)` words it again, and the parameters are JSON values.
+    """
 
     message = "Something went wrong."
+    causes: ClassVar[dict[str, str]] = {}
+    """Other messages, which the parameter `cause` chooses."""
 
-    def __init__(self, message: str | None = None) -> None:
-        super().__init__(message or self.message)
+    def __init__(self, message: str | None = None, **parameters: Any) -> None:
+        self.parameters = parameters | ({"message": message} if message else {})
+        template = self.causes.get(parameters.get("cause", ""), self.message)
+        if "part" in parameters and parameters["parts"] > 1:
+            template = "Part {part} of {parts}: " + template
+        super().__init__(message or template.format(**parameters))
 
 
 class InvalidInput(StegaError):
@@ -66,6 +76,7 @@ class BackendUnavailable(ModelError):
 
 class WritingFailed(StegaError):
     message = "The model couldn't write a story that holds the secret. Try another prompt."
+    causes: ClassVar = {"packing": "The secret didn't read back exactly. Run `stega doctor`."}
 
 
 class RevealError(StegaError):
@@ -93,6 +104,9 @@ class NewerFormat(RevealError):
 
 class StoryChanged(RevealError):
     message = "This story was changed after it was written. Ask for an exact copy."
+    causes: ClassVar = {
+        "beginning": "The beginning of this story is changed or missing. Ask for an exact copy."
+    }
 
 
 class StoryCutShort(RevealError):
@@ -126,3 +140,4 @@ class MissingParts(RevealError):
             f"This secret is in {parts} stories, and {absent} missing. "
             "Give all the stories, in any order."
         )
+        self.parameters = {"missing": list(self.missing), "parts": parts}

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from random import Random, SystemRandom
 
 from stega_core.coders.embedding import Embedder
-from stega_core.envelope import TAG_BYTES, seal
 from stega_core.keys import SIV_KEY_BYTES, MasterKey
 from stega_core.limits import FORMAT_VERSION, check_request, clean_prompt
 from stega_core.model import Model
@@ -13,10 +12,9 @@ from stega_core.model.engine import Job
 from stega_core.parts import Meter, Progress, attempt, check_unpacking, packed_parts, persist
 from stega_core.revealing import open_part
 from stega_core.rows import DIGEST_WORDS, Row, phrase_digests
-from stega_core.story.paste import fold
-from stega_core.story.profiles import profile_named
 from stega_core.story.prompts import premise
 from stega_core.story.writer import Stuck, Writer
+from stega_core.versions import FORMATS
 
 _SALT_BYTES = 32
 
@@ -54,19 +52,19 @@ def hide_with(
 ) -> list[Story]:
     """For experiments that must repeat. A seeded `rng` makes the salts guessable."""
     check_request(secret, prompt=prompt, profile=profile)
-    prompt = prompt and clean_prompt(prompt)
-    settings, meter = profile_named(profile), Meter(progress)
-    pieces = packed_parts(model, secret, settings, meter)
+    form, prompt = FORMATS[FORMAT_VERSION], prompt and clean_prompt(prompt)
+    settings, meter = form.profile_named(profile), Meter(progress)
+    pieces = packed_parts(model, form, secret, settings, meter)
     series = rng.randbytes(16)
     checks = [check_unpacking(model, pieces, secret, meter)]
 
     def write(part: int) -> Job[Story]:
         piece, start = pieces[part], premise(rng, prompt)
         row = Row(
-            version=FORMAT_VERSION,
+            version=form.version,
             prompt=start.prompt,
             lead=len(model.encode(start.opening)),
-            bit_length=8 * (len(piece) + TAG_BYTES),
+            bit_length=8 * (len(piece) + form.envelope.tag_bytes),
             salt=rng.randbytes(_SALT_BYTES),
             profile=profile,
             fingerprint=model.fingerprint,
@@ -78,10 +76,12 @@ def hide_with(
             parts=len(pieces),
         )
         story_key = key.derive("story", salt=row.salt, size=SIV_KEY_BYTES)
-        embedder = Embedder(settings.coder, seal(story_key, piece, row.context()), rng)
-        writer = Writer(model, settings, start, rng, meter.watching(part, embedder))
+        embedder = Embedder(
+            settings.coder, form.envelope.seal(story_key, piece, row.context()), rng
+        )
+        writer = Writer(model, form, settings, start, rng, meter.watching(part, embedder))
         written = yield from writer.story(embedder)
-        line, length = fold(written.text), written.lead + written.chosen
+        line, length = form.fold(written.text), written.lead + written.chosen
         phrases = [digest for _, digest in phrase_digests(key, line)]
         if (
             len(phrases) <= DIGEST_WORDS

@@ -7,6 +7,7 @@ from typing import TypeVar
 from stega_core.coders.embedding import Embedder
 from stega_core.compression import pack, unpack
 from stega_core.errors import WritingFailed
+from stega_core.format import Format
 from stega_core.model import Model
 from stega_core.model.engine import Job
 from stega_core.story.profiles import Profile
@@ -44,10 +45,12 @@ class Meter:
             self._report(1.0)
 
 
-def packed_parts(model: Model, secret: bytes, profile: Profile, meter: Meter) -> list[bytes]:
+def packed_parts(
+    model: Model, form: Format, secret: bytes, profile: Profile, meter: Meter
+) -> list[bytes]:
     """The packed secret in even pieces, each small enough for one story."""
     meter.tick()
-    [packed] = model.engine.run([pack(model, secret)])
+    [packed] = model.engine.run([pack(model, secret, form.padded_size)])
     meter.parts = count = -(-len(packed) // profile.part_bytes)
     cuts = [len(packed) * index // count for index in range(count + 1)]
     return [packed[start:end] for start, end in pairwise(cuts)]
@@ -58,7 +61,7 @@ def check_unpacking(
 ) -> Job[None]:
     """Yields nothing to keep: it runs beside the writing, in the same passes."""
     if (yield from unpack(model, b"".join(pieces), meter.tick)) != secret:
-        raise WritingFailed("The secret didn't read back exactly. Run `stega doctor`.")
+        raise WritingFailed(cause="packing")
 
 
 def attempt(job: Job[T]) -> Job[T | None]:

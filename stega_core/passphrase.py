@@ -13,7 +13,7 @@ from random import Random, SystemRandom
 from stega_core import errors
 from stega_core.coders.embedding import Embedder
 from stega_core.compression import unpack
-from stega_core.envelope import TAG_BYTES, seal, unseal
+from stega_core.format import Format
 from stega_core.hashing import sha256
 from stega_core.keys import passphrase_bytes, stretch
 from stega_core.limits import MAX_STORY_CHARS, check_request, check_text, clean_prompt
@@ -21,13 +21,12 @@ from stega_core.model import Model
 from stega_core.model.engine import Job
 from stega_core.parts import Meter, Progress, attempt, check_unpacking, packed_parts, persist
 from stega_core.story.candidates import Draft
-from stega_core.story.context import CONTINUATION
-from stega_core.story.paste import fold
 from stega_core.story.profiles import BASELINES, PROFILES, Profile
 from stega_core.story.prompts import Premise, premise
 from stega_core.story.reader import Reading, read, tokens_at
 from stega_core.story.vocabulary import vocabulary_of
 from stega_core.story.writer import Writer, Written
+from stega_core.versions import FORMAT_1
 
 _TRIED = PROFILES | BASELINES
 """Nothing names the profile, so the reader tries each of these."""
@@ -77,9 +76,10 @@ def hide_with(
     """For experiments that must repeat. A seeded `rng` makes the salts guessable."""
     check_request(secret, prompt=prompt, profile=profile)
     check_profile(profile)
-    opener, prompt = _Opener(model, passphrase), prompt and clean_prompt(prompt)
+    form = FORMAT_1
+    opener, prompt = _Opener(model, form, passphrase), prompt and clean_prompt(prompt)
     settings, meter = _TRIED[profile], Meter(progress)
-    pieces = packed_parts(model, secret, settings, meter)
+    pieces = packed_parts(model, form, secret, settings, meter)
     check = _check(pieces)
     checks = [check_unpacking(model, pieces, secret, meter)]
 
@@ -88,14 +88,16 @@ def hide_with(
         plain, context = pieces[part], _WHOLE
         if len(pieces) > 1:
             plain, context = check + bytes([part + 1, len(pieces)]) + plain, _PART
-        sealed = seal(opener.key(salt + sentence.encode()), plain, context)
+        sealed = form.envelope.seal(opener.key(salt + sentence.encode()), plain, context)
         embedder = Embedder(settings.coder, salt + sealed, rng)
-        start = Premise(CONTINUATION, sentence)
-        writer = Writer(model, settings, start, rng, meter.watching(part, embedder))
+        start = Premise(form.continuation, sentence)
+        writer = Writer(model, form, settings, start, rng, meter.watching(part, embedder))
         return attempt(writer.story(embedder))
 
     def write_all(parts: list[int]) -> Iterable[str | None]:
-        openings = (Writer(model, settings, premise(rng, prompt), rng, meter.tick) for _ in parts)
+        openings = (
+            Writer(model, form, settings, premise(rng, prompt), rng, meter.tick) for _ in parts
+        )
         sentences = model.engine.run(attempt(writer.first_sentence()) for writer in openings)
         # Argon2id runs here, where it holds up no other call's passes.
         bodies = {p: body(p, s) for p, s in zip(parts, sentences, strict=True) if s}
@@ -105,7 +107,7 @@ def hide_with(
         for part in parts:
             meter.tick()
             story = written.get(part)
-            found = opener.open(fold(story.text), 0, [settings]) if story else None
+            found = opener.open(form.fold(story.text), 0, [settings]) if story else None
             yield story.text if story and found and found[0].piece == pieces[part] else None
 
     stories = persist(len(pieces), write_all)
@@ -116,7 +118,7 @@ def hide_with(
 def reveal_with_passphrase(model: Model, passphrase: str, text: str) -> bytes:
     """The exact secret in `text`, which has all its stories and starts with one of them."""
     check_text(text)
-    parts = set(_Opener(model, passphrase).open_all(fold(text)))
+    parts = set(_Opener(model, FORMAT_1, passphrase).open_all(FORMAT_1.fold(text)))
     if not parts:
         raise errors.WrongPassphrase
     first = min(parts, key=lambda part: part.number)
@@ -136,8 +138,8 @@ def _check(pieces: list[bytes]) -> bytes:
 
 
 class _Opener:
-    def __init__(self, model: Model, passphrase: str) -> None:
-        self._model = model
+    def __init__(self, model: Model, form: Format, passphrase: str) -> None:
+        self._model, self._form = model, form
         self._profiles = list(_TRIED.values())
         self.key = cache(partial(stretch, passphrase_bytes(passphrase)))
 
@@ -153,18 +155,18 @@ class _Opener:
 
     def open(self, line: str, start: int, profiles: list[Profile]) -> tuple[_Part, int] | None:
         """The part in the story at `start`, and the offset where its payload ends."""
-        model, tokens = self._model, tokens_at(self._model, line, start)
-        draft = Draft(vocabulary_of(model), profiles[0])
+        model, form, tokens = self._model, self._form, tokens_at(self._model, line, start)
+        draft = Draft(vocabulary_of(model, form.alphabet), profiles[0])
         for token in tokens:
             if draft.complete or not draft.extend([token]):
                 break
         if not draft.complete:
             return None
-        lead, overhead = len(draft.tokens), _SALT_BYTES + TAG_BYTES
+        lead, overhead = len(draft.tokens), _SALT_BYTES + form.envelope.tag_bytes
         largest = [overhead + _HEADER_BYTES + profile.part_bytes for profile in profiles]
         pairs = zip(profiles, largest, strict=True)
-        readings = [Reading(model, profile, draft.tokens, size) for profile, size in pairs]
-        model.engine.run([read(model, CONTINUATION, tokens, lead, readings)])
+        readings = [Reading(model, form, profile, draft.tokens, size) for profile, size in pairs]
+        model.engine.run([read(model, form, form.continuation, tokens, lead, readings)])
         for reading, limit in zip(readings, largest, strict=True):
             for size in range(overhead + 8, limit + 1):
                 for message in reading.extractor.messages(size):
@@ -176,9 +178,9 @@ class _Opener:
 
     def _unseal(self, message: bytes, sentence: str) -> _Part | None:
         key, sealed = self.key(message[:_SALT_BYTES] + sentence.encode()), message[_SALT_BYTES:]
-        if plain := unseal(key, [sealed], _WHOLE):
+        if plain := self._form.envelope.unseal(key, [sealed], _WHOLE):
             return _Part(_check([plain]), 1, 1, plain)
-        if plain := unseal(key, [sealed], _PART):
+        if plain := self._form.envelope.unseal(key, [sealed], _PART):
             number, count = plain[_CHECK_BYTES:_HEADER_BYTES]
             return _Part(plain[:_CHECK_BYTES], number, count, plain[_HEADER_BYTES:])
         return None

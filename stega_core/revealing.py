@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 
 from stega_core import errors
 from stega_core.compression import unpack
-from stega_core.envelope import unseal
 from stega_core.keys import SIV_KEY_BYTES, MasterKey
-from stega_core.limits import FORMAT_VERSION, check_text
+from stega_core.limits import check_text
 from stega_core.model import Model
 from stega_core.model.engine import Job
 from stega_core.rows import Match, Row, matches
 from stega_core.story.paste import fold
-from stega_core.story.profiles import profile_named
 from stega_core.story.reader import Reading, read, tokens_at
+from stega_core.versions import FORMATS
 
 _COPIES = 3
 """A text may quote one story many times. Only this many copies are tried."""
@@ -49,11 +48,12 @@ def open_part(
 
     A writer knows the `length` in tokens up to its payload's end, and so is spared the ending.
     """
+    form = FORMATS[row.version]
     tokens, size = tokens_at(model, line, start)[:length], row.bit_length // 8
-    reading = Reading(model, profile_named(row.profile), tokens[: row.lead], size)
-    yield from read(model, row.prompt, tokens, row.lead, [reading])
+    reading = Reading(model, form, form.profile_named(row.profile), tokens[: row.lead], size)
+    yield from read(model, form, row.prompt, tokens, row.lead, [reading])
     story_key = key.derive("story", salt=row.salt, size=SIV_KEY_BYTES)
-    piece = unseal(story_key, reading.extractor.messages(size), row.context())
+    piece = form.envelope.unseal(story_key, reading.extractor.messages(size), row.context())
     if piece is not None:
         return piece
     # A cut may fall inside a word, which then tokenises differently.
@@ -62,13 +62,11 @@ def open_part(
 
 
 def _open_match(model: Model, key: MasterKey, match: Match, line: str) -> Job[Outcome]:
-    if match.row.version > FORMAT_VERSION:
+    if match.row.version not in FORMATS:
         return errors.NewerFormat()
     if match.row.fingerprint != model.fingerprint:
         return errors.WrongModel()
-    outcome: Outcome = errors.StoryChanged(
-        "The beginning of this story is changed or missing. Ask for an exact copy."
-    )
+    outcome: Outcome = errors.StoryChanged(cause="beginning")
     for start in match.starts[:_COPIES]:
         outcome = yield from open_part(model, key, match.row, line, start)
         if isinstance(outcome, bytes):
@@ -85,8 +83,7 @@ def _join(rows: list[Row], outcomes: list[Outcome]) -> tuple[bytes, bytes]:
     first = next(iter(opened), rows[0])
     for row, outcome in results:
         if row.series == first.series and isinstance(outcome, errors.RevealError):
-            where = f"Part {row.part} of {row.parts}: " if row.parts > 1 else ""
-            raise type(outcome)(f"{where}{outcome}")
+            raise type(outcome)(**outcome.parameters, part=row.part, parts=row.parts)
     pieces = {row.part: piece for row, piece in opened.items()}
     if missing := set(range(1, first.parts + 1)) - set(pieces):
         raise errors.MissingParts(missing, first.parts)

@@ -22,6 +22,7 @@ from stega_core.story.candidates import Draft
 from stega_core.story.context import begin
 from stega_core.story.reader import Reading, read
 from stega_core.story.vocabulary import vocabulary_of
+from stega_core.versions import FORMAT_1
 
 Tasks = dict[str, Callable[[], float]]
 
@@ -76,8 +77,8 @@ def engine(course: Course, backend: str) -> Tasks:
     lead = len(model.encode(OPENING))
 
     def read_story() -> None:
-        reading = Reading(model, PROFILES["default"], course.story[:lead], size=4096)
-        model.engine.run([read(model, PROMPT, course.story, lead, [reading])])
+        reading = Reading(model, FORMAT_1, PROFILES["default"], course.story[:lead], size=4096)
+        model.engine.run([read(model, FORMAT_1, PROMPT, course.story, lead, [reading])])
         if reading.draft.tokens != course.story:
             raise RuntimeError("the story didn't read back")
 

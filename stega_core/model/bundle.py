@@ -14,6 +14,8 @@ from stega_core.model.weights import Shape, Weights
 
 _FORMAT = b"stega-bot model 1\n"
 _FINGERPRINT_CHARS = 64
+_DIMENSIONS = "hidden inner heads kv_heads head_size layers vocabulary epsilon"
+"""What `_FORMAT` hashes of a shape. A model that needs more needs another `_FORMAT`."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Bundle:
         arrays = sorted(self.weights.arrays.items())
         header = {
             "arrays": [[name, array.dtype.str, array.shape] for name, array in arrays],
-            "shape": asdict(self.weights.shape),
+            "shape": {name: getattr(self.weights.shape, name) for name in _DIMENSIONS.split()},
             "template": asdict(self.template),
         }
         lines = f"{json.dumps(header, sort_keys=True)}\n{self.tokenizer}\n"

@@ -5,6 +5,7 @@ those can be spelled here: punctuation follows a word, and a space follows it.
 """
 
 import re
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
@@ -43,6 +44,14 @@ _QUOTE_MOVES = {
 }
 _PIECE = re.compile(r""" ?(?:['"-]?([A-Za-z]+)|[,.!?;'"-]+)""")
 _KINDS = str.maketrans(";!?", ",..")
+_SHOP_TALK = (
+    "story stories title titled prompt premise chapter paragraph paragraphs narrative narrator "
+    "protagonist plot reader readers character characters moral"
+)
+"""With these words a model talks about its task instead of doing it."""
+_STUMPS = "caf clich fianc"
+"""These would go on with an accent, which the alphabet lacks."""
+_BANNED = frozenset(f"{_SHOP_TALK} {_STUMPS}".split())
 _ABBREVIATION = re.compile(r'"?(Mr|Mrs|Ms|Dr|St|Prof|Capt|Lt|Sgt|Mt|[A-HJ-Z])\.')
 
 
@@ -69,3 +78,13 @@ def advance(state: State, outline: str) -> State | None:
 def ends_sentence(state: State | None, word: str) -> bool:
     """Whether a text in `state`, whose last word is `word`, is complete."""
     return state == State(Place.STOP, False) and not _ABBREVIATION.fullmatch(word.strip())
+
+
+class Alphabet(NamedTuple):
+    outline: Callable[[str], str | None]
+    advance: Callable[[State, str], State | None]
+    ends_sentence: Callable[[State | None, str], bool]
+    admits_word: Callable[[str], bool]
+
+
+ENGLISH = Alphabet(outline, advance, ends_sentence, lambda w: w.strip().lower() not in _BANNED)

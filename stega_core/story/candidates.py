@@ -10,7 +10,7 @@ import numpy as np
 
 from stega_core.coders.information import surprisal
 from stega_core.model.arithmetic import Floats, odds
-from stega_core.story.alphabet import State, ends_sentence
+from stega_core.story.alphabet import State
 from stega_core.story.profiles import Profile
 from stega_core.story.vocabulary import Vocabulary
 
@@ -44,11 +44,13 @@ class Draft:
     @property
     def complete(self) -> bool:
         """Whether it ends on a full sentence."""
-        return ends_sentence(self._state, self.vocabulary.text(self._word))
+        return self.vocabulary.alphabet.ends_sentence(self._state, self.vocabulary.text(self._word))
 
     def would_end(self, token: int) -> bool:
         word = self.vocabulary.text(self._word_with(token))
-        return ends_sentence(self.vocabulary.after(self._state, token), word)
+        return self.vocabulary.alphabet.ends_sentence(
+            self.vocabulary.after(self._state, token), word
+        )
 
     def table(self, logits: Floats) -> Table:
         """The likeliest admitted tokens. It is empty only if the model has no way on."""

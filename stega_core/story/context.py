@@ -5,9 +5,6 @@ from stega_core.model.engine import Feed
 
 _INSTRUCTION = "Write a gentle story in simple words."
 
-CONTINUATION = "Stay with the people and the place of its first sentence."
-"""The prompt for the body of a passphrase story, whose reader has no row to find one in."""
-
 
 def begin(model: Model, prompt: str, story: list[int], rows: int = 1) -> Feed:
     """Starts a chat in which the model's answer begins with `story`."""

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from stega_core.coders.embedding import Extractor
+from stega_core.format import Format
 from stega_core.limits import MAX_STORY_CHARS, MAX_STORY_TOKENS
 from stega_core.model import Model
 from stega_core.model.arithmetic import Floats
 from stega_core.model.engine import PASS_TOKENS, Feed, Job
 from stega_core.story.candidates import Draft
-from stega_core.story.context import begin
 from stega_core.story.profiles import Profile
 from stega_core.story.vocabulary import vocabulary_of
 
@@ -21,9 +21,11 @@ def tokens_at(model: Model, line: str, start: int) -> list[int]:
 class Reading:
     """A story's choices under one profile, as far as they settle `size` bytes or make sense."""
 
-    def __init__(self, model: Model, profile: Profile, opening: list[int], size: int) -> None:
+    def __init__(
+        self, model: Model, form: Format, profile: Profile, opening: list[int], size: int
+    ) -> None:
         self.extractor = Extractor(profile.coder)
-        self.draft = Draft(vocabulary_of(model), profile)
+        self.draft = Draft(vocabulary_of(model, form.alphabet), profile)
         self.wants_more = self.draft.extend(opening)
         self._size = size
 
@@ -41,7 +43,12 @@ class Reading:
 
 
 def read(
-    model: Model, prompt: str, tokens: list[int], lead: int, readings: Sequence[Reading]
+    model: Model,
+    form: Format,
+    prompt: str,
+    tokens: list[int],
+    lead: int,
+    readings: Sequence[Reading],
 ) -> Job[None]:
     """Shows the tokens after the first `lead` to each reading."""
     for start in range(lead, len(tokens), PASS_TOKENS):
@@ -50,7 +57,7 @@ def read(
         chunk = tokens[start : start + PASS_TOKENS]
         end = start + len(chunk) - 1
         if start == lead:
-            logits = yield begin(model, prompt, tokens[:end], len(chunk))
+            logits = yield form.context(model, prompt, tokens[:end], len(chunk))
         else:
             logits = yield Feed(tokens[start - 1 : end], len(chunk))
         for reading in readings:

@@ -7,29 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stega_core.model import Model
-from stega_core.story.alphabet import State, advance, outline
+from stega_core.story.alphabet import ENGLISH, Alphabet, State
 
 _SPACE = "\u0120"  # As byte-level BPE writes it.
 
-_SHOP_TALK = (
-    "story stories title titled prompt premise chapter paragraph paragraphs narrative narrator "
-    "protagonist plot reader readers character characters moral"
-)
-"""With these words a model talks about its task instead of doing it."""
-_STUMPS = "caf clich fianc"
-"""These would go on with an accent, which the alphabet lacks."""
-_BANNED = frozenset(f"{_SHOP_TALK} {_STUMPS}".split())
-
 
 class Vocabulary:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, alphabet: Alphabet = ENGLISH) -> None:
+        self.alphabet = alphabet
         self._model: Model = proxy(model)  # So that `vocabulary_of` doesn't keep it alive.
         self.pieces = [""] * model.shape.vocabulary
         for piece, token in model.tokenizer.get_vocab(with_added_tokens=False).items():
             self.pieces[token] = piece.replace(_SPACE, " ")
         for token in model.tokenizer.get_added_tokens_decoder():
             self.pieces[token] = ""
-        self._outlines = [outline(piece) for piece in self.pieces]
+        self._outlines = [alphabet.outline(piece) for piece in self.pieces]
         self._allowed: dict[State, NDArray[np.intp]] = {}
         kinds: dict[str | None, int] = {None: 0}
         self._kind_of = np.array([kinds.setdefault(kind, len(kinds)) for kind in self._outlines])
@@ -38,12 +30,12 @@ class Vocabulary:
 
     def after(self, state: State, token: int) -> State | None:
         kind = self._outlines[token]
-        return advance(state, kind) if kind else None
+        return self.alphabet.advance(state, kind) if kind else None
 
     def allowed(self, state: State) -> NDArray[np.intp]:
         """The tokens that the alphabet admits in `state`, in ascending order."""
         if state not in self._allowed:
-            fits = np.array([bool(kind and advance(state, kind)) for kind in self._kinds])
+            fits = np.array([bool(k and self.alphabet.advance(state, k)) for k in self._kinds])
             self._allowed[state] = np.flatnonzero(fits[self._kind_of])
         return self._allowed[state]
 
@@ -57,13 +49,12 @@ class Vocabulary:
         earlier words can't be affected.
         """
         text = self.text(word)
-        return text.strip().lower() not in _BANNED and tuple(self._model.encode(text)) == word
+        return self.alphabet.admits_word(text) and tuple(self._model.encode(text)) == word
 
 
-_VOCABULARIES: WeakKeyDictionary[Model, Vocabulary] = WeakKeyDictionary()
+_VOCABULARIES: WeakKeyDictionary[Model, dict[Alphabet, Vocabulary]] = WeakKeyDictionary()
 
 
-def vocabulary_of(model: Model) -> Vocabulary:
-    if model not in _VOCABULARIES:
-        _VOCABULARIES[model] = Vocabulary(model)
-    return _VOCABULARIES[model]
+def vocabulary_of(model: Model, alphabet: Alphabet = ENGLISH) -> Vocabulary:
+    known = _VOCABULARIES.setdefault(model, {})
+    return known.get(alphabet) or known.setdefault(alphabet, Vocabulary(model, alphabet))

@@ -7,12 +7,12 @@ from typing import Protocol
 
 from stega_core.coders.embedding import sample
 from stega_core.coders.information import Weights
+from stega_core.format import Format
 from stega_core.limits import MAX_STORY_CHARS, MAX_STORY_TOKENS
 from stega_core.model import Model
 from stega_core.model.engine import Feed, Job
 from stega_core.story import layout, prompts
 from stega_core.story.candidates import Draft
-from stega_core.story.context import begin
 from stega_core.story.profiles import PROFILES, Profile
 from stega_core.story.prompts import Premise
 from stega_core.story.vocabulary import Vocabulary, vocabulary_of
@@ -48,6 +48,7 @@ class Writer:
     def __init__(
         self,
         model: Model,
+        form: Format,
         profile: Profile,
         premise: Premise,
         rng: Random,
@@ -55,9 +56,9 @@ class Writer:
         vocabulary: Vocabulary | None = None,
     ) -> None:
         self._model, self._rng, self._tick = model, rng, tick
-        self._draft = Draft(vocabulary or vocabulary_of(model), profile)
+        self._draft = Draft(vocabulary or vocabulary_of(model, form.alphabet), profile)
         self._draft.extend(model.encode(premise.opening))
-        self._feed = begin(model, premise.prompt, list(self._draft.tokens))
+        self._feed = form.context(model, premise.prompt, list(self._draft.tokens), 1)
 
     def first_sentence(self) -> Job[str]:
         """Completes the opening with words that carry nothing."""

@@ -22,6 +22,7 @@ from stega_core.story.writer import Writer
 from stega_core.study.controls import Sampler
 from stega_core.study.everyday import everyday_secrets
 from stega_core.study.samples import Sample
+from stega_core.versions import FORMAT_1
 
 
 class Author:
@@ -85,7 +86,7 @@ class Author:
             row.prompt, self._model.decode(tokens[: row.lead]), story.text, row.bit_length
         )
         reading = Reading(
-            self._model, PROFILES[row.profile], tokens[: row.lead], row.bit_length // 8
+            self._model, FORMAT_1, PROFILES[row.profile], tokens[: row.lead], row.bit_length // 8
         )
         yield from self._score(sample, reading)
         sample.carrier_tokens = reading.extractor.choices
@@ -95,7 +96,9 @@ class Author:
     def _control(self, twin: Sample, rng: Random, vocabulary: Vocabulary) -> Job[Sample]:
         start = Premise(twin.prompt, twin.opening)
         for _ in range(ATTEMPTS):
-            writer = Writer(self._model, PROFILES["default"], start, rng, vocabulary=vocabulary)
+            writer = Writer(
+                self._model, FORMAT_1, PROFILES["default"], start, rng, vocabulary=vocabulary
+            )
             if written := (yield from attempt(writer.story(Sampler(rng, twin.carrier_tokens)))):
                 sample = Sample(twin.prompt, twin.opening, written.text)
                 yield from self._score(sample)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import asdict, make_dataclass, replace
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ from stega_core import SMALL_MODEL, errors, load_model, reveal
 from stega_core.model.bundle import Bundle
 from stega_core.model.convert import convert
 from stega_core.model.loading import model_folder
+from stega_core.model.weights import Shape
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +86,13 @@ def test_the_fingerprint_covers_the_weights_and_the_tokenizer_but_not_the_place(
     weights[-2] ^= 0x10
     (folder / "model.safetensors").write_bytes(weights)
     assert len({*fingerprints, convert(folder).fingerprint}) == 3
+
+
+def test_a_field_added_to_the_shape_leaves_the_fingerprint_alone(original):
+    bundle = convert(original)
+    wider = make_dataclass("Wider", [("gain", float, 1.0)], bases=(Shape,), frozen=True)
+    weights = replace(bundle.weights, shape=wider(**asdict(bundle.weights.shape)))
+    assert replace(bundle, weights=weights).fingerprint == bundle.fingerprint
 
 
 def test_a_model_that_is_nowhere_is_named(tmp_path):

@@ -1,5 +1,6 @@
 """Hiding and revealing with a row, on the real model."""
 
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, replace
@@ -72,8 +73,9 @@ def test_each_failure_names_its_cause(model, key, story):
         (errors.TextTooLarge, key, "a" * (MAX_TEXT_CHARS + 1), [row]),
     ]
     for error, master, text, rows in cases:
-        with pytest.raises(error):
+        with pytest.raises(error) as caught:
             reveal(model, [master], text, rows)
+        assert str(error(**json.loads(json.dumps(caught.value.parameters)))) == str(caught.value)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from stega_core.story.layout import sentences
 from stega_core.story.paste import fold
 from stega_core.story.reader import Reading, read
 from stega_core.study.everyday import everyday_secrets
+from stega_core.versions import FORMAT_1
 
 PASSPHRASE = "four words of passphrase"
 REMARK = re.compile(r"\b(story|title|prompt|chapter|here is|as an ai|the end\.)|[:#*]", re.I)
@@ -39,8 +40,8 @@ def payload(model, story):
     """Its bits, the entropy of its tables, and its words."""
     row, tokens = story.row, model.encode(fold(story.text))
     profile = stega_core.PROFILES[row.profile]
-    account = Account(model, profile, tokens[: row.lead], row.bit_length // 8)
-    model.engine.run([read(model, row.prompt, tokens, row.lead, [account])])
+    account = Account(model, FORMAT_1, profile, tokens[: row.lead], row.bit_length // 8)
+    model.engine.run([read(model, FORMAT_1, row.prompt, tokens, row.lead, [account])])
     words = len(account.draft.text.split()) - len(model.decode(tokens[: row.lead]).split())
     return row.bit_length, account.entropy, words
 
