@@ -47,5 +47,25 @@ class WrongLock(RevealError):
     message = "That is not this story's passphrase."
 
 
+class GaveUp(StegaError):
+    message = "The work was cut off too many times, so I gave up. Please send it again."
+
+
+class WorkFailed(StegaError):
+    message = "Something went wrong on my side. Please send it again."
+
+
 class Refused(StegaError):
-    """A request is over one of a user's limits."""
+    """A use case says no. Its message is a code, and whoever shows it chooses the words."""
+
+
+class Stale(Exception):
+    """A button or a question is out of date, or is not this user's."""
+
+
+class Unreachable(Exception):
+    """The user blocked the bot or never started it, or the bot is not in the group."""
+
+
+class NotSent(Exception):
+    """The chat refused a message."""

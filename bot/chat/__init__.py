@@ -1,1 +1,1 @@
-"""The python-telegram-bot side: handlers, keyboards and message texts."""
+"""The python-telegram-bot side. It holds no rule, and touches no table."""

@@ -2,49 +2,50 @@
 
 import asyncio
 import logging
-import secrets
-from collections.abc import Callable
 from contextlib import suppress
 
 from telegram import BotCommandScopeAllGroupChats, BotCommandScopeAllPrivateChats, Update
 from telegram.error import InvalidToken, TelegramError
 from telegram.ext import TypeHandler
 
-from bot.chat import connection, texts
-from bot.chat.api import FOREVER, Api
-from bot.chat.connection import App
-from bot.chat.courier import Courier
-from bot.chat.dispatch import Dispatcher
-from bot.chat.janitor import Janitor
+from bot.chat import housekeeping
+from bot.chat.handlers.dispatch import Dispatcher
+from bot.chat.requests import RequestFollower
+from bot.chat.transport import connection
+from bot.chat.transport.api import FOREVER, Api
+from bot.chat.transport.connection import App
+from bot.chat.ui import texts
 from bot.errors import SettingsError, StorageDown
-from bot.jobs.board import Board
 from bot.jobs.runner import Runner
-from bot.monitoring import Monitor
+from bot.jobs.watcher import QueueWatcher
+from bot.runtime.monitoring import Monitor
+from bot.runtime.retries import patience
+from bot.runtime.signals import stop_signal
+from bot.service import admin, chats, requests
 from bot.service.deployment import Deployment
-from bot.signals import stop_signal
-from bot.storage import facts, groups, requests, schema
-from bot.storage.database import patience
 
 log = logging.getLogger(__name__)
 
 
 async def serve(
-    deployment: Deployment, token: str, runner_for: Callable[[Board], Runner], monitor: Monitor
+    deployment: Deployment, token: str, runner: Runner | None, monitor: Monitor
 ) -> None:
-    database, stopping = deployment.database, stop_signal()
-    app, board = connection.build(deployment.settings, token), Board(database)
-    api, runner, holder = Api(app.bot, database), runner_for(board), secrets.token_hex(8)
+    """With no runner, workers do the model's work."""
+    app, stopping = connection.build(deployment.settings, token), stop_signal()
+    api, queue = Api(app.bot, deployment), QueueWatcher(deployment.database)
     chores: list[asyncio.Task[object]]
-    chores = [asyncio.create_task(chore) for chore in (monitor.pulse(), board.run())]
+    chores = [asyncio.create_task(chore) for chore in (monitor.pulse(), queue.run())]
 
-    async def start() -> tuple[Courier, Janitor]:
+    async def start() -> RequestFollower:
         await _introduce(app, api, deployment)
-        courier = Courier(deployment, api, runner, board, holder)
-        app.add_handler(TypeHandler(Update, Dispatcher(courier.instance)))
+        follower = RequestFollower(deployment, api, queue, runner.changed.set if runner else int)
+        if runner:
+            chores.append(asyncio.create_task(runner.run(app.bot.id, queue.refresh)))
+        app.add_handler(TypeHandler(Update, Dispatcher(follower.instance, api)))
         await app.start()
         assert app.updater
         await connection.listen(app.updater, api, deployment.settings)
-        return courier, Janitor(courier, holder)
+        return follower
 
     starting, stopped = asyncio.create_task(start()), asyncio.create_task(stopping.wait())
     chores += [stopped]
@@ -52,9 +53,9 @@ async def serve(
         await asyncio.wait([starting, stopped], return_when=asyncio.FIRST_COMPLETED)
         if starting.cancel():
             return
-        courier, janitor = starting.result()
-        chores.append(asyncio.create_task(janitor.run()))
-        monitor.ready_when(database=lambda: schema.is_alive(database))
+        follower = starting.result()
+        chores.append(asyncio.create_task(housekeeping.run(follower, api, stopping)))
+        monitor.ready_when(database=deployment.is_alive)
         log.info("@%s is ready", app.bot.username)
         revoked = asyncio.create_task(connection.until_revoked(api, deployment.settings))
         chores += [revoked, asyncio.create_task(_check_groups(api, deployment))]
@@ -62,34 +63,34 @@ async def serve(
         if revoked.done():
             raise SettingsError(connection.BAD_TOKEN)
         monitor.draining()
-        janitor.adopting = False
-        await _drain(app, courier, deployment.settings.drain_seconds)
+        await _drain(app, follower, deployment.settings.drain_seconds)
     finally:
         for chore in chores:
             chore.cancel()
-        await runner.close()
     with patience(2), suppress(StorageDown):
-        await database.call(requests.let_go, holder)
+        await requests.let_go(follower.instance)
+        if runner:
+            await runner.finish(0)
 
 
 async def _introduce(app: App, api: Api, deployment: Deployment) -> None:
-    bot, database = app.bot, deployment.database
+    bot = app.bot
     try:
         await api.call(app.initialize, FOREVER)
     except InvalidToken:
         raise SettingsError(connection.BAD_TOKEN) from None
-    await database.call(facts.put, f"bot {bot.username.lower()}", str(bot.id))
+    await chats.register(deployment, bot.username.lower(), bot.id)
     private, group = list(texts.PRIVATE_COMMANDS.items()), list(texts.GROUP_COMMANDS.items())
     with suppress(TelegramError):
         await api.call(lambda: bot.set_my_commands(private, BotCommandScopeAllPrivateChats()))
         await api.call(lambda: bot.set_my_commands(group, BotCommandScopeAllGroupChats()))
-    if await database.call(facts.owner) is None:
-        link = await deployment.invite_owner(bot.username)
+    if await admin.owner_name(deployment) is None:
+        link = await admin.invite_owner(deployment, bot.username)
         print(f"Open this one-time link to become the bot's owner: {link}", flush=True)
 
 
 async def _check_groups(api: Api, deployment: Deployment) -> None:
-    allowed = await deployment.database.call(groups.allowed, deployment.settings.allowed_chats)
+    allowed = await chats.allowed_groups(deployment)
     if unseen := [chat_id for chat_id in allowed if await api.title(chat_id) is None]:
         log.warning(
             "This bot can't see %d of the admitted groups. Until it is added to them, it can't "
@@ -98,9 +99,9 @@ async def _check_groups(api: Api, deployment: Deployment) -> None:
         )
 
 
-async def _drain(app: App, courier: Courier, seconds: float) -> None:
+async def _drain(app: App, follower: RequestFollower, seconds: float) -> None:
     """What is left after `seconds` stays recorded, and the next start finishes it."""
-    log.info("Stopping, with %d requests in hand", len(courier.tasks))
+    log.info("Stopping, with %d requests in hand", len(follower.tasks))
     with suppress(TimeoutError, TelegramError):
         async with asyncio.timeout(max(seconds, 5)):
             assert app.updater
@@ -108,7 +109,7 @@ async def _drain(app: App, courier: Courier, seconds: float) -> None:
             await app.stop()
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
-            while courier.tasks:
-                await asyncio.wait(list(courier.tasks.values()))
-    for task in list(courier.tasks.values()):
+            while follower.tasks:
+                await asyncio.wait(list(follower.tasks.values()))
+    for task in list(follower.tasks.values()):
         task.cancel()

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from bot import logs
 from bot.cli import data, dictate, measure, serve, setup, stories
 from bot.errors import SettingsError
+from bot.runtime import logs
 from stega_core import StegaError
 from stega_core.errors import InvalidKey, InvalidPrompt, UnknownProfile
 

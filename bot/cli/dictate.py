@@ -17,12 +17,11 @@ def dictate(file: BinaryIO, as_json: bool) -> None:
 
     FILE is English speech of up to 60 seconds, as OGG, MP3, M4A or WAV. - is stdin.
     """
-    from bot.settings import load_settings
 
     voice.require()
     from bot.voice.dictation import dictate
 
-    dictation = dictate(file.read(MAX_AUDIO_BYTES + 1), load_settings().whisper_model)
+    dictation = dictate(file.read(MAX_AUDIO_BYTES + 1), terminal.settings().whisper_model)
     lines = [dictation.text]
     for doubt in dictation.doubts:
         others = f" Or: {', '.join(doubt.alternatives)}" if doubt.alternatives else ""

@@ -5,19 +5,22 @@ from __future__ import annotations
 import asyncio
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
-from bot import logs
 from bot.cli import terminal
 from bot.errors import SettingsError
+from bot.runtime import logs
 
 if TYPE_CHECKING:
-    from bot.jobs.board import Board
-    from bot.jobs.performer import Performer
     from bot.jobs.runner import Runner
+    from bot.runtime.monitoring import Monitor
     from bot.service.deployment import Deployment
+    from bot.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -27,80 +30,64 @@ _DATABASE_WAIT = 60
 @click.command()
 def bot() -> None:
     """Run one bot instance, until SIGINT or SIGTERM."""
-    from bot import monitoring
     from bot.chat import app
-    from bot.jobs.runner import LocalRunner
-    from bot.service.deployment import open_deployment
-    from bot.settings import load_settings
-    from bot.tokens import load_token
+    from bot.settings.token import load_token
 
-    settings = load_settings()
-    logs.configure(settings.log_level)
-    token = load_token(settings)
-    with monitoring.serve(settings.monitor_host, settings.monitor_port) as monitor:
-        deployment = open_deployment(settings, wait=_DATABASE_WAIT)
+    token = load_token(settings := terminal.settings())
+    with _serving(settings, settings.use_workers) as (deployment, monitor), ExitStack() as stack:
         if mismatch := deployment.key_mismatch():
             log.warning("%s", mismatch)
-        performer = None if settings.use_workers else _performer(deployment)
-        if performer is None:
-            _install_queue(deployment)
-
-        def runner_for(board: Board) -> Runner:
-            if performer:
-                return LocalRunner(performer, settings.concurrency, board.refresh)
-            from bot.jobs.queue import QueueRunner
-
-            return QueueRunner(deployment.database)
-
-        asyncio.run(app.serve(deployment, token, runner_for, monitor))
+        runner = None if settings.use_workers else stack.enter_context(_runner(deployment))
+        asyncio.run(app.serve(deployment, token, runner, monitor))
 
 
 @click.command()
 def worker() -> None:
     """Do the model work of the bots on a PostgreSQL database."""
-    from bot import monitoring
-    from bot.service.deployment import open_deployment
-    from bot.settings import load_settings
+    from bot.jobs.worker import serve
 
-    settings = load_settings()
-    logs.configure(settings.log_level)
-    with monitoring.serve(settings.monitor_host, settings.monitor_port) as monitor:
-        deployment = open_deployment(settings, wait=_DATABASE_WAIT)
-        _install_queue(deployment)
+    with _serving(settings := terminal.settings(), True) as (deployment, monitor):
         if mismatch := deployment.key_mismatch():
             if deployment.lacking_keys():  # It would take jobs that it can't open.
                 raise SettingsError(mismatch)
             log.warning("%s", mismatch)
-        from bot.jobs.worker import serve
-
-        asyncio.run(
-            serve(settings, deployment.database, _performer(deployment, strict=True), monitor)
-        )
+        with _runner(deployment, strict=True) as runner:
+            asyncio.run(serve(runner, settings.drain_seconds, monitor, deployment.is_alive))
 
 
-def _install_queue(deployment: Deployment) -> None:
-    if not deployment.database.is_postgres:
-        raise SettingsError("Workers need PostgreSQL. Set STEGA_DATABASE_URL to postgresql://...")
-    terminal.require_extra("postgres", "procrastinate")
-    from bot.jobs import queue
+@contextmanager
+def _serving(settings: Settings, with_workers: bool) -> Iterator[tuple[Deployment, Monitor]]:
+    from bot.runtime import monitoring
+    from bot.service.deployment import open_deployment
 
-    queue.install(deployment.database)
+    logs.configure(settings.log_level)
+    with monitoring.serve(settings.monitor_host, settings.monitor_port) as monitor:
+        deployment = open_deployment(settings, wait=_DATABASE_WAIT)
+        if with_workers and not deployment.database.is_postgres:
+            raise SettingsError(
+                "Workers need PostgreSQL. Set STEGA_DATABASE_URL to postgresql://..."
+            )
+        yield deployment, monitor
 
 
-def _performer(deployment: Deployment, *, strict: bool = False) -> Performer:
+@contextmanager
+def _runner(deployment: Deployment, *, strict: bool = False) -> Iterator[Runner]:
     """A worker is `strict`: with another model it would fail a share of everyone's reveals."""
-    from bot.jobs.dictation import Transcriber
-    from bot.jobs.performer import Performer
+    from bot.jobs.runner import Runner
+    from bot.service.model_work import perform
     from bot.settings import open_model
 
-    model = open_model(deployment.settings)
-    log.info("Loaded %s on the %s back end", model.name, model.backend)
-    if mismatch := deployment.model_mismatch(model):
-        if strict:
-            raise SettingsError(mismatch)
-        log.warning("%s", mismatch)
-    transcriber = Transcriber(deployment.settings.whisper_model)
-    return Performer(deployment.database, deployment.keyring, model, transcriber)
+    with closing(open_model(deployment.settings)) as model:
+        log.info("Loaded %s on the %s back end", model.name, model.backend)
+        if mismatch := deployment.model_mismatch(model):
+            if strict:
+                raise SettingsError(mismatch)
+            log.warning("%s", mismatch)
+        places, key_ids = (
+            deployment.settings.concurrency,
+            [key.id for key in deployment.keyring.keys],
+        )
+        yield Runner(deployment.database, partial(perform, deployment, model), places, key_ids)
 
 
 @click.command()
@@ -111,9 +98,8 @@ def demo() -> None:
     came back.
     """
     from bot.demo import run
-    from bot.settings import load_settings
 
-    run(load_settings(), interactive=sys.stdin.isatty() and sys.stdout.isatty())
+    run(terminal.settings(), interactive=sys.stdin.isatty() and sys.stdout.isatty())
 
 
 COMMANDS = (bot, worker, demo)

@@ -22,12 +22,12 @@ def init() -> None:
     The token goes into .env in this folder, sealed under the master key. With no terminal it is
     read from stdin.
     """
-    from bot import tokens
-    from bot.chat.connection import identify
+    from bot.chat.transport.connection import identify
     from bot.service.deployment import open_deployment
-    from bot.settings import ENV_FILE, load_settings
+    from bot.settings import ENV_FILE
+    from bot.settings.token import checked, save_token
 
-    settings = load_settings()
+    settings = terminal.settings()
     if sys.stdin.isatty():
         if settings.bot_token:
             click.confirm("A token is set already. Replace it?", abort=True, err=True)
@@ -35,12 +35,12 @@ def init() -> None:
         typed = click.prompt("Token", hide_input=True, err=True)
     else:
         typed = sys.stdin.buffer.readline(1000).decode("utf-8-sig", errors="replace")
-    token = tokens.checked(typed.strip())
-    account = asyncio.run(identify(settings, token))
+    token = checked(typed.strip())
+    account = identify(settings, token)
     deployment = open_deployment(settings)
     if mismatch := deployment.key_mismatch():
         terminal.tell(mismatch)
-    tokens.save_token(token, deployment.keyring)
+    save_token(token, deployment.keyring)
     terminal.tell(
         f"The token of @{account.username} is in {ENV_FILE.resolve()}, sealed.\n"
         "Back up the master key: no story opens without it. `stega doctor` says where it is.\n"
@@ -51,11 +51,11 @@ def init() -> None:
 @click.command()
 def doctor() -> None:
     """Check the whole installation, and say how to fix each fault."""
-    from bot.cli.checkup import examine
-    from bot.settings import load_settings
+    from bot.chat.transport.connection import identify
+    from bot.service.doctor import examine
 
     verdicts = []
-    for finding in examine(load_settings()):
+    for finding in examine(terminal.settings(), identify):
         click.echo(f"{finding.verdict:<5} {finding.subject}: {finding.detail}")
         verdicts.append(finding.verdict)
     sys.exit("FAIL" in verdicts)
@@ -64,14 +64,14 @@ def doctor() -> None:
 @click.command()
 def owner() -> None:
     """Print a one-time link that makes its user the owner."""
-    from bot.chat.connection import identify
+    from bot.chat.transport.connection import identify
+    from bot.service.admin import invite_owner
     from bot.service.deployment import open_deployment
-    from bot.settings import load_settings
-    from bot.tokens import load_token
+    from bot.settings.token import load_token
 
-    settings = load_settings()
-    account = asyncio.run(identify(settings, load_token(settings)))
-    click.echo(asyncio.run(open_deployment(settings).invite_owner(str(account.username))))
+    settings = terminal.settings()
+    account = identify(settings, load_token(settings))
+    click.echo(asyncio.run(invite_owner(open_deployment(settings), account.username)))
 
 
 COMMANDS = (keygen, init, doctor, owner)

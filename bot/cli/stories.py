@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import getpass
+import logging
 import warnings
+from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
@@ -18,6 +20,7 @@ from stega_core.passphrase import check_profile
 
 if TYPE_CHECKING:
     from bot.settings import Settings
+    from bot.values.work import Hide
 
 _PROFILE_HELP = "; ".join(f"{name} ({profile.summary})" for name, profile in PROFILES.items())
 _passphrase_option = click.option(
@@ -42,9 +45,11 @@ def hide(file: BinaryIO, prompt: str | None, profile: str, passphrase: bool) -> 
 
     A long secret takes several stories, printed with two blank lines between them.
     """
-    from bot.settings import load_settings, open_model
+    from bot.settings import open_model
+    from bot.values import Style
+    from bot.values.work import Hide
 
-    settings = load_settings()
+    settings = terminal.settings()
     secret = terminal.read(file, MAX_SECRET_BYTES, "secret")
     stega_core.check_request(secret, prompt=prompt, profile=profile)
     if passphrase:
@@ -55,15 +60,26 @@ def hide(file: BinaryIO, prompt: str | None, profile: str, passphrase: bool) -> 
                 model, phrase, secret, prompt=prompt, profile=profile, progress=report
             )
     else:
-        from bot.service import operator
-
         if settings.passphrase:
             terminal.tell("STEGA_PASSPHRASE is set, but only --passphrase uses it.")
-        with terminal.progress("Writing") as report:
-            texts = operator.hide(settings, secret, prompt, profile, report)
+        texts = _hide_with_row(
+            settings, Hide(secret=secret, style=Style(prompt=prompt, profile=profile))
+        )
     if len(texts) > 1:
         terminal.tell(f"The secret took {len(texts)} stories. Its reader needs them all.")
     terminal.write(("\n\n\n".join(texts) + "\n").encode())
+
+
+def _hide_with_row(settings: Settings, work: Hide) -> list[str]:
+    from bot.service.deployment import open_deployment
+    from bot.service.hide import at_once
+    from bot.settings import open_model
+
+    deployment, model = open_deployment(settings), open_model(settings)
+    for mismatch in filter(None, [deployment.key_mismatch(), deployment.model_mismatch(model)]):
+        logging.getLogger(__name__).warning("%s", mismatch)
+    with terminal.progress("Writing") as report:
+        return list(at_once(deployment, model, work, report).stories)
 
 
 @click.command(short_help="Read the secret in a story.")
@@ -74,9 +90,9 @@ def reveal(file: BinaryIO, passphrase: bool) -> None:
 
     Give all the stories of a long secret, in any order.
     """
-    from bot.settings import load_settings, open_model
+    from bot.settings import open_model
 
-    settings = load_settings()
+    settings = terminal.settings()
     data = terminal.read(file, MAX_TEXT_CHARS, "story")
     if len(data) > MAX_TEXT_CHARS:
         raise TextTooLarge(f"The text is over {MAX_TEXT_CHARS:,} bytes. Give only the stories.")
@@ -92,10 +108,12 @@ def reveal(file: BinaryIO, passphrase: bool) -> None:
         phrase = _passphrase(settings)
         terminal.write(stega_core.reveal_with_passphrase(open_model(settings), phrase, text))
     else:
-        from bot.service import operator
+        from bot.service.deployment import open_deployment
+        from bot.service.reveal import at_once
 
+        model, ask = partial(open_model, settings), partial(_passphrase, settings)
         try:
-            operator.reveal(settings, text, lambda: _passphrase(settings), terminal.write)
+            at_once(open_deployment(settings), text, model, ask, terminal.write)
         except NoStory as error:
             raise NoStory(f"{error} If it was hidden with --passphrase, add that.") from None
 

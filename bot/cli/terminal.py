@@ -4,11 +4,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import IO, Any, BinaryIO
+from typing import IO, TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 from bot.errors import SettingsError
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
 
 _NOT_AN_ARGUMENT = "Give one file, or use stdin: the text itself is never an argument."
 
@@ -24,6 +27,12 @@ def _open(context: click.Context, _: object, names: tuple[str, ...]) -> IO[Any]:
 
 
 input_file = click.argument("file", nargs=-1, metavar="[FILE]", callback=_open)
+
+
+def settings() -> "Settings":
+    from bot.settings import load_settings
+
+    return load_settings()
 
 
 def read(file: BinaryIO, limit: int, what: str) -> bytes:

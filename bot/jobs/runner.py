@@ -1,56 +1,91 @@
-"""Where a bot's requests are run: what it asks of a runner, and the one that works in-process."""
+"""Takes jobs from the queue and runs them, in a bot or in a worker."""
 
 import asyncio
 import logging
-from collections import defaultdict
-from collections.abc import Callable
-from typing import Protocol
-from weakref import WeakValueDictionary
+import secrets
+from collections.abc import Awaitable, Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import dataclass
 
-from bot.jobs.performer import Performer
-from bot.storage.models import Request
+from bot.errors import StorageDown
+from bot.runtime.retries import patience
+from bot.storage import jobs
+from bot.storage.database import Database
 
 log = logging.getLogger(__name__)
 
-
-class Runner(Protocol):
-    async def submit(self, request: Request) -> None:
-        """Sees to it that the request gets an outcome. Submitting it again does no harm."""
-
-    async def close(self) -> None: ...
+_POLL_SECONDS = 0.5
 
 
-def lane(request: Request) -> str:
-    """Requests in one lane run one at a time, so no user takes more than their share."""
-    return f"{request.user_id} {request.kind}"
+@dataclass
+class Attempt:
+    """One start of a job. Called, it takes progress from the engine, and may cancel its work."""
+
+    request_id: str
+    number: int
+    share: float = 0
+    cancelled: bool = False
+
+    def __call__(self, share: float) -> None:
+        if self.cancelled:
+            raise CancelledError
+        self.share = share
 
 
-class LocalRunner:
-    def __init__(self, performer: Performer, concurrency: int, done: Callable[[], object]) -> None:
-        self._performer = performer
-        self._done = done
-        self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._lanes: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        # Each kind has its own places, so a reveal never queues behind hides.
-        self._places: defaultdict[str, asyncio.Semaphore]
-        self._places = defaultdict(lambda: asyncio.Semaphore(concurrency))
+class Runner:
+    def __init__(
+        self,
+        database: Database,
+        perform: Callable[[Attempt], Awaitable[None]],
+        places: int,
+        key_ids: list[str],
+    ) -> None:
+        self._key_ids = key_ids
+        self._database, self._perform, self._places = database, perform, places
+        self._name = secrets.token_hex(8)
+        self._running: dict[str, tuple[Attempt, asyncio.Task[None]]] = {}
+        self.changed = asyncio.Event()
 
-    async def submit(self, request: Request) -> None:
-        if request.id not in self._tasks:
-            self._tasks[request.id] = asyncio.create_task(self._run(request))
+    async def run(self, bot_id: int | None = None, done: Callable[[], object] = int) -> None:
+        """Takes one bot's jobs, or else any, until it is cancelled."""
+        while True:
+            self.changed.clear()
+            try:
+                await self._hold(bot_id, done)
+            except Exception:
+                log.exception("The queue can't be read")
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.changed.wait(), _POLL_SECONDS)
 
-    async def _run(self, request: Request) -> None:
-        try:
-            async with self._lanes.setdefault(lane(request), asyncio.Lock()):  # noqa: SIM117
-                async with self._places[request.kind]:
-                    await self._performer.perform(request.id)
-        except Exception:
-            log.exception("%s %.8s could not be run", request.kind, request.id)
-        finally:
-            del self._tasks[request.id]
-            self._done()
+    async def _hold(self, bot_id: int | None, done: Callable[[], object]) -> None:
+        progress = {name: attempt.share for name, (attempt, _) in self._running.items()}
+        held = await self._database.call(
+            jobs.hold, self._name, progress, self._places, bot_id, self._key_ids
+        )
+        for name in self._running.keys() - held.keys():
+            self._running.pop(name)[0].cancelled = True
+        for name in held.keys() - self._running.keys():
+            if held[name] > 1:
+                log.info("Took back a job from a process that stopped")
+            attempt = Attempt(name, held[name])
+            self._running[name] = attempt, asyncio.create_task(self._attempt(attempt, done))
 
-    async def close(self) -> None:
-        for task in list(self._tasks.values()):
-            task.cancel()
-        await asyncio.to_thread(self._performer.close)
+    async def _attempt(self, attempt: Attempt, done: Callable[[], object]) -> None:
+        while not attempt.cancelled:
+            try:
+                await self._perform(attempt)
+                break
+            except Exception:
+                log.exception("%.8s could not be run", attempt.request_id)
+                await asyncio.sleep(10)
+        self.changed.set()
+        done()
+
+    async def finish(self, seconds: float) -> None:
+        """Takes no more, and waits for those in hand. The rest are left to another process."""
+        self._places = 0
+        if self._running:
+            await asyncio.wait([task for _, task in self._running.values()], timeout=seconds)
+        with patience(2), suppress(StorageDown):
+            await self._database.call(jobs.let_go, self._name)

@@ -4,8 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 
 from bot.service.deployment import Deployment
-from bot.storage import facts, groups, people
-from bot.storage.stories import Record
+from bot.storage import groups, people
+from bot.values import StoredStory
+
+OPERATOR = 0
+"""The user at the command line, who holds the master key, and so is bound by no audience."""
 
 Membership = Callable[[int, int], Awaitable[bool | None]]
 """Whether a group has a user in it now, or None if that can't be learnt."""
@@ -30,9 +33,6 @@ class Access:
         """Whether some group couldn't be asked."""
         return None in self._known.values()
 
-    async def is_owner(self) -> bool:
-        return await self._database.call(facts.owner) == self.user_id
-
     async def is_admitted(self) -> bool:
         if self.user_id in self._settings.allowed_users:
             return True
@@ -50,10 +50,10 @@ class Access:
         allowed = await self.groups()
         return await self._database.call(groups.current_id, chat_id) in allowed
 
-    async def may_read(self, story: Record) -> bool:
+    async def may_read(self, story: StoredStory) -> bool:
         if story.ended:
             return False
-        if self.user_id == story.author_id:
+        if self.user_id in (story.author_id, OPERATOR):
             return True
         if story.terms.readers is not None and self.user_id not in story.terms.readers:
             return False

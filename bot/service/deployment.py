@@ -1,24 +1,21 @@
 """Opens a deployment's database, and compares this process's key and model with its own."""
 
 import logging
-import secrets
-import time
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from sqlalchemy.orm import Session
+from tenacity import Retrying
 
-from bot.errors import StorageDown
-from bot.keyring import Keyring, load_keyring
+from bot.runtime.retries import policy
 from bot.settings import Settings
-from bot.storage import facts, fleeting, schema
-from bot.storage.database import Database
+from bot.settings.keyring import Keyring, load_keyring
+from bot.storage import backup, properties, schema
+from bot.storage.database import Database, is_outage
 from stega_core import Model
-from stega_core.hashing import sha256
 
 log = logging.getLogger(__name__)
-
-INVITATION_PREFIX = "owner-"
-_INVITATION_SECONDS = 86400
 
 
 @dataclass(frozen=True)
@@ -29,28 +26,26 @@ class Deployment:
 
     def key_mismatch(self) -> str | None:
         """The first process to ask makes its key the deployment's."""
-        self.database.run(facts.agree, facts.KEY, self.keyring.current.id)
+        self.database.run(properties.agree, properties.KEY, self.keyring.current.id)
         return self.database.run(key_mismatch, self.keyring)
 
     def model_mismatch(self, model: Model) -> str | None:
         """The first process to ask makes its model the deployment's."""
-        self.database.run(facts.agree, facts.MODEL, model.fingerprint)
+        self.database.run(properties.agree, properties.MODEL, model.fingerprint)
         return self.database.run(model_mismatch, model)
 
     def lacking_keys(self) -> set[str]:
         return self.database.run(lacking_keys, self.keyring)
 
-    async def invite_owner(self, bot_name: str) -> str:
-        """A one-time link. Only its hash is stored."""
-        code = INVITATION_PREFIX + secrets.token_urlsafe(24)
-        await self.database.call(
-            fleeting.mark, invitation(code), facts.INVITATION, _INVITATION_SECONDS
-        )
-        return f"https://t.me/{bot_name}?start={code}"
+    def adopt_model(self, model: Model) -> None:
+        self.database.run(properties.put, properties.MODEL, model.fingerprint)
+
+    def is_alive(self) -> bool:
+        return schema.is_alive(self.database)
 
 
 def key_mismatch(session: Session, keyring: Keyring) -> str | None:
-    ours, theirs = keyring.current.id, facts.get(session, facts.KEY)
+    ours, theirs = keyring.current.id, properties.get(session, properties.KEY)
     if lacking := lacking_keys(session, keyring):
         return (
             f"This master key ({ours}) differs from the deployment's: stories under "
@@ -66,7 +61,7 @@ def key_mismatch(session: Session, keyring: Keyring) -> str | None:
 
 
 def model_mismatch(session: Session, model: Model) -> str | None:
-    if facts.get(session, facts.MODEL) in (None, model.fingerprint):
+    if properties.get(session, properties.MODEL) in (None, model.fingerprint):
         return None
     return (
         f"This model ({model.name}) differs from the deployment's, so neither reads the other's "
@@ -76,24 +71,33 @@ def model_mismatch(session: Session, model: Model) -> str | None:
 
 
 def lacking_keys(session: Session, keyring: Keyring) -> set[str]:
-    used = facts.key_ids(session) | {facts.get(session, facts.KEY) or keyring.current.id}
+    used = properties.key_ids(session) | {
+        properties.get(session, properties.KEY) or keyring.current.id
+    }
     return {key_id for key_id in used if keyring.get(key_id) is None}
-
-
-def invitation(code: str) -> str:
-    return sha256(code.encode(errors="replace")).hex()
 
 
 def open_deployment(settings: Settings, *, wait: float = 0) -> Deployment:
     """`wait` is how long to wait for a database that is not answering."""
-    database, deadline = Database(settings.database()), time.monotonic() + wait
-    while True:
-        try:
-            schema.prepare(database)
-            is_new = database.run(facts.get, facts.KEY) is None
-            return Deployment(settings, database, load_keyring(settings, create=is_new))
-        except StorageDown as error:
-            if time.monotonic() >= deadline:
-                raise
-            log.warning("%s Trying again.", error)
-            time.sleep(2)
+    database = Database(settings.database())
+
+    def connect() -> Deployment:
+        schema.prepare(database)
+        is_new = database.run(properties.get, properties.KEY) is None
+        return Deployment(settings, database, load_keyring(settings, create=is_new))
+
+    return Retrying(**policy(is_outage, wait, partial(log.warning, "%s Trying again.")))(connect)
+
+
+def upgrade(settings: Settings) -> str:
+    """Gives the revision."""
+    schema.upgrade(Database(settings.database()))
+    return schema.revisions()[0]
+
+
+def back_up(settings: Settings, file: Path) -> None:
+    backup.backup(Database(settings.database()), file)
+
+
+def restore(settings: Settings, file: Path) -> None:
+    backup.restore(file, Database(settings.database()))

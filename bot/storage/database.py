@@ -2,39 +2,27 @@
 
 import asyncio
 import logging
-import math
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
 from sqlalchemy.orm import Session
+from tenacity import AsyncRetrying
 
-from bot import monitoring
 from bot.errors import DiskFull, SettingsError, StorageDown, StorageError
+from bot.runtime import monitoring
+from bot.runtime.retries import database_patience, policy
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
-_patience = ContextVar("patience", default=math.inf)
 _CONNECTIONS = 5
-
-
-@contextmanager
-def patience(seconds: float) -> Iterator[None]:
-    """How long `Database.call` waits out an outage in this block. Elsewhere it waits for ever."""
-    token = _patience.set(seconds)
-    try:
-        yield
-    finally:
-        _patience.reset(token)
 
 
 class Database:
@@ -68,26 +56,30 @@ class Database:
     ) -> T:
         """`run`, off the event loop, and tried again during an outage."""
         run = partial(self.run, query, *args, **kwargs)
-        deadline, pause = time.monotonic() + _patience.get(), 0.25
+
+        async def attempt() -> T:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+        def report(error: StorageDown) -> None:
+            if not self._troubles:
+                log.warning("%s Trying again.", error)
+            self._troubles[run] = error.message
+            monitoring.RETRIES.labels("database").inc()
+
         try:
-            while True:
-                try:
-                    return await asyncio.get_running_loop().run_in_executor(self._threads, run)
-                except StorageDown as error:
-                    if time.monotonic() + pause > deadline:
-                        raise
-                    if not self._troubles:
-                        log.warning("%s Trying again.", error)
-                    self._troubles[run] = error.message
-                monitoring.RETRIES.labels("database").inc()
-                await asyncio.sleep(pause)
-                pause = min(2 * pause, 2)
+            return await AsyncRetrying(**policy(is_outage, database_patience.get(), report))(
+                attempt
+            )
         finally:
             self._troubles.pop(run, None)
 
     def close(self) -> None:
         self._threads.shutdown()
         self.engine.dispose()
+
+
+def is_outage(error: BaseException) -> bool:
+    return isinstance(error, StorageDown)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ class Base(DeclarativeBase):
     type_annotation_map = {int: BigInteger, float: Double, str: Text}  # noqa: RUF012
 
 
-class Story(Base):
+class StoryRecord(Base):
     """One hidden secret, however many stories it took. It outlives its parts, for /stories."""
 
     __tablename__ = "stories"
@@ -76,7 +76,7 @@ class Reader(Base):
     user_id: Mapped[int] = mapped_column(primary_key=True, index=True)
 
 
-class Reading(Base):
+class ReadReceipt(Base):
     __tablename__ = "readings"
 
     series: Mapped[bytes] = _of_story()
@@ -122,7 +122,7 @@ class Key(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
 
 
-class Fact(Base):
+class Property(Base):
     """Something that the whole deployment agrees on."""
 
     __tablename__ = "facts"
@@ -145,8 +145,6 @@ class Request(Base):
     work: Mapped[bytes]
     """Sealed, as is the outcome."""
     outcome: Mapped[bytes | None]
-    progress: Mapped[float | None]
-    starts: Mapped[int] = mapped_column(default=0)
     status_message: Mapped[int | None]
     sent: Mapped[str] = mapped_column(default="")
     """The ids of the messages delivered so far."""
@@ -157,7 +155,23 @@ class Request(Base):
     """When another process may take it over. None while its user can't be written to."""
 
 
-class Note(Base):
+class Job(Base):
+    """A request's model work, until it has an outcome."""
+
+    __tablename__ = "jobs"
+
+    request_id: Mapped[str] = mapped_column(
+        ForeignKey("requests.id", ondelete="CASCADE"), primary_key=True
+    )
+    worker: Mapped[str | None]
+    held_until: Mapped[float] = mapped_column(default=0)
+    lane: Mapped[str | None] = mapped_column(index=True, unique=True)
+    """Its user and kind, once it has begun. So each user has one job of a kind running."""
+    progress: Mapped[float | None]
+    starts: Mapped[int] = mapped_column(default=0)
+
+
+class ConversationEntry(Base):
     """A sealed piece of a conversation."""
 
     __tablename__ = "notes"
@@ -191,5 +205,5 @@ class Deletion(Base):
     due_at: Mapped[float] = mapped_column(index=True)
 
 
-TRANSIENT = (Request.__tablename__, Note.__tablename__, Mark.__tablename__)
+TRANSIENT = tuple(table.__tablename__ for table in (Request, Job, ConversationEntry, Mark))
 """A backup leaves these out, so that it holds no secret, even a sealed one."""

@@ -6,14 +6,22 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage import facts
-from bot.storage.models import Deletion, Note, Person, Reader, Reading, Request, Story
+from bot.storage import properties
+from bot.storage.models import (
+    ConversationEntry,
+    Deletion,
+    Person,
+    Reader,
+    ReadReceipt,
+    Request,
+    StoryRecord,
+)
 from bot.values import Preferences
 
 
 def admitted(session: Session, user_id: int) -> bool | None:
     """None if the owner has said nothing."""
-    if facts.owner(session) == user_id:
+    if properties.owner(session) == user_id:
         return True
     person = session.get(Person, user_id)
     return person.admitted if person else None
@@ -51,10 +59,10 @@ def set_preferences(session: Session, user_id: int, chosen: Preferences) -> None
 def forget(session: Session, user_id: int) -> None:
     """All but the bare id of the owner, or of someone whom the owner keeps out."""
     barred = admitted(session, user_id) is False
-    session.execute(delete(Story).filter_by(author_id=user_id))
-    session.execute(update(Story).filter_by(claimed_by=user_id).values(claimed_by=None))
+    session.execute(delete(StoryRecord).filter_by(author_id=user_id))
+    session.execute(update(StoryRecord).filter_by(claimed_by=user_id).values(claimed_by=None))
     session.execute(update(Deletion).filter_by(chat_id=user_id).values(due_at=time.time()))
-    for table in (Reader, Reading, Note, Request):
+    for table in (Reader, ReadReceipt, ConversationEntry, Request):
         session.execute(delete(table).filter_by(user_id=user_id))
     session.execute(delete(Person).filter_by(id=user_id))
     naming = select(Person.id).where(Person.preferences.contains(str(user_id)))

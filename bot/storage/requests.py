@@ -2,25 +2,17 @@
 
 import time
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage.models import Request
+from bot.storage.models import Job, Request
 
 HOLD_SECONDS = 10
 KEEP_SECONDS = 7 * 86400
-MODEL_KINDS = ("hide", "reveal", "dictate")
 
-_UNFINISHED = Request.kind.in_(MODEL_KINDS) & Request.outcome.is_(None)
-
-
-class Standing(NamedTuple):
-    place: int
-    """In the queue, from 1."""
-    progress: float | None
-    """None until its work begins."""
+_UNFINISHED = Request.id.in_(select(Job.request_id))
 
 
 def get(session: Session, request_id: str) -> Request | None:
@@ -51,16 +43,6 @@ def cancel(session: Session, /, **conditions: Any) -> int:
     """Work that is already done is still delivered."""
     cancelling = delete(Request).filter_by(**conditions).where(_UNFINISHED)
     return len(session.scalars(cancelling.returning(Request.id)).all())
-
-
-def standings(session: Session) -> dict[str, Standing]:
-    """Of every request that still waits for the model."""
-    found, waiting = {}, 0
-    queue = select(Request.id, Request.progress).where(_UNFINISHED).order_by(Request.created_at)
-    for request_id, progress in session.execute(queue):
-        waiting += progress is None
-        found[request_id] = Standing(waiting, progress)
-    return found
 
 
 def hold(session: Session, bot_id: int, holder: str, active: Collection[str]) -> list[str]:

@@ -2,14 +2,23 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, fields
 from typing import Literal
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage.models import Key, Note, Part, Posting, Reader, Reading, Request, Story
-from bot.values import Terms
+from bot.storage.models import (
+    ConversationEntry,
+    Key,
+    Part,
+    Posting,
+    Reader,
+    ReadReceipt,
+    Request,
+    StoryRecord,
+)
+from bot.values import StoredStory, Terms
 from stega_core import Row
 
 Ending = Literal["revoked", "expired", "read"]
@@ -18,28 +27,14 @@ _RESTART_SECONDS = 60  # How long a claim is waited for once its process has gon
 _DIGESTS_PER_QUERY = 900  # Under every database's limit on parameters.
 
 
-@dataclass(frozen=True)
-class Record:
-    """A story as its readers and its author may know it."""
-
-    series: bytes
-    author_id: int | None
-    created_at: float
-    expires_at: float | None
-    terms: Terms
-    locked: bool
-    ended: str | None
-    groups: frozenset[int]
-    read_by: tuple[int, ...]
-    rows: tuple[Row, ...]
-
-
 def add(
     session: Session, rows: Sequence[Row], author_id: int | None, terms: Terms, locked: bool
 ) -> None:
     series = rows[0].series
     session.merge(Key(id=rows[0].key_id))
-    session.add(Story(series=series, author_id=author_id, created_at=time.time(), locked=locked))
+    session.add(
+        StoryRecord(series=series, author_id=author_id, created_at=time.time(), locked=locked)
+    )
     session.flush()
     session.add_all(Part(**asdict(row)) for row in rows)
     set_terms(session, series, terms)
@@ -58,22 +53,22 @@ def rows_with(session: Session, digests: Iterable[bytes]) -> list[Row]:
     return list(found)
 
 
-def _current(session: Session, series: bytes) -> Story | None:
+def _current(session: Session, series: bytes) -> StoryRecord | None:
     """The story, locked for this transaction, and ended if its time is up."""
-    story = session.get(Story, series, with_for_update=True)
+    story = session.get(StoryRecord, series, with_for_update=True)
     if story and story.expires_at and story.expires_at <= time.time():
         _end(session, story, "expired")
     return story
 
 
-def get(session: Session, series: bytes) -> Record | None:
+def get(session: Session, series: bytes) -> StoredStory | None:
     story = _current(session, series)
     if story is None:
         return None
     named = session.scalars(select(Reader.user_id).filter_by(series=series))
     readers = tuple(named) if story.named else None
     parts = session.scalars(select(Part).filter_by(series=series).order_by(Part.part))
-    return Record(
+    return StoredStory(
         series=series,
         author_id=story.author_id,
         created_at=story.created_at,
@@ -83,12 +78,16 @@ def get(session: Session, series: bytes) -> Record | None:
         ended=story.ended,
         rows=tuple(map(_row, parts)),
         groups=frozenset(session.scalars(select(Posting.chat_id).filter_by(series=series))),
-        read_by=tuple(session.scalars(select(Reading.user_id).filter_by(series=series))),
+        read_by=tuple(session.scalars(select(ReadReceipt.user_id).filter_by(series=series))),
     )
 
 
-def by_author(session: Session, author_id: int, skip: int, count: int) -> list[Record]:
-    newest = select(Story.series).filter_by(author_id=author_id).order_by(Story.created_at.desc())
+def by_author(session: Session, author_id: int, skip: int, count: int) -> list[StoredStory]:
+    newest = (
+        select(StoryRecord.series)
+        .filter_by(author_id=author_id)
+        .order_by(StoryRecord.created_at.desc())
+    )
     found = session.scalars(newest.offset(skip).limit(count)).all()
     return [record for series in found if (record := get(session, series))]
 
@@ -131,29 +130,29 @@ def end(session: Session, series: bytes, ending: Ending) -> None:
         _end(session, story, ending)
 
 
-def _end(session: Session, story: Story, ending: Ending) -> None:
+def _end(session: Session, story: StoryRecord, ending: Ending) -> None:
     """Without its salts the story is dead, even for someone with the master key."""
     story.ended = story.ended or ending
     story.expires_at = story.claimed_by = story.claimed_for = None
-    for table in (Part, Note, Reader, Posting):
+    for table in (Part, ConversationEntry, Reader, Posting):
         session.execute(delete(table).filter_by(series=story.series))
 
 
 def erase(session: Session, series: bytes) -> None:
     """Leaves no trace of it."""
-    session.execute(delete(Note).filter_by(series=series))
-    session.execute(delete(Story).filter_by(series=series))
+    session.execute(delete(ConversationEntry).filter_by(series=series))
+    session.execute(delete(StoryRecord).filter_by(series=series))
 
 
 def expire(session: Session) -> None:
     for series in session.scalars(
-        select(Story.series).where(Story.expires_at <= time.time())
+        select(StoryRecord.series).where(StoryRecord.expires_at <= time.time())
     ).all():
         _current(session, series)
 
 
 def claim(session: Session, series: bytes, user_id: int | None, request_id: str) -> bool | None:
-    """Whether this request may deliver the secret, or None while another is trying to.
+    """Whether a single reading is left for this request, or None while another is trying for it.
 
     With no `user_id`, the reader is at the command line.
 
@@ -165,8 +164,6 @@ def claim(session: Session, series: bytes, user_id: int | None, request_id: str)
         return False
     if user_id and user_id == story.author_id:
         return True
-    if user_id and story.named and not session.get(Reader, (series, user_id)):
-        return False
     if not story.read_once:
         return True
     if story.claimed_for not in (None, request_id):
@@ -180,7 +177,7 @@ def claim(session: Session, series: bytes, user_id: int | None, request_id: str)
 
 
 def release(session: Session, series: bytes, request_id: str) -> None:
-    claimed = update(Story).filter_by(series=series, claimed_for=request_id)
+    claimed = update(StoryRecord).filter_by(series=series, claimed_for=request_id)
     session.execute(claimed.values(claimed_by=None, claimed_for=None))
 
 
@@ -190,6 +187,6 @@ def note_reading(session: Session, series: bytes, user_id: int | None) -> None:
     if story is None or (user_id and user_id == story.author_id):
         return
     if user_id:
-        session.merge(Reading(series=series, user_id=user_id))
+        session.merge(ReadReceipt(series=series, user_id=user_id))
     if story.read_once:
         _end(session, story, "read")

@@ -15,6 +15,13 @@ class VoiceUnavailable(VoiceError):
     message = "Dictation needs the `voice` extra, which isn't installed here: type the secret."
 
 
+class SpeechModelUnavailable(VoiceError):
+    message = (
+        "The speech model can't be loaded. STEGA_WHISPER_MODEL must be an English-only "
+        "Whisper, and its first use needs the network."
+    )
+
+
 class BrokenAudio(VoiceError):
     message = "That audio is damaged, or isn't OGG, MP3, M4A or WAV. Record it again."
 

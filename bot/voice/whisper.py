@@ -13,7 +13,7 @@ import transformers
 from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
 
 from bot.voice.audio import RATE, Samples
-from bot.voice.errors import VoiceError
+from bot.voice.errors import SpeechModelUnavailable
 from bot.voice.hypothesis import Hypothesis, NBest, Token
 
 BEAMS = 8
@@ -129,7 +129,4 @@ def load_whisper(source: str) -> Whisper:
     try:
         return Whisper(source)
     except (OSError, ValueError, AttributeError):
-        raise VoiceError(
-            "The speech model can't be loaded. STEGA_WHISPER_MODEL must be an English-only "
-            "Whisper, and its first use needs the network."
-        ) from None
+        raise SpeechModelUnavailable from None

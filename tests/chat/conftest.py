@@ -1,15 +1,15 @@
 import pytest
 
-from tests.harness.club import Club
+from tests.harness.chats import Community
 
 
 @pytest.fixture(scope="module")
-def club(module_deploy):
+def community(module_deploy):
     """Each test brings its own people, so one module's tests share two processes."""
-    return Club(module_deploy(api_timeout=3))
+    return Community(module_deploy(api_timeout=3))
 
 
 @pytest.fixture
-def faults(club):
-    yield club.sandbox.faults
-    club.sandbox.faults.clear()
+def faults(community):
+    yield community.sandbox.faults
+    community.sandbox.faults.clear()

@@ -4,19 +4,19 @@ from random import Random
 
 import pytest
 
-from bot.chat import texts
-from tests.harness.club import Club, choose, hide, is_story
+from bot.chat.ui import texts
+from tests.harness.chats import Community, choose, hide, is_story
 
 
 @pytest.fixture(scope="module")
-def club(module_deploy):
-    return Club(module_deploy(user_queue=2, requests_per_minute=4))
+def community(module_deploy):
+    return Community(module_deploy(user_queue=2, requests_per_minute=4))
 
 
 @pytest.fixture(scope="module")
-def owner(club):
-    owner = club.stranger()
-    owner.person.open_link(club.owner_link).expect(button="Admit people")
+def owner(community):
+    owner = community.stranger()
+    owner.person.open_link(community.owner_link).expect(button="Admit people")
     return owner
 
 
@@ -30,40 +30,42 @@ def administer(owner, label):
     choose(owner.a, owner.a.expect(button=label), label)
 
 
-def test_the_owners_link_works_once_and_a_stranger_learns_whom_to_ask(club, owner):
-    stranger = club.stranger()
-    stranger.person.open_link(club.owner_link).expect(texts.STALE_LINK)
+def test_the_owners_link_works_once_and_a_stranger_learns_whom_to_ask(community, owner):
+    stranger = community.stranger()
+    stranger.person.open_link(community.owner_link).expect(texts.STALE_LINK)
     stranger.a.send("/hide x")
     assert texts.STILL_HERE in stranger.a.expect(texts.stranger(stranger.id, owner.name)).text
     for text in ("/start", "/hide", "/reveal x", "hello"):
         stranger.a.send(text)
         assert stranger.a.expect().text == texts.stranger(stranger.id, owner.name)
     assert str(stranger.id) in texts.stranger(stranger.id, None)
-    assert "admin" in owner.a.menu(club.a)
+    assert "admin" in owner.a.menu(community.a)
 
 
-def test_the_owner_admits_and_removes_people(club, owner):
-    guest, member = club.stranger(), club.friend()
+def test_the_owner_admits_and_removes_people(community, owner):
+    guest, member = community.stranger(), community.friend()
     administer(owner, "Admit people")
     owner.a.pick_users(guest.person)
     owner.a.expect(f"People: {guest.name}")
     assert is_admitted(guest)
-    guest.a.pick_users(club.stranger().person, request_id=1)
+    guest.a.pick_users(community.stranger().person, request_id=1)
     guest.a.expect(texts.OWNER_ONLY)
     administer(owner, "Remove people")
     owner.a.pick_users(guest.person, member.person)
     overview = owner.a.expect("People: none").text
     assert member.name in overview.partition("Removed:")[2]
-    assert club.group.title in overview.partition("settings:")[2]
+    assert community.group.title in overview.partition("settings:")[2]
     assert not is_admitted(guest)
     member.a.send("/forget")
     choose(member.a, member.a.expect("This erases"), "Erase everything")
     assert not is_admitted(member)
 
 
-def test_adding_the_bot_to_a_group_does_not_admit_it(club, owner):
-    guest = club.stranger()
-    group = club.sandbox.add_group("New", guest.person, [owner.person, club.a, club.b])
+def test_adding_the_bot_to_a_group_does_not_admit_it(community, owner):
+    guest = community.stranger()
+    group = community.sandbox.add_group(
+        "New", guest.person, [owner.person, community.a, community.b]
+    )
     assert not is_admitted(guest)
     administer(owner, "Admit a group")
     owner.a.pick_chat(group)
@@ -73,8 +75,8 @@ def test_adding_the_bot_to_a_group_does_not_admit_it(club, owner):
     assert not is_admitted(guest)
 
 
-def test_a_long_job_and_a_full_queue_hold_up_nobody_else(club):
-    alice, bob = club.friend(), club.friend()
+def test_a_long_job_and_a_full_queue_hold_up_nobody_else(community):
+    alice, bob = community.friend(), community.friend()
     for _ in range(2):
         alice.a.send_document(Random(1).randbytes(4000), "key", caption="/hide")
     alice.a.expect("number 1 in the queue")
@@ -89,8 +91,8 @@ def test_a_long_job_and_a_full_queue_hold_up_nobody_else(club):
     alice.a.expect(texts.CANCELLED)
 
 
-def test_requests_are_limited_by_the_minute_across_instances(club):
-    alice = club.friend()
+def test_requests_are_limited_by_the_minute_across_instances(community):
+    alice = community.friend()
     for window in (alice.a, alice.b) * 2:
         window.send_document(Random(1).randbytes(4000), "key", caption="/hide")
         choose(window, window.expect(button="Cancel"), "Cancel")
@@ -98,11 +100,11 @@ def test_requests_are_limited_by_the_minute_across_instances(club):
     alice.a.expect("too many requests")
 
 
-def test_no_command_lets_a_removed_member_answer_an_open_question(club):
-    bob = club.friend()
+def test_no_command_lets_a_removed_member_answer_an_open_question(community):
+    bob = community.friend()
     bob.a.send("/hide")
     bob.a.expect("Send the secret")
-    club.group.kick(bob.person)
+    community.group.kick(bob.person)
     for text in ("secret", "/keep secret", "/start secret"):
         sent = bob.a.send(text)
         assert bob.a.expect("This bot is private") and not sent.deleted

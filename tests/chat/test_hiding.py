@@ -6,13 +6,14 @@ from random import Random
 import pytest
 from sqlalchemy import select, update
 
-from bot.chat import texts
-from bot.storage.models import Note
-from tests.harness.club import answer, choose, hide, is_story, post, refused, reveal, written
+from bot.chat.ui import texts
+from bot.storage.models import ConversationEntry as Entry
+from bot.storage.models import Job
+from tests.harness.chats import answer, choose, hide, is_story, post, refused, reveal, written
 
 
-def test_a_bare_hide_asks_and_takes_text_that_looks_like_a_command(club):
-    alice = club.friend()
+def test_a_bare_hide_asks_and_takes_text_that_looks_like_a_command(community):
+    alice = community.friend()
     alice.a.send("/hide")
     alice.a.expect("Send the secret")
     for send in (alice.a.send_sticker, alice.a.send_photo):
@@ -24,11 +25,16 @@ def test_a_bare_hide_asks_and_takes_text_that_looks_like_a_command(club):
     assert reveal(alice.b, story) == "/etc hosts"
 
 
-def test_progress_is_one_edited_message_that_goes_away(club):
-    alice = club.friend()
-    hide(alice.a, Random(1).randbytes(24).hex())
+def test_progress_is_one_edited_message_that_goes_away(community):
+    alice = community.friend()
+    with community.deployment.holding(alice):
+        alice.a.send("/hide slowly")
+        alice.a.expect("Waiting")
+        community.query(lambda session: session.execute(update(Job).values(progress=0.5)))
+        alice.a.expect("50%")
+    written(alice.a)
     [status] = [m for m in alice.a.chat.history if m.text.startswith(("Writing", "Waiting"))]
-    club.sandbox.wait(lambda: status.deleted, "the progress message to go")
+    community.sandbox.wait(lambda: status.deleted, "the progress message to go")
     assert len(status.versions) > 1
     assert status.text.endswith("%")
 
@@ -36,8 +42,8 @@ def test_progress_is_one_edited_message_that_goes_away(club):
 @pytest.mark.parametrize(
     ("data", "name"), [(b"\xff\0key", "secret.bin"), (b"a\tb\r\n", "secret.txt")]
 )
-def test_a_secret_that_a_message_would_alter_comes_as_a_file(club, data, name):
-    alice = club.friend()
+def test_a_secret_that_a_message_would_alter_comes_as_a_file(community, data, name):
+    alice = community.friend()
     sent = alice.a.send_document(data, "key", caption="/hide")
     story, _ = written(alice.a)
     assert sent.deleted
@@ -45,18 +51,18 @@ def test_a_secret_that_a_message_would_alter_comes_as_a_file(club, data, name):
     assert alice.b.messages[-1].file.name == name
 
 
-def test_an_oversized_secret_is_refused_unfetched_and_its_message_is_kept(club):
-    alice, fetches = club.friend(), len(club.sandbox.calls("getFile"))
+def test_an_oversized_secret_is_refused_unfetched_and_its_message_is_kept(community):
+    alice, fetches = community.friend(), len(community.sandbox.calls("getFile"))
     file = alice.a.send_document(bytes(8193), "big", caption="/hide")
     alice.a.expect("over the limit of 8,192 bytes")
     text = alice.a.send("/hide " + "я" * 5000)
     alice.a.expect("over the limit of 8,192 bytes")
     assert not (file.deleted or text.deleted)
-    assert len(club.sandbox.calls("getFile")) == fetches
+    assert len(community.sandbox.calls("getFile")) == fetches
 
 
-def test_cancel_works_at_each_question_and_while_writing(club):
-    alice = club.friend()
+def test_cancel_works_at_each_question_and_while_writing(community):
+    alice = community.friend()
     story, panel = hide(alice.a, "kept")
     steps = [("Passphrase",), ("Readers", "Named people"), ("Back", "Prompt or", "My own prompt")]
     for labels in steps:
@@ -74,8 +80,8 @@ def test_cancel_works_at_each_question_and_while_writing(club):
     assert reveal(alice.a, story) == "kept"
 
 
-def test_another_story_or_prompt_or_profile_replaces_the_first(club):
-    alice = club.friend()
+def test_another_story_or_prompt_or_profile_replaces_the_first(community):
+    alice = community.friend()
     first, panel = hide(alice.a, "again")
     choose(alice.a, panel, "Write another")
     second, panel = written(alice.a)
@@ -92,8 +98,8 @@ def test_another_story_or_prompt_or_profile_replaces_the_first(club):
     assert "a <b>lighthouse</b> {0} %s" in alice.a.expect("1. ").text
 
 
-def test_settings_become_the_terms_of_new_stories(club):
-    alice, bob, carol = club.friend(), club.friend(), club.friend()
+def test_settings_become_the_terms_of_new_stories(community):
+    alice, bob, carol = community.friend(), community.friend(), community.friend()
     alice.a.send("/settings")
     settings = alice.a.expect("Your defaults")
     choose(alice.a, settings, "Expiry", "1 day", "Read once", "Prompt or profile", "compact")
@@ -106,29 +112,29 @@ def test_settings_become_the_terms_of_new_stories(club):
     assert reveal(bob.a, story) == "defaults"
 
 
-def test_an_edited_command_is_not_obeyed(club):
-    alice = club.friend()
+def test_an_edited_command_is_not_obeyed(community):
+    alice = community.friend()
     message = alice.a.send("/help")
     alice.a.expect("I hide secrets")
     alice.a.edit(message, "/hide second thoughts")
     assert alice.a.expect().text == texts.EDITED
 
 
-def test_a_doubled_tap_posts_once(club):
-    alice, before = club.friend(), len(club.group.messages)
+def test_a_doubled_tap_posts_once(community):
+    alice, before = community.friend(), len(community.group.messages)
     _, panel = hide(alice.a, "twice")
     taps = [alice.a.tap(panel, "Post to") for _ in range(2)]
     alice.a.expect("Posted to", since=panel)
     for tap in taps:
         answer(alice.a, tap)
     assert choose(alice.a, panel, "Post to") == texts.ALREADY_POSTED
-    assert len(club.group.messages) == before + 1
+    assert len(community.group.messages) == before + 1
 
 
-def test_stale_and_forged_taps_do_nothing(club):
-    alice, mallory = club.friend(), club.friend()
+def test_stale_and_forged_taps_do_nothing(community):
+    alice, mallory = community.friend(), community.friend()
     story, panel = hide(alice.a, "untouched")
-    data, before = [button.data for button in panel.buttons], len(club.group.messages)
+    data, before = [button.data for button in panel.buttons], len(community.group.messages)
     series = data[0].split(":")[1]
     mallory.a.send("/help")
     own = mallory.a.expect()
@@ -140,35 +146,37 @@ def test_stale_and_forged_taps_do_nothing(club):
     assert answer(alice.a, alice.a.tap_data(panel, f"post:{series}:7")) == texts.STALE
     choose(alice.a, panel, "Done")
     assert answer(alice.a, alice.a.tap_data(panel, data[0])) == texts.STALE
-    assert len(club.group.messages) == before
+    assert len(community.group.messages) == before
     assert reveal(alice.a, story) == "untouched"
 
 
-def test_someone_who_left_a_group_cannot_post_there(club):
-    alice = club.friend(club.group, club.forum)
+def test_someone_who_left_a_group_cannot_post_there(community):
+    alice = community.friend(community.group, community.forum)
     _, panel = hide(alice.a, "gone")
-    club.group.leave(alice.person)
+    community.group.leave(alice.person)
     assert choose(alice.a, panel, "Post to Book Club") == texts.NOT_IN_GROUP
-    assert is_story(post(alice.a, panel, club.forum))
+    assert is_story(post(alice.a, panel, community.forum))
 
 
-def test_after_an_hour_the_bot_has_neither_the_story_nor_the_secret(club):
+def test_after_an_hour_the_bot_has_neither_the_story_nor_the_secret(community):
     def an_hour_later(session):
-        own = Note.user_id == alice.id
-        session.execute(update(Note).where(own).values(expires_at=Note.expires_at - 3600))
-        return session.scalars(select(Note.sealed).where(own, Note.expires_at > time.time())).all()
+        own = Entry.user_id == alice.id
+        session.execute(update(Entry).where(own).values(expires_at=Entry.expires_at - 3600))
+        return session.scalars(
+            select(Entry.sealed).where(own, Entry.expires_at > time.time())
+        ).all()
 
-    alice = club.friend()
+    alice = community.friend()
     story, panel = hide(alice.a, "brief")
-    [draft] = club.query(an_hour_later)
+    [draft] = community.query(an_hour_later)
     assert len(draft) < len(story.text)
     assert choose(alice.a, panel, "Post to") == texts.NO_COPY
     choose(alice.a, panel, "Read once")
     assert not (panel.button("Post to") or panel.button("Write another"))
 
 
-def test_a_story_is_read_and_not_taken_as_the_answer_to_a_forgotten_question(club):
-    alice = club.friend()
+def test_a_story_is_read_and_not_taken_as_the_answer_to_a_forgotten_question(community):
+    alice = community.friend()
     story, panel = hide(alice.a, "to be read")
     alice.b.send("/hide")
     alice.b.expect("Send the secret")

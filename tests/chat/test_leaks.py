@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from bot.sandbox import Fault
-from tests.harness.club import Club, choose, hide, post, received, written
+from tests.harness.chats import Community, choose, hide, post, received, written
 
 SECRET, PASSPHRASE = "marker-secret-kumquat", "marker-passphrase-quince"
 
@@ -17,20 +17,21 @@ def forms(marker):
 
 
 def test_no_secret_passphrase_key_or_token_reaches_a_log_a_group_or_the_disk(deploy):
-    club = Club(deploy(log_level="DEBUG", api_timeout=2))
-    alice, bob, faults, disk = club.friend(), club.friend(), club.sandbox.faults, []
+    community = Community(deploy(log_level="DEBUG", api_timeout=2))
+    alice, bob, faults, disk = community.friend(), community.friend(), community.sandbox.faults, []
 
     def look():
-        files = (path for path in club.deployment.folder.rglob("*") if path.is_file())
+        files = (path for path in community.deployment.folder.rglob("*") if path.is_file())
         disk.extend(path.read_bytes() for path in files if "journal" not in path.name)
 
-    alice.a.send(f"/hide {SECRET}")
-    alice.a.expect(button="Cancel")
-    look()
+    with community.deployment.holding(alice):
+        alice.a.send(f"/hide {SECRET}")
+        alice.a.expect(button="Cancel")
+        look()
     story, panel = written(alice.a)
     choose(alice.a, panel, "Passphrase")
     alice.a.send(PASSPHRASE)
-    post(alice.a, alice.a.expect("Passphrase: set"), club.group)
+    post(alice.a, alice.a.expect("Passphrase: set"), community.group)
     look()
     for fault in Fault:
         faults.add(fault, "sendMessage", when=lambda params: SECRET in params["text"])
@@ -42,30 +43,34 @@ def test_no_secret_passphrase_key_or_token_reaches_a_log_a_group_or_the_disk(dep
     bob.b.send(PASSPHRASE)
     assert received(bob.b).spoiler == SECRET
     look()
-    typed = alice.chat(club.group).send(f"/hide {SECRET}")
+    typed = alice.chat(community.group).send(f"/hide {SECRET}")
     alice.a.expect("was visible")
     alice.a.send_document(SECRET.encode() * 500, "big", caption="/hide")
     alice.a.expect("over the limit")
     bob.a.send(f"{SECRET} is no story")
     bob.a.expect("No secret")
-    club.sandbox.world.notify(club.a, "message", {"text": SECRET})  # PTB can't parse this.
-    club.processes[0].wait_until(lambda: "CRITICAL" in club.processes[0].log, "the failure")
-    with club.sandbox.world.changing():
-        club.a.pending.clear()
+    community.sandbox.world.notify(
+        community.a, "message", {"text": SECRET}
+    )  # PTB can't parse this.
+    community.processes[0].wait_until(
+        lambda: "CRITICAL" in community.processes[0].log, "the failure"
+    )
+    with community.sandbox.world.changing():
+        community.a.pending.clear()
     hide(alice.b, SECRET)
-    with closing(sqlite3.connect(club.deployment.folder / "stega.db", timeout=30)) as database:
+    with closing(sqlite3.connect(community.deployment.folder / "stega.db", timeout=30)) as database:
         database.execute("DROP TABLE requests")
     alice.b.send(f"/hide {SECRET}")
     error = alice.b.expect("no such table")
-    failed = club.deployment.run("doctor", bot_token=f"{club.a.token}x")
+    failed = community.deployment.run("doctor", bot_token=f"{community.a.token}x")
     assert failed.returncode == 1
     look()
 
-    public = [m.text.encode() for m in club.group.history if m is not typed]
+    public = [m.text.encode() for m in community.group.history if m is not typed]
     everything = b"\0".join([*disk, *public, error.text.encode(), failed.stdout, failed.stderr])
     assert b" done in " in everything, "the logs were searched"
     assert b"It is about" in everything, "the database was searched"
-    tokens = [bot.token.partition(":")[2] for bot in (club.a, club.b)]
-    for marker in (SECRET, PASSPHRASE, club.deployment.settings["master_key"], *tokens):
+    tokens = [bot.token.partition(":")[2] for bot in (community.a, community.b)]
+    for marker in (SECRET, PASSPHRASE, community.deployment.settings["master_key"], *tokens):
         assert not [form for form in forms(marker) if form in everything]
     assert story.text[:60].encode() not in b"\0".join(disk)

@@ -6,25 +6,27 @@ from random import Random
 
 from sqlalchemy import select, update
 
-from bot.chat import texts
+from bot.chat.ui import texts
 from bot.sandbox import Fault
 from bot.storage import stories
-from bot.storage.models import Part, Story
+from bot.storage.models import Part, StoryRecord
 from bot.values import Terms
 from stega_core import hide_with_passphrase
-from tests.harness.club import NOTHING, choose, hide, is_story, post, received, refused, reveal
+from tests.harness.chats import NOTHING, choose, hide, is_story, post, received, refused, reveal
 
 
 def salts(session, author_id):
-    return session.scalars(select(Part.salt).join(Story).filter_by(author_id=author_id)).all()
+    return session.scalars(select(Part.salt).join(StoryRecord).filter_by(author_id=author_id)).all()
 
 
-def on_disk(club):
-    return b"".join(path.read_bytes() for path in Path(club.deployment.folder).glob("stega.db*"))
+def on_disk(community):
+    return b"".join(
+        path.read_bytes() for path in Path(community.deployment.folder).glob("stega.db*")
+    )
 
 
-def test_each_way_of_asking_gives_the_secret(club):
-    alice, bob = club.friend(), club.friend()
+def test_each_way_of_asking_gives_the_secret(community):
+    alice, bob = community.friend(), community.friend()
     story, _ = hide(alice.a, "any way")
     ways = [
         lambda: bob.b.paste(story),
@@ -44,14 +46,14 @@ def test_each_way_of_asking_gives_the_secret(club):
     bob.b.expect("cut short")
 
 
-def test_someone_who_may_not_read_gets_the_answer_for_an_ordinary_text(club):
-    alice, bob, carol = club.friend(), club.friend(), club.friend()
-    outsider = club.friend(club.forum)
+def test_someone_who_may_not_read_gets_the_answer_for_an_ordinary_text(community):
+    alice, bob, carol = community.friend(), community.friend(), community.friend()
+    outsider = community.friend(community.forum)
     story, panel = hide(alice.a, "for Bob")
     assert reveal(outsider.b, story) == "for Bob", "until it is posted, any admitted person may"
     choose(alice.a, panel, "Read once", "Readers", "Named people")
     alice.a.pick_users(bob.person, outsider.person)
-    post(alice.a, alice.a.expect(f"Readers: {bob.name}"), club.group)
+    post(alice.a, alice.a.expect(f"Readers: {bob.name}"), community.group)
 
     def answers(window, text):
         window.send(text)
@@ -66,8 +68,8 @@ def test_someone_who_may_not_read_gets_the_answer_for_an_ordinary_text(club):
     assert refused(bob.b, story)
 
 
-def test_revoking_expiring_and_reading_once_wipe_the_salt_from_the_disk(club):
-    bob = club.friend()
+def test_revoking_expiring_and_reading_once_wipe_the_salt_from_the_disk(community):
+    bob = community.friend()
 
     def revoke(alice, story, panel):
         assert reveal(bob.b, story) == "short-lived"
@@ -79,29 +81,31 @@ def test_revoking_expiring_and_reading_once_wipe_the_salt_from_the_disk(club):
         choose(alice.a, panel, "Expiry", "10 minutes")
         assert reveal(bob.b, story) == "short-lived"
         sooner = (
-            update(Story).filter_by(author_id=alice.id).values(expires_at=Story.expires_at - 600)
+            update(StoryRecord)
+            .filter_by(author_id=alice.id)
+            .values(expires_at=StoryRecord.expires_at - 600)
         )
-        club.query(lambda session: session.execute(sooner))
-        club.processes[0].wait_until(lambda: not club.query(salts, alice.id), "the sweep")
+        community.query(lambda session: session.execute(sooner))
+        community.processes[0].wait_until(lambda: not community.query(salts, alice.id), "the sweep")
 
     def read_once(alice, story, panel):
         choose(alice.a, panel, "Read once")
         assert reveal(bob.b, story) == "short-lived"
 
     for end in (revoke, expire, read_once):
-        alice = club.friend()
+        alice = community.friend()
         story, panel = hide(alice.a, "short-lived")
-        [salt] = club.query(salts, alice.id)
-        assert salt in on_disk(club)
+        [salt] = community.query(salts, alice.id)
+        assert salt in on_disk(community)
         end(alice, story, panel)
-        assert salt not in on_disk(club)
+        assert salt not in on_disk(community)
         assert refused(bob.a, story)
         assert refused(alice.a, story)
-        assert club.deployment.run("reveal", stdin=story.text.encode()).returncode == 1
+        assert community.deployment.run("reveal", stdin=story.text.encode()).returncode == 1
 
 
-def test_a_passphrase_guards_a_story_and_guesses_are_limited(club):
-    alice, bob, mallory = club.friend(), club.friend(), club.friend()
+def test_a_passphrase_guards_a_story_and_guesses_are_limited(community):
+    alice, bob, mallory = community.friend(), community.friend(), community.friend()
     story, panel = hide(alice.a, "guarded")
     choose(alice.a, panel, "Passphrase")
     typed = [alice.a.send("caf\xe9 noir")]
@@ -120,8 +124,8 @@ def test_a_passphrase_guards_a_story_and_guesses_are_limited(club):
     assert all(message.deleted for message in typed)
 
 
-def test_a_passphrase_story_from_the_command_line_opens_part_by_part(club, model):
-    bob, secret = club.friend(), b"\xff" + Random(1).randbytes(49)
+def test_a_passphrase_story_from_the_command_line_opens_part_by_part(community, model):
+    bob, secret = community.friend(), b"\xff" + Random(1).randbytes(49)
     first, second = hide_with_passphrase(model, "sesame", secret, profile="flc")
     bob.b.send(second)
     choose(bob.b, bob.b.expect(NOTHING), "It has a passphrase")
@@ -131,16 +135,16 @@ def test_a_passphrase_story_from_the_command_line_opens_part_by_part(club, model
     assert received(bob.b).file.data == secret
 
 
-def test_the_parts_of_a_long_secret_are_gathered_across_messages_and_instances(club):
-    alice, bob, secret = club.friend(), club.friend(), b"\xff" + Random(2).randbytes(165)
+def test_the_parts_of_a_long_secret_are_gathered_across_messages_and_instances(community):
+    alice, bob, secret = community.friend(), community.friend(), b"\xff" + Random(2).randbytes(165)
     alice.a.send_document(secret, "key", caption="/hide")
-    panel, before = alice.a.expect("took 2 stories"), len(club.group.messages)
+    panel, before = alice.a.expect("took 2 stories"), len(community.group.messages)
     last = [message.text for message in alice.a.messages if is_story(message)][-1]
-    club.sandbox.faults.add(Fault.TIMEOUT, "sendMessage", when=lambda p: p["text"] == last)
+    community.sandbox.faults.add(Fault.TIMEOUT, "sendMessage", when=lambda p: p["text"] == last)
     alice.a.tap(panel, "Post to")
     alice.a.expect("tap again")
-    post(alice.a, panel, club.group)
-    first, second = club.group.messages[before:]
+    post(alice.a, panel, community.group)
+    first, second = community.group.messages[before:]
     assert is_story(first)
     bob.a.forward(second)
     bob.a.expect("part 1 is missing")
@@ -148,22 +152,22 @@ def test_the_parts_of_a_long_secret_are_gathered_across_messages_and_instances(c
     assert received(bob.b).file.data == secret
 
 
-def test_a_story_opens_though_another_shares_its_first_twelve_words(club):
-    alice = club.friend()
+def test_a_story_opens_though_another_shares_its_first_twelve_words(community):
+    alice = community.friend()
     story, _ = hide(alice.a, "one of two")
-    [row] = club.query(stories.by_author, alice.id, 0, 1)[0].rows
+    [row] = community.query(stories.by_author, alice.id, 0, 1)[0].rows
     twin = replace(row, series=b"twin", spare_digest=b"other words")
-    club.query(stories.add, [twin], alice.id, Terms(), False)
+    community.query(stories.add, [twin], alice.id, Terms(), False)
     assert reveal(alice.b, story) == "one of two"
 
 
-def test_leaving_the_group_while_asked_for_the_passphrase_ends_the_reading(club):
-    alice, bob = club.friend(), club.friend(club.group, club.forum)
+def test_leaving_the_group_while_asked_for_the_passphrase_ends_the_reading(community):
+    alice, bob = community.friend(), community.friend(community.group, community.forum)
     _, panel = hide(alice.a, "members only")
     choose(alice.a, panel, "Passphrase")
     alice.a.send("sesame")
-    bob.b.forward(post(alice.a, alice.a.expect("Passphrase: set"), club.group))
+    bob.b.forward(post(alice.a, alice.a.expect("Passphrase: set"), community.group))
     bob.b.expect(texts.ASK_PASSPHRASE)
-    club.group.kick(bob.person)
+    community.group.kick(bob.person)
     typed = bob.b.send("sesame")
     assert bob.b.expect(texts.STORY_GONE) and typed.deleted

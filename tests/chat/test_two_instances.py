@@ -4,22 +4,22 @@ import pytest
 
 from bot.sandbox import Fault
 from bot.storage.models import Base
-from tests.harness.club import NOTHING, Club, choose, hide, post, received, refused, reveal
+from tests.harness.chats import NOTHING, Community, choose, hide, post, received, refused, reveal
 
 SECRET = "line one\n  line two 👩‍👩‍👧 Привет 世界\n\n<b>*_ &amp; '); DROP TABLE parts;--"
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
-def club(request, module_deploy):
-    return Club(module_deploy(request.param))
+def community(request, module_deploy):
+    return Community(module_deploy(request.param))
 
 
-def test_a_story_posted_by_one_bot_is_read_by_the_other(club):
-    alice, bob = club.friend(), club.friend()
+def test_a_story_posted_by_one_bot_is_read_by_the_other(community):
+    alice, bob = community.friend(), community.friend()
     story, panel = hide(alice.a, SECRET)
     assert alice.a.chat.history[0].deleted
     assert [b.label for b in panel.buttons if "Post" in b.label] == ["Post to Book Club"]
-    posted = post(alice.a, panel, club.group)
+    posted = post(alice.a, panel, community.group)
     assert posted.text == story.text
     for message in (story, posted):
         assert not (message.markup or message.reply_to or message.content.entities)
@@ -27,16 +27,18 @@ def test_a_story_posted_by_one_bot_is_read_by_the_other(club):
     bob.b.forward(posted)
     secret = received(bob.b)
     assert secret.text == secret.spoiler == SECRET
-    assert [m for m in club.sandbox.history if "line two" in m.text and not m.deleted] == [secret]
+    assert [m for m in community.sandbox.history if "line two" in m.text and not m.deleted] == [
+        secret
+    ]
 
 
-def test_read_once_admits_one_of_the_readers_who_race(club):
-    alice, readers = club.friend(), [club.friend() for _ in range(4)]
+def test_read_once_admits_one_of_the_readers_who_race(community):
+    alice, readers = community.friend(), [community.friend() for _ in range(4)]
     story, panel = hide(alice.a, "once")
     choose(alice.a, panel, "Read once")
     assert reveal(alice.b, story) == "once", "the author's reading doesn't count"
     windows = [friend.a if n % 2 else friend.b for n, friend in enumerate(readers)]
-    club.sandbox.faults.add(Fault.FLOOD, "sendMessage", when=lambda p: p["text"] == "once")
+    community.sandbox.faults.add(Fault.FLOOD, "sendMessage", when=lambda p: p["text"] == "once")
     for window in windows:
         window.send(story.text)
     ends = [w.expect(lambda m: NOTHING in m.text or "is below" in m.text).text for w in windows]
@@ -45,18 +47,20 @@ def test_read_once_admits_one_of_the_readers_who_race(club):
     assert refused(alice.a, story)
 
 
-def test_forget_erases_every_row_that_names_the_user(club):
-    alice, bob = club.friend(), club.friend()
+def test_forget_erases_every_row_that_names_the_user(community):
+    alice, bob = community.friend(), community.friend()
     story, _ = hide(alice.a, "mine")
     other, _ = hide(bob.a, "his")
     assert reveal(alice.b, other) == "his"
     alice.a.send("/settings")
     choose(alice.a, alice.a.expect("Your defaults"), "Read once")
-    assert str(alice.id) in club.query(everything)
+    assert str(alice.id) in community.query(everything)
     alice.a.send("/forget")
     choose(alice.a, alice.a.expect("This erases"), "Erase everything")
-    club.processes[0].wait_until(lambda: str(alice.id) not in club.query(everything), "erasing")
-    assert alice.name not in club.query(everything)
+    community.processes[0].wait_until(
+        lambda: str(alice.id) not in community.query(everything), "erasing"
+    )
+    assert alice.name not in community.query(everything)
     assert all(message.deleted for message in alice.b.chat.history if message.protected)
     assert refused(bob.b, story)
 

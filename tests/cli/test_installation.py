@@ -1,5 +1,5 @@
 from stega_core import MasterKey
-from tests.harness.club import hide
+from tests.harness.chats import hide
 
 
 def test_init_checks_the_token_and_stores_it_sealed(stega):
@@ -56,11 +56,13 @@ def test_a_backup_of_a_running_bot_restores_elsewhere(stega):
 
 
 def test_a_model_that_differs_from_the_deployments_is_reported(stega):
-    from bot.storage import facts
+    from bot.storage import properties
     from bot.storage.database import Database
 
     stega("db", "upgrade")
-    Database(stega.deployment.settings["database_url"]).run(facts.put, facts.MODEL, "another")
+    Database(stega.deployment.settings["database_url"]).run(
+        properties.put, properties.MODEL, "another"
+    )
     process = stega.deployment.bot(stega.deployment.sandbox.add_bot("a_bot"))
     assert "stega db adopt-model" in process.log
     stega("db", "adopt-model")

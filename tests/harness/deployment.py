@@ -5,12 +5,16 @@ import secrets
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import stega_core
 from bot.sandbox import Sandbox
 from bot.sandbox.process import BotProcess, Process, environment
+from bot.storage import requests
+from bot.storage.database import Database
+from bot.storage.models import Job, Request
 from tests.harness.ports import reserve_port
 from tests.harness.postgres import Postgres
 
@@ -98,6 +102,27 @@ class Deployment:
             timeout=600,
             start_new_session=True,  # With no terminal, a prompt for a password reads stdin.
         )
+
+    def query(self, query, *arguments):
+        with closing(Database(self.settings["database_url"])) as database:
+            return database.run(query, *arguments)
+
+    @contextmanager
+    def holding(self, person, kind="hide"):
+        """Keeps a person's jobs from starting, so that no test depends on how long one takes."""
+        name, lane = secrets.token_hex(8), f"{person.id} {kind}"
+
+        def occupy(session):
+            fields = {"kind": kind, "created_at": time.time(), "work": b"", "holder": ""}
+            session.add(Request(id=name, bot_id=0, user_id=0, **fields))
+            session.flush()
+            session.add(Job(request_id=name, worker="", held_until=1e12, lane=lane, progress=0))
+
+        self.query(occupy)
+        try:
+            yield
+        finally:
+            self.query(requests.remove, name)
 
     @property
     def logs(self):

@@ -33,7 +33,7 @@ class Postgres:
     password = "cluster-password"
 
     def __init__(self, *, durable=False):
-        if not all(map(importlib.util.find_spec, ["psycopg", "procrastinate"])):
+        if not importlib.util.find_spec("psycopg"):
             raise PostgresUnavailable("the `postgres` extra is not installed")
         self._programs = server_programs()
         # The server refuses to run as root.

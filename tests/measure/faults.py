@@ -5,6 +5,7 @@ bots and two workers on PostgreSQL. The seed fixes the dice, but not the order i
 throw them.
 """
 
+import itertools
 import sys
 import threading
 from collections import Counter
@@ -19,7 +20,7 @@ from bot.sandbox import Fault, Message, Refused, Window
 from bot.storage import stories
 from bot.storage.database import Database
 from bot.storage.models import Request
-from tests.harness.club import is_story
+from tests.harness.chats import is_story
 from tests.harness.deployment import standalone
 
 API_FAULTS = {
@@ -83,17 +84,13 @@ class FaultRun:
             process.ready()
         self.asked, self.stories, self.figures = [], set(), Counter()
 
-    def run(self, requests, model, seconds_between_kills=8):
+    def run(self, requests, model, requests_between_kills=16):
         """Returns the figures. Those that start with BAD must be absent."""
-        calm = threading.Event()
+        self._every, self._strikes = requests_between_kills, self._chaos()
+        self._lock, self._sent = threading.Lock(), itertools.count(1)
         self.sandbox.faults.at_random(self.seed, API_FAULTS)
-        with ThreadPoolExecutor(len(self.people) + 1) as pool:
-            chaos = pool.submit(self._chaos, calm, seconds_between_kills)
-            try:
-                list(pool.map(partial(self._use, requests // len(self.people)), self.people))
-            finally:
-                calm.set()
-            chaos.result()
+        with ThreadPoolExecutor(len(self.people)) as pool:
+            list(pool.map(partial(self._use, requests // len(self.people)), self.people))
         self.sandbox.faults.clear()
         with closing(Database(self.deployment.settings["database_url"])) as database:
             self.deployment.processes[0].wait_until(
@@ -103,13 +100,11 @@ class FaultRun:
         struck = {f"API: {fault.value}": n for fault, n in self.sandbox.faults.struck.items()}
         return dict(sorted((+self.figures | Counter(struck)).items()))
 
-    def _chaos(self, calm, pause):
+    def _chaos(self):
         rng = Random(self.seed)
         victims = [*self.deployment.processes, *filter(None, [self.postgres])]
         while True:
             for victim in rng.sample(victims, len(victims)):
-                if calm.wait(rng.uniform(0.5, 1.5) * pause):
-                    return
                 if victim is self.postgres:
                     victim.restart(rng.choice(["fast", "immediate"]))
                     self.figures["PostgreSQL restarts"] += 1
@@ -118,6 +113,7 @@ class FaultRun:
                     victim.kill()
                     victim.start().ready()
                     self.figures[f"SIGKILLs of a {victim.command}"] += 1
+                yield
 
     def _use(self, count, person):
         rng, seen, last = Random(f"{self.seed} {person.name}"), set(), {}
@@ -135,6 +131,9 @@ class FaultRun:
                 last[window.chat].until = asked.message.id
             last[window.chat] = asked
             self.asked.append(asked)
+            if next(self._sent) % self._every == 0:
+                with self._lock:
+                    next(self._strikes)
             self._follow(asked, rng)
 
     def _follow(self, asked, rng):

@@ -16,11 +16,11 @@ from statistics import median
 from bot.settings import load_settings
 from bot.storage import schema, stories
 from bot.storage.database import Database
-from bot.storage.models import Part, Story
+from bot.storage.models import Part, StoryRecord
 from bot.values import Terms
 from stega_core import digests
 from tests import vectors
-from tests.harness.club import hide, reveal
+from tests.harness.chats import hide, reveal
 from tests.harness.deployment import standalone
 
 SECRET = "meet me at the old bridge at 9pm"
@@ -34,7 +34,9 @@ def seconds(work, *arguments):
 
 def fill(session, row, count, rng):
     series = sorted(rng.randbytes(16) for _ in range(count))
-    session.execute(Story.__table__.insert(), [{"series": s, "created_at": 0} for s in series])
+    session.execute(
+        StoryRecord.__table__.insert(), [{"series": s, "created_at": 0} for s in series]
+    )
     fields = asdict(row)
     parts = [
         fields | {"series": s, "digest": rng.randbytes(16), "spare_digest": rng.randbytes(16)}

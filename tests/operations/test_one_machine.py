@@ -1,10 +1,9 @@
 import pytest
 
 from stega_core import MasterKey
-from tests.harness.club import hide, reveal, written
+from tests.harness.chats import hide, reveal, written
 
-LONG = "q7#Zp!2vXr9$Lm4@Wk8&Tn1*Hb6^Jd3"
-"""It takes long enough to write that the process can be stopped in the middle."""
+SECRET = "unfinished"
 
 
 @pytest.fixture(scope="module")
@@ -12,6 +11,7 @@ def process(module_deploy):
     deployment = module_deploy()
     deployment.alice = deployment.sandbox.add_person("Alice")
     process = deployment.bot(deployment.sandbox.add_bot("a_bot"), allowed_users=deployment.alice.id)
+    process.holding = lambda: deployment.holding(deployment.alice)
     process.window = deployment.alice.chat(process.account)
     return process
 
@@ -27,9 +27,10 @@ def test_health_readiness_and_metrics_say_nothing_of_users(process):
 
 
 def test_a_request_whose_message_was_deleted_is_finished_after_a_crash(process):
-    message = process.window.send(f"/hide {LONG}")
-    process.sandbox.wait(lambda: message.deleted, "the deletion")
-    process.kill()
+    with process.holding():
+        message = process.window.send(f"/hide {SECRET}")
+        process.sandbox.wait(lambda: message.deleted, "the deletion")
+        process.kill()
     assert not any(reply.button("Done") for reply in process.window.replies)
     key, process.settings["master_key"] = (
         process.settings["master_key"],
@@ -40,13 +41,17 @@ def test_a_request_whose_message_was_deleted_is_finished_after_a_crash(process):
     assert process.stop() == 0, "and a start with the wrong key loses nothing"
     process.settings["master_key"] = key
     process.start()
-    assert reveal(process.window, written(process.window)[0]) == LONG
+    assert reveal(process.window, written(process.window)[0]) == SECRET
 
 
 def test_sigterm_finishes_the_work_in_hand(process):
-    process.window.send(f"/hide {LONG}")
-    process.window.expect(button="Cancel")
-    assert process.stop() == 0
+    with process.holding():
+        process.window.send(f"/hide {SECRET}")
+        process.window.expect(button="Cancel")
+        stops = process.log.count("Stopping")
+        process.terminate()
+        process.wait_until(lambda: process.log.count("Stopping") > stops, "the drain")
+    assert process.wait() == 0
     assert "Stopping, with 1 requests" in process.log
     assert written(process.window, timeout=0)
 

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from bot.errors import DiskFull, StorageError
-from bot.storage import fleeting, schema, stories
+from bot.storage import conversations, schema, stories
 from bot.storage.backup import backup, restore
 from bot.storage.database import Database
 from bot.storage.models import Request
@@ -71,9 +71,9 @@ def test_a_claim_is_waited_for_only_while_its_process_may_return(database, lapse
     assert database.run(stories.claim, b"s", 2, "second") is answer
 
 
-def test_a_backup_restores_into_either_kind_without_what_is_fleeting(database, tmp_path, request):
+def test_a_backup_restores_into_either_kind_without_conversations(database, tmp_path, request):
     database.run(stories.add_posting, b"s", GROUP)
-    database.run(fleeting.put_note, AUTHOR, "step", b"sealed note", 60, None)
+    database.run(conversations.put, AUTHOR, "step", b"sealed note", 60, None)
     before, file = database.run(stories.get, b"s"), tmp_path / "backup.db"
     backup(database, file)
     database.run(stories.end, b"s", "revoked")

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from bot.chat import texts
-from tests.harness.club import is_story, reveal, written
+from bot.chat.ui import texts
+from tests.harness.chats import is_story, reveal, written
 
 SAID = "The spare key is with Oyelaran in Helstone."
 

@@ -1,0 +1,1 @@
+"""From what a use case returned to messages."""

@@ -1,0 +1,37 @@
+"""Sends a story to a group, and tells its author how that went."""
+
+from dataclasses import replace
+from typing import NoReturn
+
+from telegram.error import TelegramError
+
+from bot.chat.delivery import panel
+from bot.chat.turn import Turn
+from bot.chat.ui import texts
+from bot.errors import NotSent
+from bot.service import post, stories
+from bot.service.requests import Pending
+from bot.values.work import Post
+from stega_core.story.paste import fold
+
+
+def _stop() -> NoReturn:
+    raise post.InDoubt
+
+
+async def deliver(turn: Turn, request: Pending, work: Post) -> None:
+    async def send(chat_id: int, text: str) -> tuple[int, bool]:
+        try:
+            message = await turn.api.send(
+                chat_id, text, patience=600, in_doubt=_stop, message_thread_id=work.place.topic_id
+            )
+        except TelegramError:
+            raise NotSent from None
+        return message.message_id, fold(message.text or "") != fold(text)
+
+    if code := await post.deliver(turn, request, work, send):
+        report = texts.words(code, title=work.place.title)
+        if found := await stories.view(turn, work.series):
+            await panel.draw_story(replace(turn, tapped=found.panel.panel_id), found, [report])
+        else:
+            await turn.say(report)

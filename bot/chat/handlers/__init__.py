@@ -1,0 +1,1 @@
+"""From an update to a call of a use case."""

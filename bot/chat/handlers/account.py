@@ -1,0 +1,66 @@
+"""What users do with what is theirs: /stories, /cancel and /forget."""
+
+from telegram import ReplyKeyboardRemove
+
+from bot.chat.handlers.panel import number_in, story_in
+from bot.chat.turn import Turn
+from bot.chat.ui import keyboards, texts
+from bot.errors import Stale
+from bot.service import requests, stories
+from bot.values.conversation import Handoff, Step, Text
+
+_PAGE = 5
+
+
+async def list_stories(turn: Turn, skip: str = "0") -> None:
+    found, names = await stories.written(turn, first := number_in(skip), _PAGE + 1)
+    page = list(enumerate(found[:_PAGE], first + 1))
+    entries = "\n\n".join(texts.story_entry(number, story, names) for number, story in page)
+    revocable = [(number, story.series) for number, story in page if not story.ended]
+    more = first + _PAGE if len(found) > _PAGE else 0
+    await turn.show(entries or texts.NO_STORIES, keyboards.stories(revocable, first, more))
+
+
+async def revoke(turn: Turn, target: str, skip: str) -> str:
+    await stories.revoke(turn, story_in(target))
+    await list_stories(turn, skip)
+    return texts.REVOKED
+
+
+async def leave_step(turn: Turn) -> bool:
+    """Drops the question that the bot was waiting on, and any transcript on show."""
+    step = await turn.conversation.step()
+    if step:
+        await turn.conversation.drop(Step)
+        await turn.discard(step.message_id)
+    return step is not None
+
+
+async def cancel(turn: Turn) -> None:
+    asked, put_off = await leave_step(turn), await turn.conversation.drop(Handoff)
+    queued = await requests.cancel(turn)
+    answer = texts.CANCELLED if asked or put_off or queued else texts.NOTHING_TO_CANCEL
+    await turn.say(answer, ReplyKeyboardRemove())
+
+
+async def stop(turn: Turn, request_id: str) -> str:
+    if not await requests.cancel(turn, id=request_id):
+        raise Stale
+    return texts.CANCELLED
+
+
+async def ask_forget(turn: Turn) -> None:
+    await turn.conversation.put(Text(text=turn.id), "forget")
+    await turn.say(texts.CONFIRM_FORGET, keyboards.forget(turn.id))
+
+
+async def forget(turn: Turn, nonce: str) -> None:
+    if await turn.conversation.get(Text, "forget") != Text(text=nonce):
+        raise Stale
+    await stories.forget(turn)
+    await turn.show(texts.FORGOTTEN)
+
+
+async def keep(turn: Turn) -> None:
+    await turn.conversation.drop(Text, "forget")
+    await turn.show(texts.CANCELLED)

@@ -1,0 +1,65 @@
+"""Admission: the stranger's answer, the owner's link, and the owner's controls."""
+
+from contextlib import suppress
+
+from telegram import BotCommandScopeChat, Message, ReplyKeyboardRemove
+from telegram.error import TelegramError
+
+from bot.chat.handlers.panel import picked
+from bot.chat.turn import Turn
+from bot.chat.ui import keyboards, texts
+from bot.chat.ui.keyboards import ADMIT_GROUP, ADMIT_PEOPLE, REMOVE_PEOPLE
+from bot.errors import Stale, Unreachable
+from bot.service import admin
+
+
+async def turn_away(turn: Turn, *, left_secret: bool = False) -> None:
+    answer = texts.stranger(turn.user_id, await admin.owner_name(turn.deployment))
+    remarks = [texts.UNCHECKED] * turn.access.unsure + [texts.STILL_HERE] * left_secret
+    await turn.say(" ".join([answer, *remarks]))
+
+
+async def become_owner(turn: Turn, code: str) -> None:
+    await admin.become_owner(turn, code)
+    await turn.say(texts.OWNER)
+    await overview(turn)
+
+
+async def overview(turn: Turn) -> None:
+    found = await admin.admissions(turn)
+    commands = list((texts.PRIVATE_COMMANDS | texts.OWNER_COMMANDS).items())
+    with suppress(TelegramError, Unreachable):
+        await turn.api.bot.set_my_commands(commands, BotCommandScopeChat(turn.user_id))
+    await turn.show(texts.admitted(found), keyboards.admin(found.groups))
+
+
+async def pick(turn: Turn, which: str) -> None:
+    await admin.require_owner(turn)
+    if which == str(ADMIT_GROUP):
+        await turn.say(texts.PICK, keyboards.group_picker())
+    elif which in (str(ADMIT_PEOPLE), str(REMOVE_PEOPLE)):
+        await turn.say(texts.PICK, keyboards.people_picker(int(which)))
+    else:
+        raise Stale
+
+
+def is_pick(message: Message) -> bool:
+    shared = message.users_shared or message.chat_shared
+    return shared is not None and shared.request_id in (ADMIT_PEOPLE, REMOVE_PEOPLE, ADMIT_GROUP)
+
+
+async def receive_pick(turn: Turn, message: Message) -> None:
+    answer, group, people = texts.SAVED, message.chat_shared, message.users_shared
+    if group and not await admin.admit_group(turn, group.chat_id):
+        answer = texts.ADD_ME_FIRST
+    elif people and not await admin.set_admitted(
+        turn, picked(people), people.request_id == ADMIT_PEOPLE
+    ):
+        answer = texts.IN_SETTINGS
+    await turn.say(answer, ReplyKeyboardRemove())
+    await overview(turn)
+
+
+async def remove_group(turn: Turn, chat_id: str) -> None:
+    await admin.remove_group(turn, chat_id)
+    await overview(turn)

@@ -1,0 +1,111 @@
+"""Messages in a group. The bot answers in private, and leaves as little there as it can."""
+
+import asyncio
+from contextlib import suppress
+
+from telegram import Chat, Message
+from telegram.error import TelegramError
+
+from bot.chat.handlers import handoff, reveal
+from bot.chat.transport.incoming import Incoming
+from bot.chat.turn import Turn
+from bot.chat.ui import texts
+from bot.service import chats, requests
+from bot.values import Place
+from bot.values.conversation import Handoff
+from bot.values.work import Exposed
+from stega_core.errors import InvalidInput
+
+_COMMANDS = ("hide", "reveal")
+
+
+def concerns_us(incoming: Incoming) -> bool:
+    """A bot that is an admin sees every message, and most need no database."""
+    message = incoming.message
+    moved = message.migrate_to_chat_id or message.migrate_from_chat_id
+    return bool(
+        incoming.command in _COMMANDS
+        or moved
+        or message.forum_topic_created
+        or message.forum_topic_edited
+    )
+
+
+def exposes(incoming: Incoming) -> bool:
+    has_secret = incoming.argument.strip() or incoming.message.effective_attachment
+    return incoming.command == "hide" and bool(has_secret)
+
+
+def _place(message: Message) -> Place:
+    topic_id = message.message_thread_id if message.is_topic_message else None
+    return Place(chat_id=message.chat_id, topic_id=topic_id, title=message.chat.title or "")
+
+
+async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
+    message, place = incoming.message, _place(incoming.message)
+    await _observe(turn, message)
+    if incoming.command not in _COMMANDS or not await _is_ours(turn, incoming):
+        return
+    exposed = exposes(incoming)
+    if edited and not exposed:
+        return
+    try:
+        if exposed and not message.sender_chat:
+            if await _claim(turn, incoming):
+                secret = incoming.argument.encode() if message.text else b""
+                await requests.accept(
+                    turn, Exposed(secret=secret, origin=place, message_id=message.id)
+                )
+            return
+    finally:
+        if exposed:
+            await turn.api.discard(place.chat_id, incoming.ids)
+    if message.sender_chat:
+        if await _claim(turn, incoming):
+            answer = texts.ANONYMOUS_EXPOSED if exposed else texts.ANONYMOUS
+            await handoff.notice(turn.api, place, answer)
+    else:
+        await _serve(turn, incoming, place)
+    await turn.api.discard(place.chat_id, incoming.ids)
+
+
+async def _serve(turn: Turn, incoming: Incoming, place: Place) -> None:
+    asked = Handoff(kind="hide", origin=place)
+    if incoming.command == "reveal":
+        asked = Handoff(kind="reveal", origin=place)
+        with suppress(InvalidInput, TelegramError):
+            asked = asked.model_copy(update={"text": await reveal.offered(turn, incoming)})
+    # Of several instances that got it, one that can see the story goes first, then the one named.
+    blind = asked.kind == "reveal" and not asked.text
+    unnamed = incoming.addressee not in (None, turn.api.bot.username.lower())
+    await asyncio.sleep(2 * blind + unnamed)
+    if await _claim(turn, incoming):
+        await handoff.begin(turn, asked)
+
+
+async def _is_ours(turn: Turn, incoming: Incoming) -> bool:
+    """Telegram gives a reply to the bot replied to, whichever bot the command names."""
+    bot, replied = turn.api.bot, incoming.replied
+    if incoming.addressee is None or incoming.addressee == bot.username.lower():
+        return True
+    if replied and replied.from_user and replied.from_user.id == bot.id:
+        return True
+    return await chats.is_registered(turn.deployment, incoming.addressee)
+
+
+async def _claim(turn: Turn, incoming: Incoming) -> bool:
+    """True for one instance only. In a basic group each bot has its own ids for messages."""
+    message = incoming.message
+    number = message.message_id if message.chat.type == Chat.SUPERGROUP else turn.user_id
+    return await chats.claim(turn, message.chat_id, number, message.date, incoming.text)
+
+
+async def _observe(turn: Turn, message: Message) -> None:
+    chat_id, thread = message.chat_id, message.message_thread_id
+    if message.migrate_to_chat_id or message.migrate_from_chat_id:
+        old, new = message.migrate_from_chat_id or chat_id, message.migrate_to_chat_id or chat_id
+        await chats.group_moved(turn.deployment, old, new)
+    renamed = message.forum_topic_edited
+    topic = renamed or (message.reply_to_message or message).forum_topic_created
+    if topic and topic.name and thread:
+        await chats.see_topic(turn.deployment, chat_id, thread, topic.name, renamed is not None)

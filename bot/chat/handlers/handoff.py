@@ -1,0 +1,82 @@
+"""Carries what was begun in a group into the private chat, by a deep link if need be."""
+
+from contextlib import suppress
+
+from telegram.error import TelegramError
+
+from bot.chat.handlers import admin, reveal
+from bot.chat.handlers.hide import ask
+from bot.chat.transport.api import Api
+from bot.chat.turn import Turn
+from bot.chat.ui import keyboards, texts
+from bot.errors import Refused, Stale, Unreachable
+from bot.service import hide, post
+from bot.values import Place
+from bot.values.conversation import Handoff
+from stega_core import StegaError
+
+TICKET_PREFIX = "go-"
+_NOTICE_SECONDS = 120
+
+
+async def begin(turn: Turn, handoff: Handoff) -> None:
+    """The group sees nothing, unless the bot can't write to the user."""
+    try:
+        try:
+            await _run(turn, handoff)
+        except StegaError as error:
+            await turn.say(texts.error(error))
+    except Unreachable:
+        await invite(turn, handoff)
+
+
+async def invite(turn: Turn, handoff: Handoff) -> None:
+    if handoff.origin:
+        ticket = await turn.conversation.put_off(handoff)
+        await notice(turn.api, handoff.origin, texts.CONTINUE, TICKET_PREFIX + ticket)
+
+
+async def notice(api: Api, place: Place, text: str, payload: str = "hello") -> None:
+    with suppress(TelegramError, Unreachable):
+        link = keyboards.link(api.bot.username, payload)
+        sent = await api.send(place.chat_id, text, link, message_thread_id=place.topic_id)
+        await api.deletions.schedule(sent.chat_id, sent.message_id, _NOTICE_SECONDS)
+
+
+async def resume(turn: Turn, ticket: str) -> None:
+    handoff = await turn.conversation.get(Handoff, ticket)
+    if handoff is None:
+        raise Refused("stale_link")
+    await _run(turn, handoff)
+    await turn.conversation.drop(Handoff, ticket)
+
+
+async def _run(turn: Turn, handoff: Handoff) -> None:
+    admitted = await turn.access.is_admitted()
+    if handoff.kind == "exposed" and handoff.origin:
+        ticket = await turn.conversation.put_off(handoff) if admitted and handoff.secret else None
+        warning = texts.exposed(handoff.origin.title, handoff.deleted)
+        await turn.say(warning, keyboards.exposed(ticket) if ticket else None)
+    if not admitted:
+        await admin.turn_away(turn)
+    elif handoff.kind == "hide":
+        await ask(turn, handoff.origin)
+    elif handoff.kind == "reveal" and handoff.text:
+        await reveal.start(turn, handoff.text, handoff.origin if turn.here else None)
+    elif handoff.kind == "reveal":
+        await turn.say(texts.REPLY_UNSEEN)
+
+
+async def hide_anyway(turn: Turn, ticket: str) -> None:
+    handoff = await turn.conversation.get(Handoff, ticket)
+    if handoff is None or handoff.kind != "exposed":
+        raise Stale
+    place = await post.allowed(turn, handoff.origin)
+    await hide.start(turn, handoff.secret, place, [turn.tapped] if turn.tapped else [])
+    await turn.discard(turn.tapped)
+    await turn.conversation.drop(Handoff, ticket)
+
+
+async def drop(turn: Turn, ticket: str) -> None:
+    await turn.conversation.drop(Handoff, ticket)
+    await turn.show(texts.CANCELLED)

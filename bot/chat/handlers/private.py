@@ -1,0 +1,139 @@
+"""Routes what arrives in a private chat: commands, answers to the bot's questions, and taps."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+
+from telegram import ReplyKeyboardRemove
+
+from bot.chat.delivery.panel import draw
+from bot.chat.handlers import account, admin, dictation, handoff, hide, panel, reveal
+from bot.chat.transport.incoming import Incoming
+from bot.chat.turn import Turn
+from bot.chat.ui import texts
+from bot.errors import Stale
+from bot.service import lookup, requests
+from bot.service.admin import INVITATION_PREFIX
+from bot.values.conversation import Step
+
+_COMMANDS: dict[str, Callable[[Turn, Incoming], Awaitable[object]]] = {
+    "start": lambda turn, _: turn.say(texts.HELP),
+    "help": lambda turn, _: turn.say(texts.HELP),
+    "hide": hide.command,
+    "reveal": reveal.command,
+    "stories": lambda turn, _: account.list_stories(turn),
+    "settings": lambda turn, _: draw(turn),
+    "cancel": lambda turn, _: account.cancel(turn),
+    "forget": lambda turn, _: account.ask_forget(turn),
+    "admin": lambda turn, _: admin.overview(turn),
+}
+
+_ANSWERS: dict[str, Callable[[Turn, Incoming, Step], Awaitable[None]]] = {
+    "secret": hide.receive,
+    "approval": dictation.receive,
+    "prompt": panel.receive_prompt,
+    "lock": panel.receive_lock,
+    "readers": panel.receive_readers,
+    "passphrase": reveal.receive_passphrase,
+    "parts": reveal.receive_part,
+}
+
+_TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
+    "post": panel.post,
+    "another": panel.set_style,
+    "menu": panel.menu,
+    "back": panel.back,
+    "prompt": panel.prompt,
+    "anyprompt": lambda turn, target: panel.set_style(turn, target, prompt=None),
+    "profile": panel.profile,
+    "anyone": lambda turn, target: panel.set_terms(turn, target, readers=None),
+    "named": panel.named,
+    "expiry": panel.expiry,
+    "once": lambda turn, target, flag: panel.set_terms(turn, target, read_once=flag != "0"),
+    "lock": panel.lock,
+    "done": panel.done,
+    "unlock": reveal.unlock,
+    "anyway": handoff.hide_anyway,
+    "drop": handoff.drop,
+    "fix": dictation.fix,
+    "approve": dictation.approve,
+    "retype": dictation.retype,
+    "stop": account.stop,
+    "stories": account.list_stories,
+    "revoke": account.revoke,
+    "forget": account.forget,
+    "keep": account.keep,
+    "pick": admin.pick,
+    "ungroup": admin.remove_group,
+}
+
+_FOR_ANYONE = ("forget", "keep")
+"""Someone who has lost their admission can still erase what is stored about them."""
+
+_NEEDS_TEXT = ("prompt", "lock", "passphrase")
+
+
+async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
+    await requests.wake(turn)
+    command, payload = incoming.command, incoming.argument.strip()
+    if command == "start" and payload.startswith(INVITATION_PREFIX):
+        await admin.become_owner(turn, payload)
+    elif command == "start" and payload.startswith(handoff.TICKET_PREFIX):
+        await handoff.resume(turn, payload.removeprefix(handoff.TICKET_PREFIX))
+    elif command != "forget" and not await turn.access.is_admitted():
+        await admin.turn_away(turn, left_secret=command == "hide" and bool(payload))
+    elif edited:
+        await turn.say(texts.EDITED)
+    elif command in _COMMANDS:
+        if command not in ("help", "cancel"):
+            await account.leave_step(turn)
+        await _COMMANDS[command](turn, incoming)
+    elif admin.is_pick(incoming.message):
+        await admin.receive_pick(turn, incoming.message)
+    else:
+        await _answer(turn, incoming)
+
+
+async def _answer(turn: Turn, incoming: Incoming) -> None:
+    """While a question is open, a text such as /etc/hosts is its answer, not a command."""
+    step, message = await turn.conversation.step(), incoming.message
+    if step and await _changes_subject(turn, incoming, step):
+        await account.leave_step(turn)
+        step = None
+    if step and step.awaits in _NEEDS_TEXT and not message.text:
+        await turn.say(texts.NOT_TEXT)
+    elif step:
+        try:
+            await _ANSWERS[step.awaits](turn, incoming, step)
+        except Stale:
+            await turn.conversation.drop(Step)
+            await turn.say(texts.STORY_GONE, ReplyKeyboardRemove())
+    elif message.users_shared or message.chat_shared:
+        await turn.say(texts.STALE_PICKER, ReplyKeyboardRemove())
+    elif incoming.command:
+        await turn.say(texts.UNKNOWN_COMMAND)
+    elif message.text or message.effective_attachment:
+        await reveal.receive(turn, incoming)
+
+
+async def _changes_subject(turn: Turn, incoming: Incoming, step: Step) -> bool:
+    """A story is there to be read, and a forwarded message is no passphrase or prompt."""
+    if step.awaits == "parts":
+        return False
+    if incoming.message.forward_origin and step.awaits != "secret":
+        return True
+    return bool(await lookup.find(turn, incoming.text))
+
+
+async def tap(turn: Turn, data: str) -> str | None:
+    """The notice to show, if any."""
+    action, *arguments = data.split(":")
+    if action not in _TAPS or not data.isprintable():
+        raise Stale
+    try:
+        inspect.signature(_TAPS[action]).bind(turn, *arguments)
+    except TypeError:
+        raise Stale from None
+    if action not in _FOR_ANYONE and not await turn.access.is_admitted():
+        await admin.turn_away(turn)
+        return None
+    return await _TAPS[action](turn, *arguments)

@@ -1,0 +1,126 @@
+"""Sees each recorded request through to a story, a secret or a clear message.
+
+Every step can be done again, so a request that a dead process left is simply started anew.
+"""
+
+import asyncio
+import contextvars
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from telegram.error import TelegramError
+
+from bot.chat.delivery import post, secret, story, transcript
+from bot.chat.handlers import handoff
+from bot.chat.transport.api import FOREVER, Api
+from bot.chat.turn import Turn
+from bot.chat.ui import keyboards, texts
+from bot.errors import ForeignSeal, Stale, Unreachable
+from bot.jobs.watcher import QueueWatcher
+from bot.service import requests
+from bot.service.caller import Instance
+from bot.service.deployment import Deployment
+from bot.service.requests import Pending
+from bot.values.conversation import Handoff
+from bot.values.work import Dictate, Exposed, Hide, Post, Reveal, Work
+from stega_core import StegaError
+
+log = logging.getLogger(__name__)
+
+_EDIT_SECONDS = 2.5
+_ALL_EDITS_SECONDS = 0.2
+"""Progress takes at most five of the thirty messages a second that Telegram allows a bot."""
+
+
+class RequestFollower:
+    def __init__(
+        self, deployment: Deployment, api: Api, queue: QueueWatcher, queued: Callable[[], object]
+    ) -> None:
+        self.instance = Instance(deployment, api.bot.id, api, self.start)
+        self.tasks: dict[str, asyncio.Task[None]] = {}
+        self._api, self._queue, self._queued = api, queue, queued
+        self._next_edit = 0.0
+        self._foreign: set[str] = set()
+
+    def start(self, request_id: str) -> None:
+        if request_id not in self.tasks:
+            # A context of its own: unlike a handler, it waits out any outage.
+            task = asyncio.create_task(self._run(request_id), context=contextvars.Context())
+            self.tasks[request_id] = task
+            task.add_done_callback(lambda _: self.tasks.pop(request_id))
+
+    async def _run(self, request_id: str) -> None:
+        request = await requests.load(self.instance.deployment, request_id)
+        if request is None:
+            return
+        turn = Turn(self.instance, request.user_id, request.id, api=self._api, patience=FOREVER)
+        turn.tapped, work = request.status_message, None
+        try:
+            try:
+                work = request.work
+                await self._deliver(turn, request, work)
+            except ForeignSeal as error:  # It stays, for a process that has the key.
+                if request_id not in self._foreign:
+                    self._foreign.add(request_id)
+                    log.warning("%s %.8s waits. %s", request.kind, request_id, error)
+                    await turn.show(texts.waiting_for(texts.LACKING_KEY))
+                return
+            except StegaError as error:
+                await turn.show(texts.error(error))
+            except Stale:
+                await turn.show(texts.STORY_GONE)
+            except Unreachable:
+                raise
+            except Exception:
+                log.exception("%s %.8s could not be delivered", request.kind, request_id)
+                await turn.show(texts.FAILED)
+        except Unreachable:
+            if isinstance(work, Hide):  # The story is still owed, when its author comes back.
+                await request.note(held_until=None)
+                return
+            if isinstance(work, Reveal):
+                await handoff.invite(
+                    turn, Handoff(kind="reveal", text=work.text, origin=work.origin)
+                )
+        await request.close()
+
+    async def _deliver(self, turn: Turn, request: Pending, work: Work) -> None:
+        if isinstance(work, Post):
+            return await post.deliver(turn, request, work)
+        if isinstance(work, Exposed):
+            deleted = await turn.api.delete(work.origin.chat_id, work.message_id, FOREVER)
+            owed = Handoff(kind="exposed", secret=work.secret, origin=work.origin, deleted=deleted)
+            return await handoff.begin(replace(turn, here=work.origin.chat_id), owed)
+        if request.outcome is None:
+            await self._wait(turn, request)
+        finished = await requests.load(turn.deployment, request.id)
+        if finished is None or (outcome := finished.outcome) is None:
+            await turn.show(texts.CANCELLED)
+        elif isinstance(work, Reveal):
+            await secret.deliver(turn, finished, work, outcome)
+        elif outcome.failure:
+            await turn.show(texts.failure(outcome.failure))
+        elif isinstance(work, Hide):
+            await story.deliver(turn, finished, work, outcome)
+        elif isinstance(work, Dictate) and outcome.dictation:
+            await transcript.offer(replace(turn, tapped=None), outcome.dictation, work.place)
+            await turn.discard(turn.tapped)
+
+    async def _wait(self, turn: Turn, request: Pending) -> None:
+        """Shows its progress in one message, until it has an outcome or is cancelled."""
+        shown, shown_at, buttons = "", time.monotonic(), keyboards.cancel(request.id)
+        self._queued()
+        async for standing in self._queue.follow(request.id):
+            text, now = texts.status(request.kind, standing), time.monotonic()
+            if turn.tapped is None:
+                turn.tapped = (await turn.say(text, buttons)).message_id
+                await request.note(status_message=turn.tapped)
+                shown, shown_at = text, now
+            elif text != shown and now >= max(shown_at + _EDIT_SECONDS, self._next_edit):
+                self._next_edit, shown_at = now + _ALL_EDITS_SECONDS, now
+                with suppress(TelegramError, Unreachable):
+                    await turn.api.edit(turn.user_id, turn.tapped, text, buttons, patience=0)
+                    shown = text

@@ -1,0 +1,1 @@
+"""The Bot API: calling it, and receiving and reading its updates."""

@@ -1,0 +1,84 @@
+"""The owner, and whom the owner admits."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bot.errors import Refused, Stale
+from bot.service.caller import Caller
+from bot.service.deployment import Deployment
+from bot.storage import groups, marks, people, properties
+from stega_core.hashing import sha256
+
+INVITATION_PREFIX = "owner-"
+_INVITATION_SECONDS = 86400
+
+
+@dataclass(frozen=True)
+class Admissions:
+    people: Mapping[int, str]
+    groups: Mapping[int, str]
+    removed: Mapping[int, str]
+    configured: list[str]
+
+
+def _hashed(code: str) -> str:
+    return sha256(code.encode(errors="replace")).hex()
+
+
+async def invite_owner(deployment: Deployment, bot_name: str) -> str:
+    """A one-time link. Only its hash is stored."""
+    code = INVITATION_PREFIX + secrets.token_urlsafe(24)
+    await deployment.database.call(
+        marks.mark, _hashed(code), properties.INVITATION, _INVITATION_SECONDS
+    )
+    return f"https://t.me/{bot_name}?start={code}"
+
+
+async def become_owner(caller: Caller, code: str) -> None:
+    if not await caller.db.call(properties.make_owner, _hashed(code), caller.user_id):
+        raise Refused("stale_link")
+    await caller.db.call(people.remember, {caller.user_id: caller.name})
+
+
+async def owner_name(deployment: Deployment) -> str | None:
+    owner = await deployment.database.call(properties.owner)
+    return (await deployment.database.call(people.names, [owner]))[owner] if owner else None
+
+
+async def require_owner(caller: Caller) -> None:
+    if await caller.db.call(properties.owner) != caller.user_id:
+        raise Refused("owner_only")
+
+
+async def admissions(caller: Caller) -> Admissions:
+    await require_owner(caller)
+    settings, title = caller.deployment.settings, caller.instance.directory.title
+    configured = [
+        *(await caller.db.call(people.names, settings.allowed_users)).values(),
+        *[await title(chat_id) or str(chat_id) for chat_id in settings.allowed_chats],
+    ]
+    let_in, removed = [await caller.db.call(people.all_admitted, word) for word in (True, False)]
+    return Admissions(let_in, await caller.db.call(groups.admitted), removed, configured)
+
+
+async def set_admitted(caller: Caller, names: Mapping[int, str], admitted: bool) -> bool:
+    """False if the operator's settings keep some of them in."""
+    await require_owner(caller)
+    await caller.db.call(people.set_admitted, names, admitted)
+    return admitted or not names.keys() & caller.deployment.settings.allowed_users
+
+
+async def admit_group(caller: Caller, chat_id: int) -> bool:
+    """False if the bot is not in it."""
+    await require_owner(caller)
+    if title := await caller.instance.directory.title(chat_id):
+        await caller.db.call(groups.admit, chat_id, title)
+    return bool(title)
+
+
+async def remove_group(caller: Caller, chat_id: str) -> None:
+    await require_owner(caller)
+    if chat_id not in map(str, await caller.db.call(groups.admitted)):
+        raise Stale
+    await caller.db.call(groups.remove, int(chat_id))

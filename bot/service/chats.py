@@ -1,0 +1,71 @@
+"""What an instance records of its chats: updates seen, groups, and messages to delete."""
+
+from sqlalchemy.orm import Session
+
+from bot.service.caller import Caller
+from bot.service.deployment import Deployment
+from bot.storage import deletions, groups, marks, properties, requests, stories
+
+_SEEN_SECONDS = 2 * 86400  # Telegram keeps an update for one.
+
+
+async def is_seen(caller: Caller) -> bool:
+    return bool(await caller.db.call(marks.marked, caller.id))
+
+
+async def mark_seen(deployment: Deployment, update: str) -> None:
+    await deployment.database.call(marks.mark, update, "seen", _SEEN_SECONDS)
+
+
+async def claim(caller: Caller, *command: object) -> bool:
+    """True for only one of the instances that got a group's command."""
+    name, bot_id = caller.deployment.keyring.alias(*command), caller.instance.bot_id
+    return await caller.db.call(marks.mark, name, str(bot_id), 86400)
+
+
+async def register(deployment: Deployment, bot_name: str, bot_id: int) -> None:
+    await deployment.database.call(properties.put, f"bot {bot_name}", str(bot_id))
+
+
+async def is_registered(deployment: Deployment, bot_name: str) -> bool:
+    return bool(await deployment.database.call(properties.get, f"bot {bot_name}"))
+
+
+async def allowed_groups(deployment: Deployment) -> list[int]:
+    return await deployment.database.call(groups.allowed, deployment.settings.allowed_chats)
+
+
+async def group_moved(deployment: Deployment, old_id: int, new_id: int) -> None:
+    await deployment.database.call(groups.move, old_id, new_id)
+
+
+async def see_topic(
+    deployment: Deployment, chat: int, topic: int, name: str, renamed: bool
+) -> None:
+    if chat in await allowed_groups(deployment):
+        await deployment.database.call(groups.see_topic, chat, topic, name, renamed)
+
+
+class Deletions:
+    def __init__(self, deployment: Deployment, bot_id: int) -> None:
+        self._database, self._bot_id = deployment.database, bot_id
+
+    async def schedule(self, chat_id: int, message_id: int, seconds: float) -> None:
+        await self._database.call(deletions.schedule, self._bot_id, chat_id, [message_id], seconds)
+
+    async def due(self) -> list[tuple[int, int]]:
+        return await self._database.call(deletions.due, self._bot_id)
+
+    async def done(self, chat_id: int, message_id: int) -> None:
+        await self._database.call(deletions.done, self._bot_id, chat_id, message_id)
+
+
+async def sweep(deployment: Deployment) -> None:
+    """Erases whatever is out of date."""
+
+    def erase(session: Session) -> None:
+        stories.expire(session)
+        marks.sweep(session)
+        requests.sweep(session)
+
+    await deployment.database.call(erase)

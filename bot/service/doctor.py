@@ -1,0 +1,132 @@
+"""The checks of `stega doctor`. They make nothing but the model's cache."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from dotenv.parser import Original, parse_stream
+
+from bot.service.deployment import key_mismatch, model_mismatch
+from bot.settings import ENV_FILE, Settings, open_model
+from bot.settings.keyring import key_file, load_keyring
+from bot.settings.token import load_token
+from bot.storage import properties, schema
+from bot.storage.database import Database
+from bot.values import BotAccount
+from stega_core import StegaError
+
+
+class Finding(NamedTuple):
+    verdict: Literal["ok", "note", "FAIL"]
+    subject: str
+    detail: str
+
+
+def examine(
+    settings: Settings, identify: Callable[[Settings, str], BotAccount]
+) -> Iterator[Finding]:
+    doctor = _Doctor(settings)
+    checks: dict[str, Callable[[], Iterator[Finding]]] = {
+        "settings": doctor.settings,
+        "token": lambda: doctor.token(identify(settings, load_token(settings))),
+        "database": doctor.database,
+        "key": doctor.key,
+        "model": doctor.model,
+    }
+    for subject, check in checks.items():
+        try:
+            yield from check()
+        except StegaError as error:
+            yield Finding("FAIL", subject, str(error))
+
+
+def _number(statement: Original) -> int:
+    """A statement starts with the blank lines before it."""
+    return statement.line + statement.string.removesuffix(statement.string.lstrip()).count("\n")
+
+
+class _Doctor:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._database: Database | None = None  # Set once it is known to be sound.
+
+    def settings(self) -> Iterator[Finding]:
+        """Finds what would otherwise be ignored without a word. It never shows a value."""
+        names = list(os.environ)
+        if ENV_FILE.is_file():
+            with ENV_FILE.open(encoding="utf-8-sig") as file:
+                for line in parse_stream(file):
+                    if line.error or (line.key and line.value is None):
+                        where = f"Line {_number(line.original)} of {ENV_FILE}"
+                        yield Finding("FAIL", "settings", f"{where} is not NAME=value.")
+                    elif line.key:
+                        names.append(line.key)
+        known = [f"STEGA_{name.upper()}" for name in Settings.model_fields]
+        for name in sorted({name.upper() for name in names} - set(known)):
+            if re.fullmatch("STEGA_[A-Z_]+", name):
+                [nearest] = get_close_matches(name, known, n=1, cutoff=0)
+                yield Finding("note", "settings", f"{name} is ignored. The nearest is {nearest}.")
+        if any(chat_id >= 0 for chat_id in self._settings.allowed_chats):
+            yield Finding("FAIL", "settings", "STEGA_ALLOWED_CHATS: a group's id starts with -.")
+
+    def token(self, account: BotAccount) -> Iterator[Finding]:
+        yield Finding("ok", "token", f"@{account.username}")
+        if account.sees_all_group_messages:
+            yield Finding("ok", "privacy mode", "off, so the bot sees every command in its groups")
+        else:
+            yield Finding(
+                "note",
+                "privacy mode",
+                "on, so the bot can miss a command in a group that has other bots. Make it an "
+                "admin there, or send /setprivacy to BotFather and add it to the group again.",
+            )
+
+    def database(self) -> Iterator[Finding]:
+        database = Database(self._settings.database())
+        url = database.engine.url
+        name = f"{url.get_backend_name()} {url.database}"
+        revision = None
+        if database.is_postgres or Path(str(url.database)).exists():
+            with schema.exclusively(database) as connection:
+                revision = schema.usable_revision(connection)
+        if self._settings.use_workers and not database.is_postgres:
+            yield Finding("FAIL", "database", "STEGA_USE_WORKERS needs a postgresql:// URL.")
+        elif revision is None:
+            yield Finding("note", "database", f"{name} is empty. Its first use sets it up.")
+        else:
+            self._database = database
+            yield Finding("ok", "database", f"{name}, at revision {revision}")
+
+    def key(self) -> Iterator[Finding]:
+        path, given = key_file(self._settings), self._settings.secret("master_key")
+        recorded = self._database and self._database.run(properties.get, properties.KEY)
+        if not (given or path.exists() or recorded):
+            yield Finding("note", "key", f"None yet. The first use makes one in {path}.")
+            return
+        keyring = load_keyring(self._settings, create=False)
+        if not given and path.stat().st_mode & 0o077:
+            yield Finding("FAIL", "key", f"Others can read {path}. Run chmod 600 on it.")
+        elif self._database and (mismatch := self._database.run(key_mismatch, keyring)):
+            yield Finding("FAIL", "key", mismatch)
+        else:
+            yield Finding(
+                "ok", "key", f"{keyring.current.id}, from {'a setting' if given else path}"
+            )
+
+    def model(self) -> Iterator[Finding]:
+        if self._settings.use_workers:
+            yield Finding("note", "model", "Workers load it. Run this where they run.")
+            return
+        model = open_model(self._settings)
+        if self._database and (mismatch := self._database.run(model_mismatch, model)):
+            yield Finding("FAIL", "model", mismatch)
+        else:
+            yield Finding("ok", "model", f"{model.name}, fingerprint {model.fingerprint[:16]}")
+        passed = f"the {model.backend} back end passed its self-test"
+        if model.backend == "reference":
+            yield Finding("note", "engine", f"{passed}, but is slow. Reinstall with a C compiler.")
+        else:
+            yield Finding("ok", "engine", passed)

@@ -1,0 +1,83 @@
+"""Does one request's model work and stores the outcome. Doing it twice does no harm."""
+
+import asyncio
+import logging
+import time
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from bot.errors import GaveUp, WorkFailed
+from bot.jobs.runner import Attempt
+from bot.jobs.transcriber import transcribe
+from bot.runtime import monitoring
+from bot.service import hide, reveal
+from bot.service.deployment import Deployment
+from bot.service.requests import Pending, load, sealed_for
+from bot.storage import requests
+from bot.storage.models import Job
+from bot.values.work import Dictate, Failure, Hide, Outcome, Reveal, Work
+from stega_core import Model, Row, StegaError
+
+log = logging.getLogger(__name__)
+
+MAX_STARTS = 8
+"""A request that has been cut off this often may be what kills the process."""
+
+_threads = ThreadPoolExecutor(256, "job")  # The runner sets the limit.
+
+
+async def perform(deployment: Deployment, model: Model, attempt: Attempt) -> None:
+    request, began = await load(deployment, attempt.request_id), time.monotonic()
+    if request is None:
+        return
+    loop = asyncio.get_running_loop()
+    result = await loop.run_in_executor(_threads, _try, deployment, model, request, attempt)
+    if result:
+        await deployment.database.call(_finish, deployment, request, *result)
+    ending = "cancelled" if not result else "refused" if result[0].failure else "done"
+    log.info("%s %.8s %s in %.1f s", request.kind, request.id, ending, time.monotonic() - began)
+
+
+def _try(
+    deployment: Deployment, model: Model, request: Pending, attempt: Attempt
+) -> tuple[Outcome, list[Row]] | None:
+    try:
+        if attempt.number > MAX_STARTS:
+            raise GaveUp
+        with monitoring.job(request.kind):
+            return _compute(deployment, model, request.work, attempt)
+    except CancelledError:
+        return None
+    except StegaError as error:
+        return Outcome(failure=Failure.of(error)), []
+    except Exception:
+        log.exception("%s %.8s failed", request.kind, request.id)
+        return Outcome(failure=Failure.of(WorkFailed())), []
+
+
+def _compute(
+    deployment: Deployment, model: Model, work: Work, attempt: Attempt
+) -> tuple[Outcome, list[Row]]:
+    match work:
+        case Hide():
+            return hide.write(deployment.keyring, model, work, attempt)
+        case Reveal():
+            return reveal.read(deployment, model, work), []
+        case Dictate():
+            return transcribe(work.audio, deployment.settings.whisper_model), []
+    raise TypeError(work.kind)
+
+
+def _finish(
+    session: Session, deployment: Deployment, request: Pending, outcome: Outcome, rows: list[Row]
+) -> None:
+    """The rows and the outcome are committed together, so no story is sent without its row."""
+    row = requests.get(session, request.id)
+    if row is None or row.outcome is not None:
+        return
+    row.outcome = deployment.keyring.seal(outcome.dump(), sealed_for(row.id, row.user_id))
+    session.execute(delete(Job).filter_by(request_id=row.id))
+    if rows and isinstance(request.work, Hide):
+        hide.store(session, rows, row.user_id, request.work)

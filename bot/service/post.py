@@ -1,0 +1,85 @@
+"""Posting a story to a group, where it stands alone, and never twice by accident."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Literal
+
+from bot.errors import NotSent, Refused, Stale, Unreachable
+from bot.service import requests
+from bot.service.caller import Caller
+from bot.storage import groups, marks, stories
+from bot.values import Place
+from bot.values.conversation import Panel, StorySecret, Text
+from bot.values.work import Post
+
+Send = Callable[[int, str], Awaitable[tuple[int, bool]]]
+"""Sends a text to a chat once. It gives the message's id, and whether the text was altered."""
+
+Report = Literal["posted", "altered", "maybe_posted", "not_posted"]
+
+
+class InDoubt(Exception):
+    """A send failed, but may have arrived. A second copy would mark the story."""
+
+
+async def places(caller: Caller) -> tuple[Place, ...]:
+    """The allowed groups that both the user and this bot are in, then their known topics."""
+    chat_ids = await caller.access.groups()
+    titles = await asyncio.gather(*map(caller.instance.directory.title, chat_ids))
+    found = [Place(chat_id=c, title=t) for c, t in zip(chat_ids, titles, strict=True) if t]
+    topics = [
+        Place(chat_id=group.chat_id, topic_id=topic_id, title=f"{group.title} › {name}")
+        for group in found
+        for topic_id, name in (await caller.db.call(groups.topics, group.chat_id)).items()
+    ]
+    return (*found, *topics)
+
+
+async def allowed(caller: Caller, place: Place | None) -> Place | None:
+    return place if place and await caller.access.may_post(place.chat_id) else None
+
+
+def _mark(caller: Caller, work: Post) -> str:
+    place = work.place
+    return caller.deployment.keyring.alias("posted", work.series, place.chat_id, place.topic_id)
+
+
+async def start(caller: Caller, series: bytes, texts: Sequence[str], place: Place) -> None:
+    work = Post(series=series, texts=tuple(texts), place=place)
+    if not await allowed(caller, place):
+        raise Refused("not_in_group")
+    if await caller.db.call(marks.marked, _mark(caller, work)):
+        raise Refused("already_posted")
+    await requests.accept(caller, work)
+
+
+async def deliver(
+    caller: Caller, request: requests.Pending, work: Post, send: Send
+) -> Report | None:
+    """None if this request was a second tap."""
+    mark, altered = _mark(caller, work), False
+    if not await caller.db.call(marks.mark, mark, request.id, Panel.seconds):
+        return None
+    chat_id = await caller.db.call(groups.current_id, work.place.chat_id)
+    # The audience narrows before anyone can see the story, and no failure widens it again.
+    if not await caller.db.call(stories.add_posting, work.series, chat_id):
+        raise Stale
+    # A second tap goes on where the first one failed.
+    if not request.sent and (earlier := await caller.conversation.get(Text, f"sent {mark}")):
+        request.sent = [int(number) for number in earlier.text.split()]
+    try:
+        if request.sending:
+            raise InDoubt
+        for text in work.texts[len(request.sent) :]:
+            await request.note(sending=True)
+            message_id, changed = await send(chat_id, text)
+            request.sent.append(message_id)
+            await request.note(sending=False)
+            altered |= changed
+    except (InDoubt, NotSent, Unreachable) as error:
+        sent = Text(text=" ".join(map(str, request.sent)))
+        await caller.conversation.put(sent, f"sent {mark}", work.series)
+        await caller.db.call(marks.unmark, mark)
+        return "maybe_posted" if isinstance(error, InDoubt) else "not_posted"
+    await caller.conversation.drop(StorySecret, work.series)
+    return "altered" if altered else "posted"

@@ -1,0 +1,119 @@
+"""The life of a request: it is recorded before anything is deleted, and kept until delivered."""
+
+import time
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, TypeAdapter
+from sqlalchemy.orm import Session
+
+from bot.errors import Refused
+from bot.service.caller import Caller, Instance
+from bot.service.deployment import Deployment
+from bot.storage import deletions, marks, requests
+from bot.storage.models import Job, Request
+from bot.values.work import Exposed, Hide, Outcome, Post, Reveal, Work
+
+_WORK: TypeAdapter[Work] = TypeAdapter(
+    Annotated[Work, Field(discriminator="kind")], config=ConfigDict(hide_input_in_errors=True)
+)
+
+
+def sealed_for(request_id: str, user_id: int) -> str:
+    return f"request {request_id} of {user_id}"
+
+
+class Pending:
+    """A recorded request. Its work and outcome raise ForeignSeal where the key is lacking."""
+
+    def __init__(self, deployment: Deployment, row: Request) -> None:
+        self._deployment, self._row = deployment, row
+        self.id, self.user_id, self.kind = row.id, row.user_id, row.kind
+        self.status_message, self.sending = row.status_message, row.sending
+        self.sent = [int(number) for number in row.sent.split()]
+
+    @cached_property
+    def work(self) -> Work:
+        return _WORK.validate_json(self._unseal(self._row.work))
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        sealed = self._row.outcome
+        return Outcome.model_validate_json(self._unseal(sealed)) if sealed else None
+
+    def _unseal(self, sealed: bytes) -> bytes:
+        return self._deployment.keyring.unseal(sealed, sealed_for(self.id, self.user_id))
+
+    async def note(self, **values: Any) -> bool:
+        """Records these and the messages sent so far. False if the request is gone."""
+        values["sent"] = " ".join(map(str, self.sent))
+        return await self._deployment.database.call(requests.change, self.id, **values)
+
+    async def close(self) -> None:
+        await self._deployment.database.call(requests.remove, self.id)
+
+
+async def load(deployment: Deployment, request_id: str) -> Pending | None:
+    row = await deployment.database.call(requests.get, request_id)
+    return Pending(deployment, row) if row else None
+
+
+async def accept(caller: Caller, work: Work, discard: Sequence[int] = ()) -> None:
+    """`discard` are the user's private messages that held it. A repeated id does nothing."""
+    await caller.db.call(_record, caller, work, discard)
+    caller.instance.deliver(caller.id)
+
+
+def _record(session: Session, caller: Caller, work: Work, discard: Sequence[int]) -> None:
+    if session.get(Request, caller.id):
+        return
+    instance, now, for_model = caller.instance, time.time(), not isinstance(work, Exposed | Post)
+    if for_model:
+        _check_limits(session, caller)
+    session.add(
+        Request(
+            id=caller.id,
+            bot_id=instance.bot_id,
+            user_id=caller.user_id,
+            kind=work.kind,
+            series=work.series if isinstance(work, Hide | Reveal | Post) else None,
+            created_at=now,
+            work=caller.deployment.keyring.seal(work.dump(), sealed_for(caller.id, caller.user_id)),
+            holder=instance.holder,
+            held_until=now + requests.HOLD_SECONDS,
+        )
+    )
+    session.flush()
+    session.add_all([Job(request_id=caller.id)] * for_model)
+    deletions.schedule(session, instance.bot_id, caller.user_id, discard, seconds=2)
+
+
+def _check_limits(session: Session, caller: Caller) -> None:
+    settings, label = caller.deployment.settings, caller.deployment.keyring.alias
+    if requests.unfinished(session, user_id=caller.user_id) >= settings.user_queue:
+        raise Refused("own_queue_full", limit=settings.user_queue)
+    if requests.unfinished(session) >= settings.total_queue:
+        raise Refused("queue_full")
+    if not marks.spend(session, label("rate", caller.user_id), settings.requests_per_minute, 60):
+        raise Refused("too_many_requests")
+
+
+async def cancel(caller: Caller, /, **conditions: Any) -> bool:
+    return bool(await caller.db.call(requests.cancel, user_id=caller.user_id, **conditions))
+
+
+async def wake(caller: Caller) -> None:
+    """The user can be written to again."""
+    await caller.db.call(requests.wake, caller.instance.bot_id, caller.user_id)
+
+
+async def hold(instance: Instance, active: Collection[str], adopting: bool) -> None:
+    """Keeps the active requests, and takes over those whose process has gone."""
+    database, bot_id = instance.deployment.database, instance.bot_id * adopting
+    for request_id in await database.call(requests.hold, bot_id, instance.holder, active):
+        instance.deliver(request_id)
+
+
+async def let_go(instance: Instance) -> None:
+    await instance.deployment.database.call(requests.let_go, instance.holder)

@@ -1,0 +1,127 @@
+"""Managing one's own stories, and the defaults for new ones. A series of None means those."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bot.errors import Refused, Stale
+from bot.service import passphrase_lock, post, requests
+from bot.service.caller import Caller
+from bot.storage import people, stories
+from bot.storage.requests import is_rewriting
+from bot.values import Preferences, StoredStory
+from bot.values.conversation import Panel, StorySecret, StoryTexts
+from bot.values.work import Hide
+
+
+@dataclass(frozen=True)
+class OpenStory:
+    """A story whose panel is on show, and what can still be done with it."""
+
+    story: StoredStory
+    panel: Panel
+    readers: Mapping[int, str]
+    texts: StoryTexts | None
+    secret: StorySecret | None
+
+
+async def view(caller: Caller, series: bytes) -> OpenStory | None:
+    """A panel is part of the user's conversation, so nobody else's button finds it."""
+    get, story = caller.conversation.get, await caller.db.call(stories.get, series)
+    if story is None or story.ended or (panel := await get(Panel, series)) is None:
+        return None
+    names = await caller.db.call(people.names, story.terms.readers or ())
+    return OpenStory(
+        story, panel, names, await get(StoryTexts, series), await get(StorySecret, series)
+    )
+
+
+async def own(caller: Caller, series: bytes) -> OpenStory:
+    if (found := await view(caller, series)) is None:
+        raise Stale
+    if await caller.db.call(is_rewriting, series):
+        raise Refused("busy")
+    return found
+
+
+async def defaults(caller: Caller) -> tuple[Preferences, Mapping[int, str]]:
+    chosen = await caller.db.call(people.preferences, caller.user_id)
+    return chosen, await caller.db.call(people.names, chosen.terms.readers or ())
+
+
+async def _set_defaults(caller: Caller, part: str, changes: Mapping[str, object]) -> None:
+    chosen = await caller.db.call(people.preferences, caller.user_id)
+    chosen = chosen.model_copy(update={part: getattr(chosen, part).model_copy(update=changes)})
+    await caller.db.call(people.set_preferences, caller.user_id, chosen)
+
+
+async def set_terms(caller: Caller, series: bytes | None, **changes: object) -> None:
+    if series is None:
+        await _set_defaults(caller, "terms", changes)
+    else:
+        terms = (await own(caller, series)).story.terms.model_copy(update=changes)
+        await caller.db.call(stories.set_terms, series, terms)
+
+
+async def name_readers(caller: Caller, series: bytes | None, names: Mapping[int, str]) -> None:
+    await set_terms(caller, series, readers=tuple(names))
+    await caller.db.call(people.remember, names)
+
+
+async def set_style(caller: Caller, series: bytes | None, **changes: object) -> None:
+    """For a story, that means writing another."""
+    if series is None:
+        return await _set_defaults(caller, "style", changes)
+    found = await own(caller, series)
+    if (kept := found.secret) is None:
+        raise Refused("no_source")
+    style, terms = kept.style.model_copy(update=changes), found.story.terms
+    work = Hide(
+        secret=kept.secret, style=style, terms=terms, passphrase=kept.passphrase, series=series
+    )
+    await requests.accept(caller, work)
+
+
+async def lock(caller: Caller, series: bytes, passphrase: str) -> bool:
+    """False if it has a passphrase already."""
+    found, keyring = await own(caller, series), caller.deployment.keyring
+    rows = await asyncio.to_thread(passphrase_lock.lock, keyring, found.story.rows, passphrase)
+    if found.secret:
+        await caller.conversation.amend(found.secret, series, passphrase=passphrase)
+    return await caller.db.call(stories.lock, rows)
+
+
+async def post_to(caller: Caller, series: bytes, index: int) -> None:
+    found = await own(caller, series)
+    if index >= len(found.panel.places):
+        raise Stale
+    if found.texts is None:
+        raise Refused("no_copy")
+    await post.start(caller, series, found.texts.texts, found.panel.places[index])
+
+
+async def close(caller: Caller, series: bytes) -> OpenStory:
+    found = await own(caller, series)
+    for kind in (StorySecret, StoryTexts, Panel):
+        await caller.conversation.drop(kind, series)
+    return found
+
+
+async def written(
+    caller: Caller, skip: int, count: int
+) -> tuple[list[StoredStory], dict[int, str]]:
+    """The newest first, and the names of those who have read them."""
+    found = await caller.db.call(stories.by_author, caller.user_id, skip, count)
+    return found, await caller.db.call(people.names, {user for s in found for user in s.read_by})
+
+
+async def revoke(caller: Caller, series: bytes) -> None:
+    story = await caller.db.call(stories.get, series)
+    if story is None or story.author_id != caller.user_id:
+        raise Stale
+    await caller.db.call(stories.end, series, "revoked")
+
+
+async def forget(caller: Caller) -> None:
+    """Erases them all, and all else that is stored about the user."""
+    await caller.db.call(people.forget, caller.user_id)

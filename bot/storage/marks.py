@@ -1,0 +1,41 @@
+"""Marks, which say for a while that something happened. Limits count them."""
+
+import secrets
+import time
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from bot.storage.models import ConversationEntry, Mark
+
+
+def marked(session: Session, name: str) -> str | None:
+    """The mark's label, if it is there."""
+    found = session.get(Mark, name)
+    return found.label if found and found.expires_at > time.time() else None
+
+
+def mark(session: Session, name: str, label: str, seconds: float) -> bool:
+    """Makes the mark unless it is there. True if it now has this label."""
+    if (known := marked(session, name)) is not None:
+        return known == label
+    session.execute(delete(Mark).filter_by(name=name).where(Mark.expires_at <= time.time()))
+    session.add(Mark(name=name, label=label, expires_at=time.time() + seconds))
+    return True
+
+
+def unmark(session: Session, name: str) -> None:
+    session.execute(delete(Mark).filter_by(name=name))
+
+
+def spend(session: Session, label: str, limit: int, seconds: float, name: str = "") -> bool:
+    """Adds a mark, unless `limit` with this label were made in the last so many seconds."""
+    recent = select(func.count()).where(Mark.label == label, Mark.expires_at > time.time())
+    if session.execute(recent).scalar_one() >= limit:
+        return False
+    return mark(session, name or secrets.token_hex(16), label, seconds)
+
+
+def sweep(session: Session) -> None:
+    for table in (ConversationEntry, Mark):
+        session.execute(delete(table).where(table.expires_at <= time.time()))

@@ -1,0 +1,59 @@
+"""What the whole deployment agrees on: its keys, its model, its owner and its bots."""
+
+import time
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from bot.storage import stories
+from bot.storage.models import Key, Mark, Part, Property
+
+KEY, MODEL, OWNER = "key", "model", "owner"
+INVITATION = "invitation"
+
+
+def get(session: Session, name: str) -> str | None:
+    found = session.get(Property, name)
+    return found.value if found else None
+
+
+def put(session: Session, name: str, value: str) -> None:
+    session.merge(Property(name=name, value=value))
+
+
+def agree(session: Session, name: str, value: str) -> str:
+    """The deployment's value, which is this one if it had none."""
+    if (known := get(session, name)) is not None:
+        return known
+    session.add(Property(name=name, value=value))
+    return value
+
+
+def owner(session: Session) -> int | None:
+    value = get(session, OWNER)
+    return int(value) if value else None
+
+
+def make_owner(session: Session, invitation: str, user_id: int) -> bool:
+    """Using one invitation voids them all."""
+    valid = delete(Mark).filter_by(name=invitation, label=INVITATION)
+    if not session.scalar(valid.where(Mark.expires_at > time.time()).returning(Mark.name)):
+        return False
+    session.execute(delete(Mark).filter_by(label=INVITATION))
+    put(session, OWNER, str(user_id))
+    return True
+
+
+def key_ids(session: Session) -> set[str]:
+    return set(session.scalars(select(Key.id)))
+
+
+def stories_by_key(session: Session) -> dict[str, int]:
+    counts = select(Part.key_id, func.count(Part.series.distinct())).group_by(Part.key_id)
+    return dict.fromkeys(key_ids(session), 0) | {row[0]: row[1] for row in session.execute(counts)}
+
+
+def retire_key(session: Session, key_id: str) -> None:
+    for series in session.scalars(select(Part.series).filter_by(key_id=key_id).distinct()).all():
+        stories.end(session, series, "revoked")
+    session.execute(delete(Key).filter_by(id=key_id))

@@ -1,0 +1,68 @@
+"""What the bot remembers of a conversation, and for how long."""
+
+from typing import ClassVar, Literal
+
+from bot.values import Dictation, Place, Style, Value
+
+
+class Entry(Value):
+    stored_as: ClassVar[str] = "{key}"
+    seconds: ClassVar[int] = 3600
+
+
+class Text(Entry):
+    text: str
+
+
+class Step(Entry):
+    """What the user's next message is for. It lapses soon, so as not to take an unrelated one."""
+
+    stored_as, seconds = "step {bot}.", 900
+    awaits: Literal["secret", "prompt", "lock", "readers", "passphrase", "parts", "approval"]
+    series: bytes | None = None
+    """The story that it concerns. For a prompt or readers, None means the user's defaults."""
+    place: Place | None = None
+    text: str = ""
+    passphrase: str | None = None
+    dictation: Dictation | None = None
+    retyping: bool = False
+    message_id: int | None = None
+    """The message that shows the transcript."""
+    nonce: int = 0
+    """Ties a picker or a button to this step, so that an older one does nothing."""
+
+
+class Handoff(Entry):
+    """Something begun in a group or put off, which a deep link or a button takes up."""
+
+    stored_as = "errand {key}."
+    kind: Literal["hide", "reveal", "exposed", "passphrase"]
+    origin: Place | None = None
+    text: str = ""
+    secret: bytes = b""
+    deleted: bool = False
+
+
+class Panel(Entry):
+    """The buttons that are on show under a story."""
+
+    stored_as, seconds = "draft {key}", 7 * 86400
+    message_ids: tuple[int, ...]
+    places: tuple[Place, ...]
+    panel_id: int | None = None
+
+
+class StoryTexts(Entry):
+    """What posting a story takes. Beside its salt it is as good as the secret, so it goes soon."""
+
+    stored_as = "copy {key}"
+    texts: tuple[str, ...]
+
+
+class StorySecret(Entry):
+    """What writing another story takes."""
+
+    stored_as = "source {key}"
+    secret: bytes
+    style: Style
+    passphrase: str | None

@@ -1,0 +1,91 @@
+"""What a request asks for, and what came of it."""
+
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from bot.values import Dictation, Place, Style, Terms, Value
+from stega_core import StegaError
+
+
+class Hide(Value):
+    kind: Literal["hide"] = "hide"
+    secret: bytes
+    style: Style = Style()
+    terms: Terms = Terms()
+    passphrase: str | None = None
+    place: Place | None = None
+    """Where to post the story without being asked again."""
+    series: bytes | None = None
+    """Of the story that this one replaces."""
+    remarks: tuple[str, ...] = ()
+    """Codes for how the secret may differ from what was typed."""
+    remark: str = ""
+    """The same in words, in a request that the first release left."""
+
+
+class Reveal(Value):
+    kind: Literal["reveal"] = "reveal"
+    text: str
+    series: bytes | None = None
+    """None for a passphrase story, which has no row."""
+    passphrase: str | None = None
+    origin: Place | None = None
+    """The group where it was asked for."""
+
+
+class Dictate(Value):
+    kind: Literal["dictate"] = "dictate"
+    audio: bytes
+    place: Place | None = None
+
+
+class Post(Value):
+    kind: Literal["post"] = "post"
+    series: bytes
+    texts: tuple[str, ...]
+    place: Place
+
+
+class Exposed(Value):
+    """A secret that was typed in a group, whose sender is owed a warning."""
+
+    kind: Literal["exposed"] = "exposed"
+    secret: bytes
+    """Empty if it can't be hidden."""
+    origin: Place
+    message_id: int
+
+
+Work = Hide | Reveal | Dictate | Post | Exposed
+
+
+class Failure(Value):
+    """An error as a code, which is its class's name, and its parameters."""
+
+    code: str
+    parameters: dict[str, Any] = {}  # noqa: RUF012
+    words: str = ""
+    """Only in an outcome that the first release left."""
+
+    @classmethod
+    def of(cls, error: StegaError) -> Self:
+        return cls(code=type(error).__name__, parameters=error.parameters)
+
+
+class Outcome(Value):
+    """What the model's work came to."""
+
+    series: bytes = b""
+    stories: tuple[str, ...] = ()
+    secret: bytes = b""
+    dictation: Dictation | None = None
+    failure: Failure | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_first_release(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if not fields.get("error"):
+            return fields
+        code = {"passphrase": "WrongPassphrase", "parts": "MissingParts"}.get(fields["remedy"], "")
+        return {"failure": Failure(code=code, words=fields["error"])}

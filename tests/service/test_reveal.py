@@ -1,0 +1,56 @@
+import asyncio
+
+import pytest
+
+from bot.chat.ui import texts
+from bot.errors import NotSent
+from bot.service import reveal, stories
+from bot.values.work import Failure
+from stega_core.errors import MissingParts, StoryChanged
+
+
+def worked(service, user_id, text):
+    assert service.ask(user_id, reveal.start, text) == "queued"
+    return service.pending(worked=True)
+
+
+def test_a_single_reading_is_used_up_only_by_a_send_that_may_have_arrived(service):
+    _, text = service.story(read_once=True)
+
+    async def refuse(handover):
+        raise NotSent
+
+    with pytest.raises(NotSent):
+        service.deliver(worked(service, service.member, text), refuse)
+    result, given = service.deliver(worked(service, service.guest, text))
+    assert (result.remarks, given) == (("used_up",), [b"kept"])
+    assert not service.may_read(service.member)
+
+
+def test_a_failure_is_stored_as_a_code_and_worded_at_the_edge(service):
+    _, text = service.story()
+    request = worked(service, service.member, " ".join(text.split()[:25]))
+    assert request.outcome.failure.code == "StoryCutShort"
+    assert b"cut short" not in request.outcome.dump()
+    for error in (MissingParts([3, 1], 4), StoryChanged(part=2, parts=3)):
+        stored = Failure.model_validate_json(Failure.of(error).dump())
+        assert texts.failure(stored) == str(error)
+
+
+def test_a_passphrase_is_asked_for_and_a_wrong_one_gives_nothing(service):
+    series, text = service.story()
+    assert service.ask(service.author, stories.lock, series, "sesame")
+    assert service.ask(service.member, reveal.start, text) == "needs_passphrase"
+    step = asyncio.run(service.last.conversation.step())
+    service.ask(service.member, reveal.guess, step, "barley")
+    result, given = service.deliver(service.pending(worked=True))
+    assert (result.code, given) == ("WrongLock", [])
+    service.ask(service.member, reveal.guess, step, "sesame")
+    assert service.deliver(service.pending(worked=True))[1] == [b"kept"]
+
+
+def test_the_operator_is_bound_by_a_single_reading_but_not_by_the_readers(service):
+    _, text = service.story(readers=(), read_once=True)
+    given = []
+    reveal.at_once(service.deployment, text, lambda: service.model, str, given.append)
+    assert given == [b"kept"] and not service.may_read(service.author)
