@@ -7,10 +7,14 @@ from bot.sandbox.errors import Refused
 from bot.sandbox.faults import Fault
 from bot.sandbox.groups import Group
 from bot.sandbox.people import Person, Window
+from bot.sandbox.samples import OTHER_KINDS, OTHER_UPDATES, TEXTLESS_KINDS, sample_update
 from bot.sandbox.state import Attachment, Bot, Message, Tap
 from bot.sandbox.telegram import Sandbox
 
 __all__ = [
+    "OTHER_KINDS",
+    "OTHER_UPDATES",
+    "TEXTLESS_KINDS",
     "Attachment",
     "Bot",
     "Fault",
@@ -21,4 +25,5 @@ __all__ = [
     "Sandbox",
     "Tap",
     "Window",
+    "sample_update",
 ]

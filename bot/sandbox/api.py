@@ -9,7 +9,7 @@ from bot.sandbox import updates, wire
 from bot.sandbox.errors import ApiError, BadRequest, Forbidden
 from bot.sandbox.flood import FloodLimits
 from bot.sandbox.params import Params
-from bot.sandbox.state import Bot, Chat, Json, Message
+from bot.sandbox.state import Bot, Chat, Json, Message, Scope
 from bot.sandbox.text import MAX_CAPTION, MAX_TEXT, Formatted
 from bot.sandbox.world import World
 
@@ -46,10 +46,40 @@ class Request:
                 raise BadRequest("BOT_COMMAND_INVALID")
             if not 0 < len(entry["description"]) <= 256:
                 raise BadRequest("BOT_COMMAND_DESCRIPTION_INVALID")
-        self.bot.menus[self._scope()] = commands
+        self.bot.menus[self._scope(), self._language()] = commands
         return True
 
-    def _scope(self) -> tuple[str, int, int]:
+    def do_get_my_commands(self) -> list[Json]:
+        return self.bot.menus.get((self._scope(), self._language()), [])
+
+    def do_delete_my_commands(self) -> bool:
+        self.bot.menus.pop((self._scope(), self._language()), None)
+        return True
+
+    def do_set_my_description(self) -> bool:
+        return self._describe(self.bot.descriptions, "description", 512)
+
+    def do_get_my_description(self) -> Json:
+        return {"description": self.bot.descriptions.get(self._language(), "")}
+
+    def do_set_my_short_description(self) -> bool:
+        return self._describe(self.bot.short_descriptions, "short_description", 120)
+
+    def do_get_my_short_description(self) -> Json:
+        return {"short_description": self.bot.short_descriptions.get(self._language(), "")}
+
+    def _describe(self, texts: dict[str, str], name: str, limit: int) -> bool:
+        if len(self.params.text(name)) > limit:
+            raise BadRequest(f"{name} is too long")
+        texts[self._language()] = self.params.text(name)
+        return True
+
+    def _language(self) -> str:
+        if not re.fullmatch("([a-z]{2})?", self.params.text("language_code")):
+            raise BadRequest("invalid language code specified")
+        return self.params.text("language_code")
+
+    def _scope(self) -> Scope:
         scope = self.params.json("scope") or {"type": "default"}
         if "chat_id" in scope:
             chat = self._chat(int(scope["chat_id"]))
@@ -72,6 +102,15 @@ class Request:
             raise BadRequest("file must be non-empty")
         caption = self.params.formatted("caption", "caption_entities", MAX_CAPTION)
         return self._send(content=caption, file=file)
+
+    def do_forward_message(self) -> Json:
+        source = self._chat(self.params.number("from_chat_id"))
+        message = source.find(self.params.number("message_id"))
+        if message is None:
+            raise BadRequest("message to forward not found")
+        if message.guarded or message.service:
+            raise BadRequest("the message can't be forwarded")
+        return self._send(**message.forwarded)
 
     def _text(self) -> Formatted:
         content = self.params.formatted("text", "entities", MAX_TEXT)
@@ -99,14 +138,14 @@ class Request:
     def _replied(self, chat: Chat) -> Message | None:
         reply = self.params.json("reply_parameters") or {}
         message_id = reply.get("message_id") or self.params.number("reply_to_message_id")
-        replied = _find(chat, message_id)
+        replied = chat.find(message_id)
         if message_id and not replied and not reply.get("allow_sending_without_reply"):
             raise BadRequest("message to be replied not found")
         return replied
 
     def _topic(self, chat: Chat) -> Message | None:
         thread_id = self.params.number("message_thread_id")
-        first = _find(chat, thread_id)
+        first = chat.find(thread_id)
         if thread_id and (first is None or first.topic is not first):
             raise BadRequest("message thread not found")
         return first
@@ -115,7 +154,7 @@ class Request:
 
     def do_edit_message_text(self) -> Json:
         content, chat = self._text(), self._writable_chat()
-        message = _find(chat, self.params.number("message_id"))
+        message = chat.find(self.params.number("message_id"))
         if message is None:
             raise BadRequest("message to edit not found")
         if message.sender is not self.bot or (message.markup and not message.buttons):
@@ -137,7 +176,7 @@ class Request:
 
     def do_delete_message(self) -> bool:
         chat = self._chat()
-        message = _find(chat, self.params.number("message_id"))
+        message = chat.find(self.params.number("message_id"))
         if message is None:
             raise BadRequest("message to delete not found")
         own = message.sender is self.bot or chat.kind == "private"
@@ -165,9 +204,17 @@ class Request:
         file = self.world.files.get((self.bot, file_id))
         if file is None:
             raise BadRequest("wrong file_id or the file is temporarily unavailable")
-        if len(file.data) > _MAX_DOWNLOAD:
+        path = f"{file.kind}/{file_id}"
+        if self.world.local_files:
+            # As on a real server, the path holds the token.
+            local = self.world.local_files.absolute() / self.bot.token / path
+            if self.world.local_files_shared:
+                local.parent.mkdir(parents=True, exist_ok=True)
+                local.write_bytes(file.data)
+            path = str(local)
+        elif len(file.data) > _MAX_DOWNLOAD:
             raise BadRequest("file is too big")
-        return wire.file_identity(file, file_id) | {"file_path": f"{file.kind}/{file_id}"}
+        return wire.file_identity(file, file_id) | {"file_path": path}
 
     # Chats and members
 
@@ -175,11 +222,18 @@ class Request:
         gifts = (
             "unlimited_gifts limited_gifts unique_gifts premium_subscription gifts_from_channels"
         )
-        return wire.chat(self._chat()) | {
-            "accent_color_id": 0,
-            "max_reaction_count": 11,
-            "accepted_gift_types": dict.fromkeys(gifts.split(), False),
-        }
+        chat_id = self.params.number("chat_id")
+        public = (group for group in self.world.groups if group.public and group.id == chat_id)
+        chat = next(public, None) or self._chat()
+        return (
+            wire.chat(chat)
+            | wire.present(has_protected_content=chat.protected)
+            | {
+                "accent_color_id": 0,
+                "max_reaction_count": 11,
+                "accepted_gift_types": dict.fromkeys(gifts.split(), False),
+            }
+        )
 
     def do_get_chat_member(self) -> Json:
         chat, user = self._chat(), self.world.users.get(self.params.number("user_id"))
@@ -197,6 +251,8 @@ class Request:
                 raise Forbidden("bots can't send messages to bots")
             return self.world.private_chat(self.bot, user)
         group = next((g for g in self.world.groups if chat_id in (g.id, g.old_id)), None)
+        if group and group.public and self.bot not in group.members:
+            raise Forbidden(f"bot is not a member of the {group.kind} chat")
         if group is None or self.bot not in group.members:
             raise BadRequest("chat not found")
         if chat_id == group.old_id:
@@ -215,9 +271,3 @@ class Request:
         if not chat.member(self.bot).can_send:
             raise BadRequest("not enough rights to send text messages to the chat")
         return chat
-
-
-def _find(chat: Chat, message_id: int) -> Message | None:
-    if 0 < message_id <= len(chat.history) and not chat.history[message_id - 1].deleted:
-        return chat.history[message_id - 1]
-    return None

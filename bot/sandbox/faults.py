@@ -13,10 +13,16 @@ from bot.sandbox.world import PATIENCE, World
 class Fault(enum.Enum):
     FLOOD = "429"
     BAD_GATEWAY = "502"
+    BAD_GATEWAY_ARRIVED = "502, but arrived"
+    UNRESOLVED_HOST = "unresolved host"  # Strikes setWebhook only.
     TIMEOUT = "time-out"  # Nothing is done, and no answer comes until the caller hangs up.
     TIMEOUT_ARRIVED = "time-out, but arrived"  # The same, but the call takes effect.
     DISCONNECT = "disconnect"  # Nothing is done, and the connection closes at once.
     DISCONNECT_ARRIVED = "disconnect, but arrived"
+
+    @property
+    def arrives(self) -> bool:
+        return self in (Fault.BAD_GATEWAY_ARRIVED, Fault.TIMEOUT_ARRIVED, Fault.DISCONNECT_ARRIVED)
 
 
 @dataclass(eq=False)
@@ -55,6 +61,8 @@ class Faults:
         """Fail the next calls that match; with `times=None`, all of them until cancelled."""
 
         def applies(call: Call) -> object:
+            if fault is Fault.UNRESOLVED_HOST and call.method != "setWebhook":
+                return False
             return method in (None, call.method) and bot in (None, call.bot) and when(call.params)
 
         rule = Rule(self._world, fault, applies, times, retry_after)

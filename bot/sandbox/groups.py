@@ -44,15 +44,7 @@ class Group(Chat):
         if not self.forum:
             raise Refused("This group has no topics.")
         with self._world.changing():
-            created = {"forum_topic_created": {"name": name, "icon_color": 0x6FB9F0}}
-            topic = Message(self, self.owner, service=created)
-            topic.topic = topic
-            return self._world.post(topic)
-
-    @property
-    def topics(self) -> dict[str, Message]:
-        firsts = [m for m in self.history if m.topic is m and not m.deleted]
-        return {m.service["forum_topic_created"]["name"]: m for m in firsts if m.service}
+            return self._world.open_topic(self, self.owner, name)
 
     def upgrade(self, *, announce: bool = True) -> None:
         """Become a supergroup. Unannounced, bots learn the new id only by using the old one."""
@@ -63,6 +55,9 @@ class Group(Chat):
             if announce:
                 self._service(self.owner, {"migrate_to_chat_id": new_id})
             self.old_id, self.id, self.kind = self.id, new_id, "supergroup"
+            self.old_messages = len(self.history)
+            for message in self.history:
+                message.stranded = True
             if announce:
                 self._service(self.owner, {"migrate_from_chat_id": self.old_id})
 

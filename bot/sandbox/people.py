@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import mimetypes
 import re
 import secrets
 import time
 from collections.abc import Callable
-from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from bot.sandbox import wire
 from bot.sandbox.errors import Refused
-from bot.sandbox.state import Attachment, Bot, Chat, Json, Member, Message, Tap, User
-from bot.sandbox.text import MAX_CAPTION, MAX_TEXT, Formatted, as_stored, as_typed, split
+from bot.sandbox.state import Bot, Chat, Json, Member, Message, Tap, User
 from bot.sandbox.world import PATIENCE, World
-
-_CHANNEL = Chat(-1_001_999_999_999, "channel", "A channel")
+from bot.sandbox.writing import Writer
 
 
 class Person(User):
@@ -26,7 +22,7 @@ class Person(User):
         self.acted_at = 0  # The world's tick at this person's latest action, in any chat.
 
     def chat(self, place: Bot | Chat, topic: Message | None = None) -> Window:
-        """Open the private chat with a bot, or a group, or one of a group's topics."""
+        """Open the private chat with a bot, or a group, or one of either's topics."""
         with self.world.changing():
             chat = self.world.private_chat(place, self) if isinstance(place, Bot) else place
         return Window(self, chat, topic)
@@ -59,105 +55,8 @@ class Person(User):
                 self.world.member_changed(chat, bot, *((old, new) if blocked else (new, old)), self)
 
 
-class Window:
+class Window(Writer):
     """One chat as one person has it open."""
-
-    def __init__(self, person: Person, chat: Chat, topic: Message | None) -> None:
-        self.person = person
-        self.chat = chat
-        self.topic = topic
-        self._world = person.world
-
-    # Writing
-
-    def send(
-        self,
-        text: str,
-        *,
-        reply_to: Message | None = None,
-        raw: bool = False,
-        anonymous: bool = False,
-        as_channel: bool = False,
-    ) -> Message:
-        """Type or paste a text, and return the last of the messages that it became.
-
-        The app rewrites dashes, emoticons and paired markup first, unless `raw` is set.
-        """
-        if anonymous and not self.chat.member(self.person).admin:
-            raise Refused("Only an admin can write anonymously.")
-        sender_chat = self.chat if anonymous else _CHANNEL if as_channel else None
-        pieces = [as_stored(Formatted(p) if raw else as_typed(p)) for p in split(text)]
-        fields = {"reply_to": reply_to, "sender_chat": sender_chat}
-        with self._world.changing():
-            sent = [self._post(content=piece, **fields) for piece in pieces if piece.text]
-        if not sent:
-            raise Refused("A message can't be empty.")
-        return sent[-1]
-
-    def paste(self, *messages: Message, prefix: str = "") -> Message:
-        """Copy messages and paste them here, as an app that is careless with spacing does."""
-        if any(message.protected for message in messages):
-            raise Refused("That message is protected from copying.")
-        texts = [re.sub("\n+", "\n", m.text).replace(" ", "\xa0", 1) for m in messages]
-        if len(messages) > 1:
-            stamps = [time.strftime("%d.%m.%Y %H:%M", time.gmtime(m.date)) for m in messages]
-            texts = [
-                f"{message.sender.name}, [{stamp}]\n{text}"
-                for message, stamp, text in zip(messages, stamps, texts, strict=True)
-            ]
-        return self.send(prefix + "\n\n".join(texts))
-
-    def forward(self, message: Message) -> Message:
-        """Forward a message from any chat to this one."""
-        if message.protected:
-            raise Refused("That message is protected from forwarding.")
-        if message.deleted or not message.chat.member(self.person).present:
-            raise Refused("You can't see that message.")
-        origin = message.forwarded_from or message
-        return self._post(content=message.content, file=message.file, forwarded_from=origin)
-
-    def send_document(self, data: bytes, name: str, *, caption: str = "") -> Message:
-        mime_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        return self.send_file(Attachment("document", data, name, mime_type), caption=caption)
-
-    def send_voice(self, data: bytes, *, duration: int, mime_type: str = "audio/ogg") -> Message:
-        return self.send_file(Attachment("voice", data, None, mime_type, duration))
-
-    def send_photo(self, data: bytes = b"\xff\xd8\xff\xd9", *, caption: str = "") -> Message:
-        return self.send_file(Attachment("photo", data), caption=caption)
-
-    def send_sticker(self) -> Message:
-        return self.send_file(Attachment("sticker", b"RIFF"))
-
-    def send_file(self, file: Attachment, *, caption: str = "") -> Message:
-        if not file.data:
-            raise Refused("An empty file can't be sent.")
-        if len(caption) > MAX_CAPTION:
-            raise Refused("The caption is too long.")
-        return self._post(content=as_stored(as_typed(caption)), file=file)
-
-    def edit(self, message: Message, text: str) -> None:
-        content = as_stored(as_typed(text))
-        if message.sender is not self.person or message.deleted or message.forwarded_from:
-            raise Refused("You can't edit that message.")
-        if not 0 < len(content.text) <= MAX_TEXT:
-            raise Refused(f"A message has 1 to {MAX_TEXT} characters.")
-        with self._world.changing():
-            message.content = content
-            self._world.edited(message)
-            self.person.acted_at = self._world.tick
-
-    def _post(self, **fields: Any) -> Message:
-        with self._world.changing():
-            member = self.chat.member(self.person)
-            if not member.present or not member.can_send:
-                raise Refused("You can't write in this chat.")
-            if self.chat.kind == "private":
-                self.person.unblock(self.chat.bots[0])
-                self.chat.started = True
-            message = self._world.post(Message(self.chat, self.person, topic=self.topic, **fields))
-            self.person.acted_at = self._world.tick
-            return message
 
     # Buttons
 
@@ -178,7 +77,7 @@ class Window:
         if not isinstance(bot, Bot) or len(data.encode()) > 64:
             raise Refused("A tap carries up to 64 bytes, on a message from a bot.")
         with self._world.changing():
-            gone = {"message_id": message.id, "chat": wire.chat(message.chat), "date": 0}
+            gone = {"message_id": message.id, "chat": wire.chat_of(message), "date": 0}
             query_id = str(secrets.randbits(62))
             query = {
                 "id": query_id,
@@ -243,6 +142,22 @@ class Window:
         """What bots sent or edited here since this person last acted, even if it is gone."""
         return [message for message, _ in self._news(self.person.acted_at)]
 
+    def copy(self, message: Message) -> str:
+        """Copy a message's text, to paste it outside Telegram."""
+        return self._take(message, "copying").text
+
+    def save(self, message: Message) -> bytes:
+        """Save a message's file."""
+        file = self._take(message, "saving").file
+        if file is None:
+            raise Refused("That message has no file.")
+        return file.data
+
+    def description(self, bot: Bot, *, short: bool = False) -> str:
+        """What anyone is shown of a bot: in the empty chat or, the short one, on its profile."""
+        texts = bot.short_descriptions if short else bot.descriptions
+        return texts.get(self.person.language) or texts.get("", "")
+
     def menu(self, bot: Bot) -> dict[str, str]:
         """The commands that the app offers here for a bot, with their descriptions."""
         chat, admin = self.chat, self.chat.member(self.person).admin
@@ -254,7 +169,8 @@ class Window:
             ("all_private_chats" if chat.kind == "private" else "all_group_chats", 0, 0),
             ("default", 0, 0),
         ]
-        commands = next((bot.menus[scope] for scope in scopes if bot.menus.get(scope)), [])
+        menus = (bot.menus.get((s, code)) for s in scopes for code in (self.person.language, ""))
+        commands = next((menu for menu in menus if menu), [])
         return {entry["command"]: entry["description"] for entry in commands}
 
     def expect(

@@ -13,8 +13,8 @@ from tornado.httputil import HTTPFile, parse_body_arguments
 
 from bot.sandbox import wire
 from bot.sandbox.api import Request
-from bot.sandbox.errors import ApiError, TooManyRequests
-from bot.sandbox.faults import Fault, Faults
+from bot.sandbox.errors import ApiError, BadRequest, TooManyRequests
+from bot.sandbox.faults import Fault, Faults, Rule
 from bot.sandbox.flood import FloodLimits
 from bot.sandbox.params import Params
 from bot.sandbox.state import Attachment, Call
@@ -22,6 +22,7 @@ from bot.sandbox.world import World
 
 _ROUTE = re.compile(r"/(?P<file>file/)?bot(?P<token>[^/]+)/(?P<rest>.+)")
 _JSON = "application/json"
+_UNANSWERED = (Fault.TIMEOUT, Fault.TIMEOUT_ARRIVED, Fault.DISCONNECT, Fault.DISCONNECT_ARRIVED)
 
 
 class ApiServer(ThreadingHTTPServer):
@@ -78,14 +79,12 @@ class _Handler(BaseHTTPRequestHandler):
         with world.changing():
             world.calls.append(call)
             rule = self.server.faults.strike(call)
-            fault = rule and rule.fault
-            if rule and fault is Fault.FLOOD:
-                answer = _refusal(TooManyRequests(rule.retry_after))
-            elif fault in (None, Fault.TIMEOUT_ARRIVED, Fault.DISCONNECT_ARRIVED):
+            fault = rule.fault if rule else None
+            if fault is None or fault.arrives:
                 answer = self._answer(call, route["rest"], params)
-            else:
-                answer = 502, "text/html", b"<html><title>502 Bad Gateway</title></html>"
-            answered = fault in (None, Fault.FLOOD, Fault.BAD_GATEWAY)
+            if rule:
+                answer = _failure(rule)
+            answered = fault not in _UNANSWERED
             call.status = answer[0] if answered else None
         if answered:
             return self._reply(*answer)
@@ -97,7 +96,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(self, call: Call, path: str, params: Params) -> tuple[int, str, bytes]:
         world = self.server.world
         if call.method == "download":
-            file = world.files.get((call.bot, path.rpartition("/")[2]))
+            served = {} if world.local_files else world.files
+            file = served.get((call.bot, path.rpartition("/")[2]))
             return (
                 (200, file.mime_type, file.data) if file else _refusal(ApiError(404, "Not Found"))
             )
@@ -134,6 +134,15 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
+
+
+def _failure(rule: Rule) -> tuple[int, str, bytes]:
+    if rule.fault is Fault.FLOOD:
+        return _refusal(TooManyRequests(rule.retry_after))
+    if rule.fault is Fault.UNRESOLVED_HOST:
+        reason = "bad webhook: Failed to resolve host: Temporary failure in name resolution"
+        return _refusal(BadRequest(reason))
+    return 502, "text/html", b"<html><title>502 Bad Gateway</title></html>"
 
 
 def _refusal(error: ApiError) -> tuple[int, str, bytes]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,7 +10,12 @@ from bot.sandbox.text import Formatted
 
 Json = dict[str, Any]
 Status = Literal["creator", "administrator", "member", "restricted", "left", "kicked"]
-Media = Literal["document", "voice", "audio", "photo", "sticker"]
+Media = Literal[
+    "document", "voice", "audio", "photo", "sticker", "animation", "video", "video_note"
+]
+Scope = tuple[str, int, int]  # A menu's type of scope, its chat and its user.
+
+_KEPT_SECONDS = 24 * 3600
 
 
 @dataclass(eq=False)
@@ -17,6 +23,7 @@ class User:
     id: int
     name: str
     username: str | None
+    language: str = field(default="", kw_only=True)
 
 
 @dataclass(eq=False)
@@ -35,6 +42,7 @@ class Update:
 class Webhook:
     url: str
     secret: str | None = field(repr=False)
+    max_connections: int = 40
     failures: int = 0
     last_error: str | None = None
 
@@ -50,9 +58,17 @@ class Bot(User):
     repeats: list[Update] = field(default_factory=list)  # Confirmed, and to be sent once more.
     allowed_updates: list[str] = field(default_factory=list)
     webhook: Webhook | None = None
-    menus: dict[tuple[str, int, int], list[Json]] = field(default_factory=dict)
+    # Menus and descriptions are kept by language. "" stands for every language without its own.
+    menus: dict[tuple[Scope, str], list[Json]] = field(default_factory=dict)
+    descriptions: dict[str, str] = field(default_factory=dict)
+    short_descriptions: dict[str, str] = field(default_factory=dict)
     polls: int = 0  # Only the latest getUpdates call may go on waiting.
     listens: int = 0  # Counts getUpdates and setWebhook calls, to tell when a process is up.
+
+    def due(self) -> list[Update]:
+        """The updates that wait to be delivered. Those a day old are dropped."""
+        self.pending = [u for u in self.pending if time.time() - u.date < _KEPT_SECONDS]
+        return self.repeats + self.pending
 
     def __repr__(self) -> str:
         return f"Bot(@{self.username})"
@@ -80,16 +96,31 @@ class Chat:
     kind: Literal["private", "group", "supergroup", "channel"]
     title: str
     members: dict[User, Member] = field(default_factory=dict)
-    history: list[Message] = field(default_factory=list)  # Deleted messages too; id is index + 1.
+    history: list[Message] = field(default_factory=list)  # Deleted messages too.
     forum: bool = False
     members_hidden: bool = False  # getChatMember then fails, unless the bot is an admin.
     old_id: int | None = None  # Its id before the upgrade to a supergroup.
+    old_messages: int = 0  # How many of `history` came before the upgrade. Ids restart after them.
+    public: bool = False  # getChat then answers any bot.
+    protected: bool = False  # No message in it can be forwarded, copied or saved.
     started: bool = False  # Private chats: the person has written to the bot.
     blocked: bool = False
     keyboard: Json | None = None  # The reply keyboard on show.
 
     def member(self, user: User) -> Member:
         return self.members.get(user, Member("left"))
+
+    def find(self, message_id: int) -> Message | None:
+        """The message that an id means now, unless it is deleted."""
+        index = self.old_messages + message_id - 1
+        if self.old_messages <= index < len(self.history) and not self.history[index].deleted:
+            return self.history[index]
+        return None
+
+    @property
+    def topics(self) -> dict[str, Message]:
+        firsts = [m for m in self.history if m.topic is m and not m.deleted]
+        return {m.service["forum_topic_created"]["name"]: m for m in firsts if m.service}
 
     @property
     def bots(self) -> list[Bot]:
@@ -135,6 +166,11 @@ class Message:
     sender_chat: Chat | None = None
     protected: bool = False
     service: Json | None = None
+    rich: bool = False  # Its text travels as `rich_message`.
+    other: Json | None = None  # Content that is neither text nor a file, as a bot is shown it.
+    album: str | None = None
+    quoted: Message | None = None  # The message of another chat that it replies to.
+    stranded: bool = False  # Left behind in a basic group by its upgrade.
     id: int = 0
     date: float = 0
     edit_date: float | None = None
@@ -145,6 +181,17 @@ class Message:
     def text(self) -> str:
         """The text, or a file's caption."""
         return self.content.text
+
+    @property
+    def guarded(self) -> bool:
+        """Whether it can't be forwarded, copied or saved, by its own flag or by its chat's."""
+        return self.protected or self.chat.protected
+
+    @property
+    def forwarded(self) -> dict[str, Any]:
+        """The fields of a message that forwards this one."""
+        kept = {"content": self.content, "file": self.file, "rich": self.rich, "other": self.other}
+        return kept | {"forwarded_from": self.forwarded_from or self}
 
     @property
     def spoiler(self) -> str | None:
@@ -167,7 +214,7 @@ class Message:
         extras = [
             *(f"[{button.label}]" for button in self.buttons),
             *([f"<{self.file.kind} {self.file.name}>"] if self.file else []),
-            *(self.service or ()),
+            *(self.service or self.other or ()),
             *(["(deleted)"] if self.deleted else []),
         ]
         return " ".join([f"#{self.id} {self.sender.name}: {self.text[:300]!r}", *extras])

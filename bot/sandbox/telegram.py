@@ -4,6 +4,7 @@ import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Self, TypeVar
 
 from bot.sandbox.faults import Faults
@@ -11,7 +12,7 @@ from bot.sandbox.flood import FloodLimits
 from bot.sandbox.groups import Group
 from bot.sandbox.people import Person
 from bot.sandbox.server import ApiServer
-from bot.sandbox.state import Bot, Call, Message, Tap, Update, User
+from bot.sandbox.state import Bot, Call, Json, Message, Tap, Update, User
 from bot.sandbox.world import PATIENCE, World
 
 T = TypeVar("T")
@@ -45,6 +46,24 @@ class Sandbox:
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self._port}"
+
+    @property
+    def local_files(self) -> Path | None:
+        """Set a folder to act as a self-hosted server in local mode, which serves no download."""
+        return self.world.local_files
+
+    @local_files.setter
+    def local_files(self, folder: Path | None) -> None:
+        self.world.local_files = folder
+
+    @property
+    def local_files_shared(self) -> bool:
+        """If unset, that folder is on another machine: getFile names paths that don't exist."""
+        return self.world.local_files_shared
+
+    @local_files_shared.setter
+    def local_files_shared(self, shared: bool) -> None:
+        self.world.local_files_shared = shared
 
     @contextmanager
     def outage(self) -> Iterator[None]:
@@ -85,6 +104,11 @@ class Sandbox:
             for member in members:
                 group.add(member)
             return group
+
+    def deliver(self, bot: Bot, kind: str, body: Json) -> Update:
+        """Give a bot any update, even of a kind that its `allowed_updates` leaves out."""
+        with self.world.changing():
+            return self.world.enqueue(bot, kind, body)
 
     def redeliver(self, bot: Bot, update: Update | None = None) -> None:
         """Deliver an update once more with the same id: the bot's latest, if none is given."""

@@ -9,6 +9,7 @@ from bot.sandbox.errors import BadRequest
 
 MAX_TEXT = 4096
 MAX_CAPTION = 1024
+MAX_QUOTE = 1024
 
 _DELETED = re.compile("[\r\u2028-\u202e\u030a\u0333\u033f]")
 _SPACED = re.compile("[\x00-\x09\x0b-\x1f]")

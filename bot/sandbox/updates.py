@@ -1,20 +1,14 @@
 """The two ways in which updates reach a bot: long polling and a webhook."""
 
-import http.client
-import json
 import re
-import threading
-import time
-from contextlib import closing
 from urllib.parse import urlsplit
 
 from bot.sandbox import wire
 from bot.sandbox.errors import BadRequest, Conflict
 from bot.sandbox.params import Params
-from bot.sandbox.state import Bot, Json, Update, Webhook
+from bot.sandbox.state import Bot, Json, Webhook
+from bot.sandbox.webhooks import Courier
 from bot.sandbox.world import World
-
-_KEPT_SECONDS = 24 * 3600
 
 
 def get_updates(world: World, bot: Bot, params: Params) -> list[Json]:
@@ -25,7 +19,7 @@ def get_updates(world: World, bot: Bot, params: Params) -> list[Json]:
         bot.pending = bot.pending[offset:]
     bot.pending = [update for update in bot.pending if update.id >= offset]
     world.condition.wait_for(
-        lambda: _due(bot) or bot.polls != poll or bot.webhook or world.closed,
+        lambda: bot.due() or bot.polls != poll or bot.webhook or world.closed,
         params.number("timeout"),
     )
     if bot.webhook:
@@ -38,7 +32,7 @@ def get_updates(world: World, bot: Bot, params: Params) -> list[Json]:
             "terminated by other getUpdates request; "
             "make sure that only one bot instance is running"
         )
-    due = _due(bot)[: params.number("limit") or 100]
+    due = bot.due()[: params.number("limit") or 100]
     bot.repeats = [update for update in bot.repeats if update not in due]
     return [update.json for update in due]
 
@@ -54,8 +48,8 @@ def set_webhook(world: World, bot: Bot, params: Params) -> bool:
         raise BadRequest("secret token contains unallowed characters")
     delete_webhook(world, bot, params)
     _listen(world, bot, params)
-    bot.webhook = Webhook(url, secret or None)
-    threading.Thread(target=_deliver, args=(world, bot, bot.webhook), daemon=True).start()
+    bot.webhook = Webhook(url, secret or None, params.number("max_connections") or 40)
+    Courier(world, bot, bot.webhook).start()
     return True
 
 
@@ -70,7 +64,7 @@ def get_webhook_info(world: World, bot: Bot, params: Params) -> Json:
     return {
         "url": bot.webhook.url if bot.webhook else "",
         "has_custom_certificate": False,
-        "pending_update_count": len(_due(bot)),
+        "pending_update_count": len(bot.due()),
     } | wire.present(last_error_message=bot.webhook and bot.webhook.last_error)
 
 
@@ -79,47 +73,3 @@ def _listen(world: World, bot: Bot, params: Params) -> None:
         bot.allowed_updates = allowed
     bot.listens += 1
     world.condition.notify_all()
-
-
-def _due(bot: Bot) -> list[Update]:
-    bot.pending = [update for update in bot.pending if time.time() - update.date < _KEPT_SECONDS]
-    return bot.repeats + bot.pending
-
-
-def _deliver(world: World, bot: Bot, webhook: Webhook) -> None:
-    """Send each update until it is answered with 2xx, for as long as this webhook is set."""
-
-    def ended() -> bool:
-        return world.closed or bot.webhook is not webhook
-
-    while True:
-        with world.condition:
-            world.condition.wait_for(lambda: ended() or _due(bot))
-            if ended():
-                return
-            update = _due(bot)[0]
-        error = _post(webhook, update)
-        with world.changing():
-            if error:
-                webhook.failures += 1
-                webhook.last_error = error
-                world.condition.notify_all()
-                world.condition.wait_for(ended, 0.3)
-            elif update in bot.repeats:
-                bot.repeats.remove(update)
-            elif update in bot.pending:
-                bot.pending.remove(update)
-
-
-def _post(webhook: Webhook, update: Update) -> str | None:
-    address = urlsplit(webhook.url)
-    headers = {"Content-Type": "application/json"}
-    if webhook.secret:
-        headers["X-Telegram-Bot-Api-Secret-Token"] = webhook.secret
-    try:
-        with closing(http.client.HTTPConnection("127.0.0.1", address.port, timeout=60)) as link:
-            link.request("POST", address.path or "/", json.dumps(update.json), headers)
-            status = link.getresponse().status
-    except (OSError, http.client.HTTPException) as error:
-        return f"Connection failed: {type(error).__name__}"
-    return None if 200 <= status < 300 else f"Wrong response from the webhook: {status}"

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from bot.sandbox.rich import rich_message
 from bot.sandbox.state import Attachment, Bot, Chat, Json, Member, Message, User
-from bot.sandbox.text import Formatted, utf16_offsets
+from bot.sandbox.text import MAX_QUOTE, Formatted, utf16_offsets
 
 FileIds = Callable[[Bot, Attachment], str]
 
@@ -28,7 +29,7 @@ def present(**fields: object) -> Json:
 
 def user(account: User) -> Json:
     identity = {"id": account.id, "is_bot": isinstance(account, Bot), "first_name": account.name}
-    return identity | present(username=account.username)
+    return identity | present(username=account.username, language_code=account.language)
 
 
 def chat(place: Chat) -> Json:
@@ -37,7 +38,14 @@ def chat(place: Chat) -> Json:
         return present(
             id=place.id, type="private", first_name=person.name, username=person.username
         )
-    return present(id=place.id, type=place.kind, title=place.title, is_forum=place.forum)
+    fields = present(id=place.id, type=place.kind, title=place.title, is_forum=place.forum)
+    return fields | present(username=place.public and f"group{-place.id}")
+
+
+def chat_of(sent: Message) -> Json:
+    if sent.stranded:
+        return {"id": sent.chat.old_id, "type": "group", "title": sent.chat.title}
+    return chat(sent.chat)
 
 
 def member(account: User, standing: Member) -> Json:
@@ -59,16 +67,23 @@ def message(sent: Message, reader: Bot, file_ids: FileIds, *, nested: bool = Fal
     fields = present(
         message_id=sent.id,
         date=int(sent.date),
-        chat=chat(sent.chat),
+        chat=chat_of(sent),
+        media_group_id=sent.album,
         edit_date=sent.edit_date and int(sent.edit_date),
-        has_protected_content=sent.protected,
+        has_protected_content=sent.guarded,
         forward_origin=sent.forwarded_from and _origin(sent.forwarded_from),
         reply_markup=sent.markup if sent.buttons else None,
     )
     fields |= _sender(sent) | _thread(sent) | (sent.service or {})
+    if sent.quoted:
+        fields |= _quote(sent.quoted, reader, file_ids)
     if sent.file:
-        fields[sent.file.kind] = _file(sent.file, file_ids(reader, sent.file))
+        fields |= _attachment(sent.file, file_ids(reader, sent.file))
         fields |= present(caption=sent.text, caption_entities=_entities(sent.content))
+    elif sent.other:
+        fields |= sent.other
+    elif sent.rich:
+        fields["rich_message"] = rich_message(sent.text)
     else:
         fields |= present(text=sent.text, entities=_entities(sent.content))
     # An ordinary message in a topic looks like a reply to the topic's first message.
@@ -76,6 +91,17 @@ def message(sent: Message, reader: Bot, file_ids: FileIds, *, nested: bool = Fal
     if replied and replied is not sent and not nested and _shown(replied, reader):
         fields["reply_to_message"] = message(replied, reader, file_ids, nested=True)
     return fields
+
+
+def _quote(quoted: Message, reader: Bot, file_ids: FileIds) -> Json:
+    """The reply names its origin, but only the quote has its text, and only the start of that."""
+    reply: Json = {"origin": _origin(quoted.forwarded_from or quoted)}
+    if quoted.chat.kind == "supergroup" and not quoted.stranded:
+        reply |= {"chat": chat(quoted.chat), "message_id": quoted.id}
+    if quoted.file:
+        reply[quoted.file.kind] = _file(quoted.file, file_ids(reader, quoted.file))
+    quote = quoted.text and {"text": quoted.text[:MAX_QUOTE], "position": 0}
+    return present(external_reply=reply, quote=quote)
 
 
 def _shown(replied: Message, reader: Bot) -> bool:
@@ -119,6 +145,14 @@ def file_identity(file: Attachment, file_id: str) -> Json:
     return {"file_id": file_id, "file_unique_id": f"{id(file):x}", "file_size": len(file.data)}
 
 
+def _attachment(file: Attachment, file_id: str) -> Json:
+    fields: Json = {file.kind: _file(file, file_id)}
+    if file.kind == "animation":
+        named = present(file_name=file.name, mime_type=file.mime_type)
+        fields["document"] = file_identity(file, file_id) | named
+    return fields
+
+
 def _file(file: Attachment, file_id: str) -> Json | list[Json]:
     fields = file_identity(file, file_id)
     size = {"width": 512, "height": 512}
@@ -129,5 +163,9 @@ def _file(file: Attachment, file_id: str) -> Json | list[Json]:
             return fields | size | {"type": "regular", "is_animated": False, "is_video": False}
         case "document":
             return fields | present(file_name=file.name, mime_type=file.mime_type)
+        case "video_note":
+            return fields | {"length": 384, "duration": file.duration}
         case _:
+            fields |= size if file.kind in ("animation", "video") else {}
+            fields |= present(file_name=file.name)
             return fields | {"duration": file.duration, "mime_type": file.mime_type}

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 from bot.sandbox import wire
@@ -13,6 +14,7 @@ from bot.sandbox.state import Attachment, Bot, Call, Chat, Json, Member, Message
 T = TypeVar("T")
 
 PATIENCE = 90.0
+_ON_REQUEST = ("chat_member", "message_reaction", "message_reaction_count")
 
 
 class World:
@@ -28,6 +30,8 @@ class World:
         self.calls: list[Call] = []
         self.tick = 0  # Rises with each new or edited message.
         self.closed = False
+        self.local_files: Path | None = None
+        self.local_files_shared = True
         self._file_ids: dict[tuple[Bot, Attachment], str] = {}
 
     @contextmanager
@@ -65,7 +69,7 @@ class World:
 
     def post(self, message: Message) -> Message:
         message.chat.history.append(message)
-        message.id = len(message.chat.history)
+        message.id = len(message.chat.history) - message.chat.old_messages
         message.date = time.time()
         self._announce("message", message)
         return message
@@ -74,13 +78,28 @@ class World:
         message.edit_date = time.time()
         self._announce("edited_message", message)
 
+    def reacted(self, message: Message, *, edit_date: bool) -> None:
+        """Tell bots of a reaction as if it were an edit. The message itself doesn't change."""
+        dated = wire.present(edit_date=edit_date and int(time.time()))
+        for bot in _audience(message):
+            self.notify(bot, "edited_message", self.render(message, bot) | dated)
+
+    def open_topic(self, chat: Chat, by: User, name: str) -> Message:
+        created = {"forum_topic_created": {"name": name, "icon_color": 0x6FB9F0}}
+        topic = Message(chat, by, service=created)
+        topic.topic = topic
+        return self.post(topic)
+
     def notify(self, bot: Bot, kind: str, body: Json) -> None:
-        wanted = kind in bot.allowed_updates if bot.allowed_updates else kind != "chat_member"
-        if wanted:
-            # Each bot counts from the same number, so that two bots' update ids collide.
-            update = Update(700_000_001 + len(bot.updates), kind, body, time.time())
-            bot.updates.append(update)
-            bot.pending.append(update)
+        if kind in bot.allowed_updates if bot.allowed_updates else kind not in _ON_REQUEST:
+            self.enqueue(bot, kind, body)
+
+    def enqueue(self, bot: Bot, kind: str, body: Json) -> Update:
+        # Each bot counts from the same number, so that two bots' update ids collide.
+        update = Update(700_000_001 + len(bot.updates), kind, body, time.time())
+        bot.updates.append(update)
+        bot.pending.append(update)
+        return update
 
     def member_changed(self, chat: Chat, user: User, old: Member, new: Member, by: User) -> None:
         change = {

@@ -4,11 +4,12 @@ import asyncio
 import json
 import queue
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from telegram.error import BadRequest, Conflict, NetworkError, RetryAfter, TimedOut
+from telegram.error import BadRequest, Conflict, InvalidToken, NetworkError, RetryAfter, TimedOut
 
 from bot.sandbox import Fault, flood
 
@@ -111,6 +112,7 @@ def test_a_bot_sends_thirty_messages_a_second(sandbox, a, clock):
     [
         (Fault.FLOOD, RetryAfter, False),
         (Fault.BAD_GATEWAY, NetworkError, False),
+        (Fault.BAD_GATEWAY_ARRIVED, NetworkError, True),
         (Fault.TIMEOUT, TimedOut, False),
         (Fault.TIMEOUT_ARRIVED, TimedOut, True),
         (Fault.DISCONNECT, NetworkError, False),
@@ -146,3 +148,50 @@ def test_what_people_write_in_an_outage_arrives_after_it(sandbox, a, private):
         with pytest.raises(NetworkError):
             a.get_me()
     assert [message.text for message in a.heard()] == ["meanwhile"]
+
+
+@pytest.mark.parametrize("trouble", ["slow", "failing"])
+def test_a_stuck_update_holds_up_only_its_own_chat(sandbox, a, person, trouble):
+    accepted, mended = queue.Queue(), threading.Event()
+
+    class Hook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            update = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            text = update["message"]["text"]
+            taken = text != "stuck" or mended.wait(60 if trouble == "slow" else 0)
+            if taken:
+                accepted.put(text)
+            self.send_response_only(200 if taken else 500)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hook) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        a.set_webhook(f"http://127.0.0.1:{server.server_port}/hook")
+        person.chat(a.account).send("stuck")
+        person.chat(a.account).send("behind")
+        sandbox.add_person("Other").chat(a.account).send("beside")
+        assert accepted.get(timeout=60) == "beside"
+        mended.set()
+        assert [accepted.get(timeout=60) for _ in range(2)] == ["stuck", "behind"]
+        server.shutdown()
+
+
+def test_a_passing_dns_failure_refuses_a_webhook_with_400(sandbox, a):
+    sandbox.faults.add(Fault.UNRESOLVED_HOST)
+    a.get_me()
+    with pytest.raises(BadRequest, match=r"(?i)bad webhook: failed to resolve host"):
+        a.set_webhook(sandbox.url)
+    assert a.account.webhook is None
+    assert a.set_webhook(sandbox.url)
+
+
+def test_a_server_in_local_mode_names_a_path_and_serves_no_download(sandbox, a, private, tmp_path):
+    sandbox.local_files, sandbox.local_files_shared = tmp_path, False
+    private.send_document(b"key", "id.pem")
+    file_id = a.updates()[0].message.document.file_id
+    with pytest.raises(InvalidToken):  # How PTB reports a 404.
+        a.run(a.get_file(file_id).download_as_bytearray())
+    assert list(tmp_path.iterdir()) == []
+    sandbox.local_files_shared = True
+    path = Path(a.get_file(file_id).file_path)
+    assert path.is_relative_to(tmp_path) and path.read_bytes() == b"key"

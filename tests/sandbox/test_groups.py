@@ -127,3 +127,38 @@ def test_a_removed_bot_is_told_and_shut_out(a, group):
     assert [u.my_chat_member.new_chat_member.status for u in a.updates()] == ["kicked"]
     with pytest.raises(Forbidden):
         a.send_message(group.id, "hello")
+
+
+def test_message_ids_start_again_after_an_upgrade(sandbox, a, person):
+    group = sandbox.add_group("Club", person, [a.account], basic=True)
+    group.promote(a.account)
+    old, old_id = person.chat(group).send("secret"), group.id
+    group.upgrade()
+    new = person.chat(group).send("innocent")
+    assert new.id == old.id
+    with pytest.raises(ChatMigrated):
+        a.delete_message(old_id, old.id)
+    a.delete_message(group.id, old.id)
+    assert new.deleted and not old.deleted and old in sandbox.history
+
+
+def test_get_chat_answers_a_bot_that_is_not_in_a_public_group(sandbox, a, person):
+    group = sandbox.add_group("Club", person)
+    with pytest.raises(BadRequest, match="not found"):
+        a.get_chat(group.id)
+    group.public = True
+    assert a.get_chat(group.id).title == "Club"
+    with pytest.raises(Forbidden, match="not a member"):
+        a.get_chat_member(group.id, person.id)
+    with pytest.raises(Forbidden, match="not a member"):
+        a.send_message(group.id, "hello")
+
+
+def test_forwarding_by_id_gives_the_text_unless_the_group_protects_it(a, person, private, group):
+    unheard = person.chat(group).send("A story.")
+    assert a.forward_message(person.id, group.id, unheard.id).text == "A story."
+    group.protected = True
+    with pytest.raises(BadRequest, match="can't be forwarded"):
+        a.forward_message(person.id, group.id, unheard.id)
+    with pytest.raises(Refused, match="protected"):
+        private.forward(unheard)
