@@ -54,6 +54,14 @@ class InvalidPassphrase(InvalidInput):
     message = "The passphrase is not valid text. Check that the terminal uses UTF-8."
 
 
+class InvalidSecret(InvalidInput):
+    message = "The secret is neither bytes nor valid text."
+
+
+class InvalidRow(InvalidInput):
+    message = "That is not a row. Give the JSON that `Row.to_json` wrote, with all its fields."
+
+
 class InvalidKey(StegaError):
     message = "That is not a master key. Copy all of it, or make one with `stega keygen`."
 

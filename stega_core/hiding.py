@@ -6,10 +6,18 @@ from random import Random, SystemRandom
 
 from stega_core.coders.embedding import Embedder
 from stega_core.keys import SIV_KEY_BYTES, MasterKey
-from stega_core.limits import FORMAT_VERSION, check_request, clean_prompt
+from stega_core.limits import FORMAT_VERSION, check_request, clean_prompt, secret_bytes
 from stega_core.model import Model
 from stega_core.model.engine import Job
-from stega_core.parts import Meter, Progress, attempt, check_unpacking, packed_parts, persist
+from stega_core.parts import (
+    LONG_SECRET,
+    Meter,
+    Progress,
+    attempt,
+    check_unpacking,
+    packed_parts,
+    persist,
+)
 from stega_core.revealing import open_part
 from stega_core.rows import DIGEST_WORDS, Row, phrase_digests
 from stega_core.story.prompts import premise
@@ -28,7 +36,7 @@ class Story:
 def hide(
     model: Model,
     key: MasterKey,
-    secret: bytes,
+    secret: bytes | str,
     *,
     prompt: str | None = None,
     profile: str = "default",
@@ -45,13 +53,14 @@ def hide_with(
     rng: Random,
     model: Model,
     key: MasterKey,
-    secret: bytes,
+    secret: bytes | str,
     prompt: str | None = None,
     profile: str = "default",
     progress: Progress | None = None,
 ) -> list[Story]:
     """For experiments that must repeat. A seeded `rng` makes the salts guessable."""
     check_request(secret, prompt=prompt, profile=profile)
+    secret = secret_bytes(secret)
     form, prompt = FORMATS[FORMAT_VERSION], prompt and clean_prompt(prompt)
     settings, meter = form.profile_named(profile), Meter(progress)
     pieces = packed_parts(model, form, secret, settings, meter)
@@ -95,7 +104,7 @@ def hide_with(
     def write_all(parts: list[int]) -> Iterable[Story | None]:
         jobs: list[Job[Story | None]] = [*checks, *(attempt(write(part)) for part in parts)]
         checks.clear()
-        return model.engine.run(jobs)[-len(parts) :]
+        return model.engine.run(jobs, long=len(secret) > LONG_SECRET)[-len(parts) :]
 
     stories = persist(len(pieces), write_all)
     meter.finish()

@@ -6,15 +6,30 @@ import secrets
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from stega_core.errors import EmptyPassphrase, InvalidKey, InvalidPassphrase
+from stega_core.story import characters
 
 KEY_BYTES = 32
 SIV_KEY_BYTES = 64
+
+_TYPED = str.maketrans(
+    characters.TYPED
+    | dict.fromkeys(characters.chars(characters.LINE_BREAKS), " ")
+    | {char: chr(ord(char) - 0xFEE0) for char in characters.chars("FF01-FF5E")}
+    | {"\u2013": "-", "\u2014": "--", "\u06cc": "\u064a", "\u06a9": "\u0643"}
+)
+_ACCENTED = (
+    "00C0-024F 0386 0388-038A 038C 038E-0390 03AA-03B0 03CA-03CE 0400-04FF 0622-0626 06C0-06D3 "
+    "0929-095F 09CB-09CC 09DC-09DD 09DF 0B94 0BCA-0BCC 1E00-1EFF 304C-3094 30AC-30FA AC00-D7A3"
+)
+_COMPOSED = re.compile(f"[{characters.pattern(_ACCENTED)}]")
+_MARKS = re.compile(f"[{characters.pattern('0300-036F 05B0-05C2 064B-0655 093C 094D')}]{{2,32}}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,8 +70,28 @@ class MasterKey:
 
 
 def passphrase_bytes(passphrase: str) -> bytes:
-    """Keyboards differ in how they compose accents, and add spaces around words."""
-    if not (words := unicodedata.normalize("NFC", passphrase).strip()):
+    """Format 1's rule: NFC, and trimmed. Sorting the marks first keeps NFC from being quadratic."""
+    parts = "".join(unicodedata.normalize("NFD", char) for char in passphrase)
+    runs = groupby(parts, lambda char: unicodedata.combining(char) > 0)
+    ordered = "".join(char for _, run in runs for char in sorted(run, key=unicodedata.combining))
+    return _encoded(unicodedata.normalize("NFC", ordered).strip())
+
+
+def fold_passphrase(passphrase: str) -> bytes:
+    """Format 2's rule: the same bytes however a keyboard types the same words.
+
+    Unicode never changes how an assigned character decomposes, and the ranges hold no others.
+    """
+    text = " ".join(filter(None, passphrase.translate(_TYPED).split(" ")))
+    text = _COMPOSED.sub(lambda char: unicodedata.normalize("NFD", char[0]), text)
+    text = _MARKS.sub(lambda run: unicodedata.normalize("NFD", run[0]), text)
+    first = len(text) - len(text.lstrip("\"'([¿¡"))
+    rest = re.sub("^(?:I\u0307|\u0131)", "i", text[first:])  # A Turkish keyboard's two i's.
+    return _encoded(text[:first] + rest[:1].translate(characters.LOWER) + rest[1:])
+
+
+def _encoded(words: str) -> bytes:
+    if not words:
         raise EmptyPassphrase
     try:
         return words.encode()

@@ -1,6 +1,12 @@
 """The stated limits, and the checks that refuse a request before any model work."""
 
-from stega_core.errors import EmptySecret, InvalidPrompt, SecretTooLarge, TextTooLarge
+from stega_core.errors import (
+    EmptySecret,
+    InvalidPrompt,
+    InvalidSecret,
+    SecretTooLarge,
+    TextTooLarge,
+)
 from stega_core.story.profiles import profile_named
 
 FORMAT_VERSION = 1
@@ -16,8 +22,22 @@ MAX_STORY_TOKENS = 1200
 """With the longest prompt, at four tokens a character, this still fits the model's context."""
 
 
-def check_request(secret: bytes, *, prompt: str | None = None, profile: str = "default") -> None:
+def check_request(
+    secret: bytes | str, *, prompt: str | None = None, profile: str = "default"
+) -> None:
     """Raises what `hide` would for these arguments, with no model."""
+    secret_bytes(secret)
+    profile_named(profile)
+    if prompt is not None:
+        clean_prompt(prompt)
+
+
+def secret_bytes(secret: bytes | str) -> bytes:
+    """A secret given as text is hidden, and comes back, as its UTF-8."""
+    try:
+        secret = secret.encode() if isinstance(secret, str) else bytes(memoryview(secret))
+    except (TypeError, UnicodeEncodeError):
+        raise InvalidSecret from None
     if not secret:
         raise EmptySecret
     if len(secret) > MAX_SECRET_BYTES:
@@ -25,9 +45,7 @@ def check_request(secret: bytes, *, prompt: str | None = None, profile: str = "d
             f"The secret is over the limit of {MAX_SECRET_BYTES:,} bytes. "
             "Encrypt it with another tool, and hide only that key."
         )
-    profile_named(profile)
-    if prompt is not None:
-        clean_prompt(prompt)
+    return secret
 
 
 def clean_prompt(prompt: str) -> str:

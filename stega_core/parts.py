@@ -20,6 +20,9 @@ Progress = Callable[[float], object]
 
 ATTEMPTS = 12
 
+LONG_SECRET = 256
+"""In bytes. The engine lets other calls go before a longer one."""
+
 
 class Meter:
     """Turns each part's progress into one figure that never falls."""
@@ -40,6 +43,17 @@ class Meter:
 
         return tick
 
+    def watched(self, job: Job[T]) -> Job[T]:
+        """The same job, with a tick before each of its passes."""
+        try:
+            feed = next(job)
+            while True:
+                self.tick()
+                feed = job.send((yield feed))
+        except StopIteration as finished:
+            result: T = finished.value
+            return result
+
     def finish(self) -> None:
         if self._report:
             self._report(1.0)
@@ -50,7 +64,9 @@ def packed_parts(
 ) -> list[bytes]:
     """The packed secret in even pieces, each small enough for one story."""
     meter.tick()
-    [packed] = model.engine.run([pack(model, secret, form.padded_size)])
+    [packed] = model.engine.run(
+        [pack(model, secret, form.padded_size)], long=len(secret) > LONG_SECRET
+    )
     meter.parts = count = -(-len(packed) // profile.part_bytes)
     cuts = [len(packed) * index // count for index in range(count + 1)]
     return [packed[start:end] for start, end in pairwise(cuts)]

@@ -16,7 +16,7 @@ from stega_core.compression import unpack
 from stega_core.format import Format
 from stega_core.hashing import sha256
 from stega_core.keys import passphrase_bytes, stretch
-from stega_core.limits import MAX_STORY_CHARS, check_request, check_text, clean_prompt
+from stega_core.limits import MAX_STORY_CHARS, check_request, check_text, clean_prompt, secret_bytes
 from stega_core.model import Model
 from stega_core.model.engine import Job
 from stega_core.parts import Meter, Progress, attempt, check_unpacking, packed_parts, persist
@@ -49,7 +49,7 @@ class _Part:
 def hide_with_passphrase(
     model: Model,
     passphrase: str,
-    secret: bytes,
+    secret: bytes | str,
     *,
     prompt: str | None = None,
     profile: str = "default",
@@ -68,13 +68,14 @@ def hide_with(
     rng: Random,
     model: Model,
     passphrase: str,
-    secret: bytes,
+    secret: bytes | str,
     prompt: str | None = None,
     profile: str = "default",
     progress: Progress | None = None,
 ) -> list[str]:
     """For experiments that must repeat. A seeded `rng` makes the salts guessable."""
     check_request(secret, prompt=prompt, profile=profile)
+    secret = secret_bytes(secret)
     check_profile(profile)
     form = FORMAT_1
     opener, prompt = _Opener(model, form, passphrase), prompt and clean_prompt(prompt)
@@ -115,10 +116,12 @@ def hide_with(
     return stories
 
 
-def reveal_with_passphrase(model: Model, passphrase: str, text: str) -> bytes:
+def reveal_with_passphrase(
+    model: Model, passphrase: str, text: str, *, progress: Progress | None = None
+) -> bytes:
     """The exact secret in `text`, which has all its stories and starts with one of them."""
     check_text(text)
-    parts = set(_Opener(model, FORMAT_1, passphrase).open_all(FORMAT_1.fold(text)))
+    parts = set(_Opener(model, FORMAT_1, passphrase, progress).open_all(FORMAT_1.fold(text)))
     if not parts:
         raise errors.WrongPassphrase
     first = min(parts, key=lambda part: part.number)
@@ -130,7 +133,7 @@ def reveal_with_passphrase(model: Model, passphrase: str, text: str) -> bytes:
     ordered = [pieces[number] for number in sorted(pieces)]
     if _check(ordered) != first.check:
         raise errors.SeveralSecrets
-    return model.engine.run([unpack(model, b"".join(ordered))])[0]
+    return model.engine.run([unpack(model, b"".join(ordered), Meter(progress).tick)])[0]
 
 
 def _check(pieces: list[bytes]) -> bytes:
@@ -138,7 +141,10 @@ def _check(pieces: list[bytes]) -> bytes:
 
 
 class _Opener:
-    def __init__(self, model: Model, form: Format, passphrase: str) -> None:
+    def __init__(
+        self, model: Model, form: Format, passphrase: str, progress: Progress | None = None
+    ) -> None:
+        self._meter = Meter(progress)
         self._model, self._form = model, form
         self._profiles = list(_TRIED.values())
         self.key = cache(partial(stretch, passphrase_bytes(passphrase)))
@@ -166,7 +172,9 @@ class _Opener:
         largest = [overhead + _HEADER_BYTES + profile.part_bytes for profile in profiles]
         pairs = zip(profiles, largest, strict=True)
         readings = [Reading(model, form, profile, draft.tokens, size) for profile, size in pairs]
-        model.engine.run([read(model, form, form.continuation, tokens, lead, readings)])
+        model.engine.run(
+            [self._meter.watched(read(model, form, form.continuation, tokens, lead, readings))]
+        )
         for reading, limit in zip(readings, largest, strict=True):
             for size in range(overhead + 8, limit + 1):
                 for message in reading.extractor.messages(size):

@@ -9,6 +9,7 @@ from stega_core.keys import SIV_KEY_BYTES, MasterKey
 from stega_core.limits import check_text
 from stega_core.model import Model
 from stega_core.model.engine import Job
+from stega_core.parts import Meter, Progress
 from stega_core.rows import Match, Row, matches
 from stega_core.story.paste import fold
 from stega_core.story.reader import Reading, read, tokens_at
@@ -27,7 +28,14 @@ class Revealed:
     """Of the rows that held it."""
 
 
-def reveal(model: Model, keys: Sequence[MasterKey], text: str, rows: Iterable[Row]) -> Revealed:
+def reveal(
+    model: Model,
+    keys: Sequence[MasterKey],
+    text: str,
+    rows: Iterable[Row],
+    *,
+    progress: Progress | None = None,
+) -> Revealed:
     """The exact secret in `text`, or a RevealError. Rows of other stories are passed over."""
     check_text(text)
     line, rows, keyring = fold(text), list(rows), {key.id: key for key in keys}
@@ -36,9 +44,10 @@ def reveal(model: Model, keys: Sequence[MasterKey], text: str, rows: Iterable[Ro
         foreign = rows and not any(row.key_id in keyring for row in rows)
         raise errors.WrongKey if foreign else errors.NoStory
     found.sort(key=lambda match: not match.starts)  # A sure match explains a failure best.
-    jobs = (_open_match(model, keyring[match.row.key_id], match, line) for match in found)
+    meter = Meter(progress)
+    jobs = (meter.watched(_open_match(model, keyring[m.row.key_id], m, line)) for m in found)
     series, packed = _join([match.row for match in found], model.engine.run(jobs))
-    return Revealed(model.engine.run([unpack(model, packed)])[0], series)
+    return Revealed(model.engine.run([unpack(model, packed, meter.tick)])[0], series)
 
 
 def open_part(

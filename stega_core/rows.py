@@ -4,11 +4,13 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.hmac import HMAC
 
+from stega_core.errors import InvalidRow
 from stega_core.keys import MasterKey
 from stega_core.limits import check_text
 from stega_core.story.paste import fold
@@ -46,6 +48,25 @@ class Row:
         bound = [self.version, self.prompt, self.lead, self.bit_length, self.profile]
         bound += [self.fingerprint, self.series.hex(), self.part, self.parts]
         return json.dumps(bound, separators=(",", ":")).encode()
+
+    def to_json(self) -> str:
+        """One object, with the fields' names as its keys and their bytes in hexadecimal."""
+        return json.dumps(asdict(self), default=bytes.hex)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Row":
+        """Reads what `to_json` wrote."""
+        kinds = {field.name: field.type for field in fields(cls)}
+        try:
+            values: dict[str, Any] = {
+                name: bytes.fromhex(value) if kinds[name] is bytes else value
+                for name, value in json.loads(text).items()
+            }
+        except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+            raise InvalidRow from None
+        if {name: type(value) for name, value in values.items()} != kinds:
+            raise InvalidRow
+        return cls(**values)
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ class Model:
 def load_model(
     source: str = DEFAULT_MODEL,
     *,
-    cache_dir: Path | None = None,
+    cache_dir: Path | str | None = None,
     backend: str = "auto",
     threads: int | None = None,
 ) -> Model:

@@ -9,17 +9,15 @@ from platformdirs import user_cache_path
 from stega_core.errors import ModelUnavailable, UnsupportedModel
 from stega_core.hashing import sha256
 from stega_core.model.bundle import Bundle
-
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
-_REVISIONS = {
-    DEFAULT_MODEL: "a10cc1512eabd3dde888204e902eca88bddb4951",
-    SMALL_MODEL: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
-}
-"""Pinned, because a new upload would leave every earlier story unreadable."""
+from stega_core.model.pins import DEFAULT_MODEL as DEFAULT_MODEL
+from stega_core.model.pins import PINS, check_files, pin_of
+from stega_core.model.pins import SMALL_MODEL as SMALL_MODEL
 
 EXIT_UNSUPPORTED = 3
+
+
+def _revision(name: str) -> str | None:
+    return PINS[name].revision if name in PINS else None
 
 
 def model_folder(source: str) -> Path:
@@ -32,7 +30,7 @@ def model_folder(source: str) -> Path:
     try:
         folder = snapshot_download(
             name,
-            revision=revision or _REVISIONS.get(name),
+            revision=revision or _revision(name),
             allow_patterns=["*.json", "*.jinja", "*.safetensors"],
             ignore_patterns=["*/*"],
         )
@@ -47,14 +45,16 @@ def model_folder(source: str) -> Path:
 def _identity(source: str) -> str:
     """What changes when the model's files do."""
     if not Path(source).is_dir():
-        return f"{source} {_REVISIONS.get(source)}"
+        return f"{source} {_revision(source)}"
     files = sorted(path for path in Path(source).resolve().iterdir() if path.is_file())
     return repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
 
 
 def _convert(source: str, target: Path) -> None:
-    folder = str(model_folder(source))
-    command = [sys.executable, "-P", "-m", "stega_core.model.convert", folder, str(target)]
+    folder = model_folder(source)
+    if pin := pin_of(source):
+        check_files(pin, folder)
+    command = [sys.executable, "-P", "-m", "stega_core.model.convert", str(folder), str(target)]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     lines = (result.stdout or result.stderr).strip().splitlines()
     reason = lines[-1] if lines else f"exit status {result.returncode}; is memory short?"
@@ -64,21 +64,30 @@ def _convert(source: str, target: Path) -> None:
         raise ModelUnavailable(f"The model {source} can't be stored in {target.parent}: {reason}.")
 
 
-def load_bundle(source: str, cache_dir: Path | None = None) -> Bundle:
-    folder = cache_dir or user_cache_path("stega-bot")
+def _cached(source: str, path: Path) -> Bundle | None:
+    """A cache made from damaged files agrees with itself, so a known model's is held to its pin."""
+    bundle, pin = Bundle.load(path), pin_of(source)
+    return None if bundle and pin and bundle.fingerprint != pin.fingerprint else bundle
+
+
+def load_bundle(source: str, cache_dir: Path | str | None = None) -> Bundle:
+    folder = Path(cache_dir or user_cache_path("stega-bot"))
     try:
         path = folder / f"{sha256(_identity(source).encode()).hex()[:32]}.v1"
-        if bundle := Bundle.load(path):
+        if bundle := _cached(source, path):
             return bundle
         from filelock import FileLock
 
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            if bundle := Bundle.load(path):  # Another process made it while this one waited.
+            if bundle := _cached(source, path):  # Another process made it meanwhile.
                 return bundle
             _convert(source, path)
-            if bundle := Bundle.load(path):
+            if bundle := _cached(source, path):
                 return bundle
     except OSError as error:
         raise ModelUnavailable(f"The model can't be loaded: {error}.") from None
-    raise ModelUnavailable(f"The model in {folder} doesn't match its fingerprint. Check the disk.")
+    raise ModelUnavailable(
+        f"The quantised model {path} doesn't match its fingerprint, though it was just made. "
+        "Check the disk and the memory, or reinstall stega-bot."
+    )

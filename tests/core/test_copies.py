@@ -13,7 +13,7 @@ ANY_STORY = {
     "re-wrapped": lambda text: textwrap.fill(text, 31, break_long_words=False),
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "blank lines lost": lambda text: text.replace("\n\n", "\n"),
-    "line breaks lost": lambda text: re.sub(r"(?<=\.)\n\n(?=[A-Z])", "", text),
+    "line breaks lost": lambda text: text.replace("\n\n", ""),
     "blank lines added": lambda text: "\n\n" + text.replace(". ", ".\n\n\n") + "\n \n",
     "doubled spaces": lambda text: text.replace(" ", "  "),
     "no-break spaces": lambda text: text.replace(" a", "\xa0a").replace(" t", "\u202ft"),
@@ -50,6 +50,11 @@ def test_a_copy_of_a_passphrase_story_folds_to_the_same_line(locked, form):
     assert ANY_STORY[form](SAMPLE) != SAMPLE
     for text in (SAMPLE, locked):
         assert fold(ANY_STORY[form](text)).rstrip('"') == fold(text).rstrip('"')
+
+
+def test_a_lost_line_break_beside_a_quotation_mark_is_put_back():
+    for text in ('He left.\n\n"Wait," I said.', 'I said, "Go!"\n\nHe left.', 'I "no."\n\n"Yes."'):
+        assert fold(text.replace("\n", "")) == text.replace("\n\n", " ")
 
 
 def mixed(rng, text, forms):

@@ -1,15 +1,16 @@
 """Requests share forward passes, and never notice."""
 
 import threading
+import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from random import Random
 
 import numpy as np
 import pytest
 
-from stega_core import hide
+from stega_core import hide, reveal
 from stega_core.hiding import hide_with
-from stega_core.model.engine import Engine, Feed
+from stega_core.model.engine import PASS_COST, PASS_TOKENS, Engine, Feed, aside
 
 
 class Recording:
@@ -79,6 +80,66 @@ def test_a_call_with_many_jobs_leaves_room_for_another(model):
         engine.cancel_all()
         with pytest.raises(CancelledError):
             long.result()
+
+
+class Counting:
+    """A back end with no model, whose clock is the work that it has done."""
+
+    def __init__(self):
+        self.work = 0
+
+    def new_cache(self):
+        return []
+
+    def forward(self, steps):
+        self.work += PASS_COST + sum(len(step.tokens) for step in steps)
+        time.sleep(0)
+        return [np.zeros((step.rows, 1), np.float32) for step in steps]
+
+
+@pytest.mark.parametrize(("jobs", "size"), [(52, 1), (52, 256), (1, 256), (1, 2000)])
+def test_a_short_call_beside_eight_long_ones_takes_little_longer_and_starves_none(jobs, size):
+    engine = Engine(Counting())
+
+    def endless():
+        while True:
+            yield Feed([0] * size)
+
+    def short():
+        began = engine.backend.work
+        for count in (64, 50, *[1] * 15):  # A story is read, and its secret unpacked.
+            yield Feed([0] * count)
+        return engine.backend.work - began
+
+    [idle] = engine.run([short()])
+    with ThreadPoolExecutor(8) as pool:
+        for caller in range(8):
+            pool.submit(engine.run, [endless() for _ in range(jobs)], long=True)
+            while len(engine._calls) <= caller:
+                time.sleep(0)
+        waits = engine.run([short()]) + engine.run([short()])
+        engine.cancel_all()
+    assert idle < min(waits) <= max(waits) + PASS_TOKENS <= 3 * idle
+
+
+def test_a_feed_may_take_back_tokens_span_passes_and_wait_for_work_aside(model):
+    tokens = list(range(500, 505 + PASS_TOKENS))
+
+    def straight():
+        return (yield Feed(tokens, 8))
+
+    def winding():
+        yield Feed([*tokens[:-8], 7, 8, 9])
+        assert (yield from aside(threading.current_thread)) is caller
+        return (yield Feed(tokens[-8:], 8, back=3))
+
+    caller = threading.current_thread()
+    np.testing.assert_array_equal(*model.engine.run([straight(), winding()]))
+
+
+def test_raising_from_progress_cancels_a_reveal(model, key, story):
+    with pytest.raises(ZeroDivisionError):
+        reveal(model, [key], story.text, [story.row], progress=lambda share: 1 / 0)
 
 
 def test_one_calls_failure_spares_the_others(model):

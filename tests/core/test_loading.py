@@ -3,14 +3,17 @@
 import json
 import shutil
 from dataclasses import asdict, make_dataclass, replace
+from subprocess import CompletedProcess
 
 import pytest
 import torch
 from transformers import LlamaConfig, LlamaForCausalLM
 
 from stega_core import SMALL_MODEL, errors, load_model, reveal
+from stega_core.hashing import sha256
+from stega_core.model import loading, pins
 from stega_core.model.bundle import Bundle
-from stega_core.model.convert import convert
+from stega_core.model.convert import convert, main
 from stega_core.model.loading import model_folder
 from stega_core.model.weights import Shape
 
@@ -49,7 +52,7 @@ def test_a_folder_loads_and_its_damaged_cache_is_made_again(folder, tmp_path, ke
     for damaged in (b"", sound[:100], sound[:-1], sound[:-1] + bytes([sound[-1] ^ 1])):
         path.write_bytes(damaged)
         assert Bundle.load(path) is None
-    assert load_model(str(folder), cache_dir=cache).fingerprint == other.fingerprint
+    assert load_model(str(folder), cache_dir=str(cache)).fingerprint == other.fingerprint
     assert path.read_bytes() == sound
 
 
@@ -93,6 +96,31 @@ def test_a_field_added_to_the_shape_leaves_the_fingerprint_alone(original):
     wider = make_dataclass("Wider", [("gain", float, 1.0)], bases=(Shape,), frozen=True)
     weights = replace(bundle.weights, shape=wider(**asdict(bundle.weights.shape)))
     assert replace(bundle, weights=weights).fingerprint == bundle.fingerprint
+
+
+def test_damaged_weights_are_named_and_their_cache_does_not_outlive_them(
+    original, folder, tmp_path, monkeypatch
+):
+    weights, cache, sound = folder / "model.safetensors", tmp_path / "cache", convert(original)
+    files = {weights.name: sha256(weights.read_bytes()).hex()}
+    monkeypatch.setitem(pins.PINS, "known/model", pins.Pin("1", sound.fingerprint, files))
+    monkeypatch.setattr(loading, "model_folder", lambda source: folder)
+    monkeypatch.setattr(  # In this process, which has imported torch already.
+        loading.subprocess,
+        "run",
+        lambda command, **_: CompletedProcess(command, main(*command[-2:]), "", ""),
+    )
+    loading.load_bundle("known/model", cache)
+    weights.write_bytes(weights.read_bytes()[:-65536] + bytes(65536))
+    convert(folder).save(*cache.glob("*.v1"))
+    with pytest.raises(errors.ModelUnavailable, match=f"damaged. Delete {weights} and"):
+        loading.load_bundle("known/model", cache)
+    shutil.copy(original / weights.name, weights)
+    assert loading.load_bundle("known/model", cache).fingerprint == sound.fingerprint
+
+
+def test_the_pins_are_those_of_the_published_files():
+    pins.check_files(pins.PINS[SMALL_MODEL], model_folder(SMALL_MODEL))
 
 
 def test_a_model_that_is_nowhere_is_named(tmp_path):

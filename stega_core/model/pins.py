@@ -1,0 +1,58 @@
+"""The known models. A new upload or a damaged copy would write stories that nobody else reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from stega_core.errors import ModelUnavailable
+from stega_core.hashing import sha256_of
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@dataclass(frozen=True)
+class Pin:
+    revision: str
+    fingerprint: str
+    files: Mapping[str, str]
+    """The start of each file's SHA-256. It only names a bad file: the fingerprint decides."""
+
+
+_TOKENIZER = {
+    "tokenizer.json": "9ca9acddb6525a19",
+    "tokenizer_config.json": "4ec77d44f62efeb3",
+    "special_tokens_map.json": "2b7379f3ae813529",
+}
+
+PINS = {
+    DEFAULT_MODEL: Pin(
+        "a10cc1512eabd3dde888204e902eca88bddb4951",
+        "343689161d898ed802a76d1ae2dbf617c6d5548babcae16c959b664d6c42347f",
+        {"model.safetensors": "e6bffe7435d7ddc1", "config.json": "224f72354f10d617", **_TOKENIZER},
+    ),
+    SMALL_MODEL: Pin(
+        "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+        "f3c23ed5d5cb269836ed8f3347bf3d49bb58726427ab9a52a41c724a0edeb69e",
+        {"model.safetensors": "5af571cbf074e6d2", "config.json": "8eb740e8bbe4cff9", **_TOKENIZER},
+    ),
+}
+
+
+def pin_of(source: str) -> Pin | None:
+    """For a known model's name, alone or with the pinned revision."""
+    name, _, revision = source.partition("@")
+    pin = PINS.get(name)
+    return pin if pin and revision in ("", pin.revision) and not Path(source).is_dir() else None
+
+
+def check_files(pin: Pin, folder: Path) -> None:
+    for name, expected in pin.files.items():
+        with (folder / name).open("rb") as file:
+            found = sha256_of(iter(partial(file.read, 1 << 20), b"")).hex()
+        if not found.startswith(expected):
+            raise ModelUnavailable(
+                f"The model's file {name} is damaged. Delete {(folder / name).resolve()} and run "
+                "this again, which downloads it anew."
+            )

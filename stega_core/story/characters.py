@@ -1,0 +1,39 @@
+"""The ranges of characters that format 2 lists. Platforms' Unicode tables differ: none is asked."""
+
+
+def listed(ranges: str) -> list[range]:
+    """Reads code points as the format's page writes them: `00C0-00D6 00F8`."""
+    ends = [item.split("-") for item in ranges.split()]
+    return [range(int(pair[0], 16), int(pair[-1], 16) + 1) for pair in ends]
+
+
+def chars(ranges: str) -> str:
+    return "".join(chr(code) for span in listed(ranges) for code in span)
+
+
+def pattern(ranges: str) -> str:
+    """The inside of a regular expression's brackets."""
+    return "".join(rf"\U{span[0]:08x}-\U{span[-1]:08x}" for span in listed(ranges))
+
+
+SPACES = "0009 000B-000C 0020 00A0 1680 2000-200A 202F 205F 3000"
+LINE_BREAKS = "000A 000D 0085 2028-2029"
+INVISIBLES = "00AD 034F 061C 180E 200B-200F 202A-202E 2060-2064 2066-2069 FE00-FE0F FEFF"
+
+TYPED = (
+    dict.fromkeys(chars(SPACES), " ")
+    | dict.fromkeys(chars(INVISIBLES), "")
+    | dict.fromkeys(chars("00B4 02BC 2018-201B 2032 2039-203A"), "'")
+    | dict.fromkeys(chars("00AB 00BB 201C-201F 2033"), '"')
+    | dict.fromkeys(chars("2010-2011"), "-")
+    | {"\u2026": "..."}
+)
+"""What keyboards and apps put in a text, and what was meant."""
+
+_CAPITALS = {
+    "0041-005A 00C0-00D6 00D8-00DE 0391-03A1 03A3-03A9 0410-042F": 32,
+    "0400-040F": 80,
+    "0531-0556": 48,
+    "0110 0141 0152 0490": 1,
+}
+LOWER = {ord(c): ord(c) + step for ranges, step in _CAPITALS.items() for c in chars(ranges)}
