@@ -13,6 +13,7 @@ import transformers
 from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
 
 from bot.voice.audio import RATE, Samples
+from bot.voice.checkpoint import checkpoint_folder
 from bot.voice.errors import VoiceError
 from bot.voice.hypothesis import Hypothesis, NBest, Token
 
@@ -33,13 +34,14 @@ class _Beam:
 
 
 class Whisper:
-    """An English-only Whisper checkpoint, from a hub name or a folder."""
+    """An English-only Whisper checkpoint, from a folder, or a hub NAME or NAME@REVISION."""
 
     def __init__(self, source: str) -> None:
+        folder = checkpoint_folder(source)
         # bfloat16 is faster only where the CPU has instructions for it.
         self._dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
-        self._model = AutoModelForSpeechSeq2Seq.from_pretrained(source, dtype=self._dtype)
-        processor: Any = AutoProcessor.from_pretrained(source)  # type: ignore[no-untyped-call]
+        self._model = AutoModelForSpeechSeq2Seq.from_pretrained(folder, dtype=self._dtype)
+        processor: Any = AutoProcessor.from_pretrained(folder)  # type: ignore[no-untyped-call]
         self._extractor = processor.feature_extractor
         self._tokenizer = processor.tokenizer
         config = self._model.generation_config
