@@ -1,6 +1,6 @@
 """From a recording to its transcript, with the names that may be misheard."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bot.values import Dictation, Doubt
 from bot.voice import audio
@@ -12,13 +12,15 @@ from bot.voice.network import Network
 _ALTERNATIVES = 3
 
 
-def dictate(recording: bytes, whisper_model: str) -> Dictation:
+def dictate(recording: bytes, whisper_model: str, names: Sequence[str] = ()) -> Dictation:
+    """`names` are hints of how to spell what may be said, likeliest first. They aren't trusted."""
     windows = audio.windows(audio.decode(recording))
     if not windows:
         raise NoSpeech
     from bot.voice.whisper import load_whisper  # Only now, so that bad audio is refused at once.
 
-    return transcript(map(load_whisper(whisper_model).recognise, windows), Detector.shipped())
+    whisper = load_whisper(whisper_model)
+    return transcript((whisper.recognise(window, names) for window in windows), Detector.shipped())
 
 
 def transcript(heard: Iterable[NBest], detector: Detector) -> Dictation:

@@ -5,6 +5,7 @@ mask lets it see only its ancestors. So the beams share one encoding of the audi
 cross-attention keys, and no cache is ever copied or reordered.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
 from bot.voice.audio import RATE, Samples
 from bot.voice.checkpoint import checkpoint_folder
 from bot.voice.errors import VoiceError
+from bot.voice.hints import hint_tokens
 from bot.voice.hypothesis import Hypothesis, NBest, Token
 
 BEAMS = 8
@@ -48,6 +50,7 @@ class Whisper:
         if config.is_multilingual:
             raise ValueError("not an English-only model")
         self._prompt = [config.decoder_start_token_id, config.no_timestamps_token_id]
+        self._earlier_text = self._tokenizer.convert_tokens_to_ids("<|startofprev|>")
         self._no_speech = config.no_timestamps_token_id - 1
         self._end = config.eos_token_id
         self._banned = torch.zeros(self._model.config.vocab_size)
@@ -55,12 +58,29 @@ class Whisper:
         self._banned[self._end + 1 :] = -torch.inf
         self._banned_first = config.begin_suppress_tokens
 
+    def recognise(self, window: Samples, names: Sequence[str] = ()) -> NBest:
+        return self.search(self.encode(window), len(window), names)
+
     @torch.inference_mode()
-    def recognise(self, window: Samples) -> NBest:
+    def encode(self, window: Samples) -> Any:
         spectrum = self._extractor(window, sampling_rate=RATE, return_tensors="pt").input_features
-        encoded = self._model.model.encoder(spectrum.to(self._dtype))
+        return self._model.model.encoder(spectrum.to(self._dtype))
+
+    @torch.inference_mode()
+    def search(self, encoded: Any, samples: int, names: Sequence[str] = ()) -> NBest:
+        """Decode an encoded window that had so many samples, with `names` as hints."""
+        hints = hint_tokens(names, self._tokens)
+        prompt = [self._earlier_text, *hints, *self._prompt] if hints else self._prompt
+        # Whether anyone speaks is read from a start mark that sees no hint, in a branch of its own.
+        probe = self._prompt[:1] if hints else []
+        sees = torch.ones(len(probe + prompt), len(probe + prompt), dtype=torch.bool).tril()
+        sees[len(probe) :, : len(probe)] = False
         opening = self._model(
-            encoder_outputs=encoded, decoder_input_ids=torch.tensor([self._prompt]), use_cache=True
+            encoder_outputs=encoded,
+            decoder_input_ids=torch.tensor([probe + prompt]),
+            decoder_position_ids=torch.tensor([[*range(len(probe)), *range(len(prompt))]]),
+            decoder_attention_mask=sees[None, None],
+            use_cache=True,
         )
         no_speech = float(opening.logits[0, 0].float().softmax(-1)[self._no_speech])
         logits = opening.logits[0, -1:].float()
@@ -68,8 +88,8 @@ class Whisper:
 
         live: list[_Beam] = [_Beam()]
         ended: list[_Beam] = []
-        sees = torch.ones(1, len(self._prompt), dtype=torch.bool)
-        for step in range(16 + TOKENS_PER_SECOND * len(window) // RATE):
+        sees = sees[-1:]
+        for step in range(16 + TOKENS_PER_SECOND * samples // RATE):
             live, parents, finished = self._extend(live, logits)
             ended = sorted(ended + finished, key=lambda beam: -beam.rank)[:BEAMS]
             if len(ended) == BEAMS and live[0].rank <= ended[-1].rank:
@@ -78,11 +98,16 @@ class Whisper:
             logits = self._model(
                 encoder_outputs=encoded,
                 decoder_input_ids=torch.tensor([[beam.ids[-1] for beam in live]]),
-                decoder_position_ids=torch.full((1, BEAMS), len(self._prompt) + step),
+                decoder_position_ids=torch.full((1, BEAMS), len(prompt) + step),
                 decoder_attention_mask=sees[None, None],
                 cache=opening.cache,
             ).logits[0]
         return NBest(tuple(self._spell(beam) for beam in ended or live), no_speech)
+
+    def _tokens(self, text: str) -> list[int]:
+        return list(
+            self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
+        )
 
     def _extend(
         self, live: list[_Beam], logits: torch.Tensor

@@ -1,0 +1,36 @@
+"""Names that the speaker may say, as the text that Whisper is told came before the recording.
+
+Other people choose these names, so only a little plain text gets through.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+MAX_NAMES = 12
+MAX_TOKENS = 96  # With the longest transcript, this fits the decoder's 448 positions.
+
+_MAX_GIVEN = 100
+_MAX_CHARACTERS = 40
+_MAX_WORDS = 3
+# Latin letters only. Digits could sway a dictated number, and `<|` begins Whisper's special tokens.
+_LETTERS = "[A-Za-zÀ-ÖØ-öø-ƿǄ-ɏḀ-ỿ]+"
+_WORD = re.compile(f"{_LETTERS}(?:['’-]{_LETTERS})*")
+
+
+def hint_tokens(names: Iterable[str], encode: Callable[[str], list[int]]) -> list[int]:
+    """The tokens of as many of the first names as fit, or none if no name is usable."""
+    plain = dict.fromkeys(filter(None, map(_plain, islice(names, _MAX_GIVEN))))
+    kept = list(plain)[:MAX_NAMES]
+    while kept:
+        tokens = encode(f" {', '.join(kept)}.")
+        if len(tokens) <= MAX_TOKENS:
+            return tokens
+        kept.pop()
+    return []
+
+
+def _plain(name: str) -> str:
+    words = _WORD.findall(unicodedata.normalize("NFC", name[:_MAX_CHARACTERS]))
+    return " ".join(words[:_MAX_WORDS])
