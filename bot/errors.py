@@ -32,6 +32,13 @@ class OlderDatabase(StorageError):
     message = "This database is from an older release. Back it up, then run `stega db upgrade`."
 
 
+class KeyNeeded(SettingsError):
+    message = (
+        "The upgrade signs who may read what, and this is not the deployment's master key. "
+        "Set STEGA_MASTER_KEY to that key, and run `stega db upgrade`."
+    )
+
+
 class ForeignSeal(StegaError):
     message = "This was sealed under a master key that this process lacks. Run `stega doctor`."
 

@@ -13,6 +13,7 @@ services:
 
   worker:
     extends: {file: compose.yaml, service: bot}
+    image: stega-bot-worker # Two services that build one tag race for it.
     command: [worker]
     environment: *database
     depends_on: {postgres: {condition: service_healthy}}

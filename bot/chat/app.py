@@ -2,81 +2,106 @@
 
 import asyncio
 import logging
+from collections.abc import Coroutine
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from telegram import BotCommandScopeAllGroupChats, BotCommandScopeAllPrivateChats, Update
+from telegram import BotCommandScopeAllGroupChats, BotCommandScopeAllPrivateChats
 from telegram.error import InvalidToken, TelegramError
-from telegram.ext import TypeHandler
 
 from bot.chat import housekeeping
-from bot.chat.handlers.dispatch import Dispatcher
+from bot.chat.inbox import Inbox
 from bot.chat.requests import RequestFollower
 from bot.chat.transport import connection
 from bot.chat.transport.api import FOREVER, Api
-from bot.chat.transport.connection import App
+from bot.chat.transport.deleter import Deleter
+from bot.chat.transport.directory import Members
+from bot.chat.transport.polling import Poller
+from bot.chat.transport.webhook import Webhook
+from bot.chat.turn import Turn
 from bot.chat.ui import texts
-from bot.errors import SettingsError, StorageDown
+from bot.errors import SettingsError
 from bot.jobs.runner import Runner
 from bot.jobs.watcher import QueueWatcher
 from bot.runtime.monitoring import Monitor
-from bot.runtime.retries import patience
-from bot.runtime.signals import stop_signal
+from bot.runtime.signals import Stop
 from bot.service import admin, chats, requests
+from bot.service.caller import Instance
 from bot.service.deployment import Deployment
 
 log = logging.getLogger(__name__)
+
+_DELIVERY_PATIENCE = 3600
+"""An outage of the Bot API must not pass for a reader who has left."""
 
 
 async def serve(
     deployment: Deployment, token: str, runner: Runner | None, monitor: Monitor
 ) -> None:
     """With no runner, workers do the model's work."""
-    app, stopping = connection.build(deployment.settings, token), stop_signal()
-    api, queue = Api(app.bot, deployment), QueueWatcher(deployment.database)
-    chores: list[asyncio.Task[object]]
-    chores = [asyncio.create_task(chore) for chore in (monitor.pulse(), queue.run())]
+    stop = Stop(deployment.settings.drain_seconds)
+    api = Api(connection.build(deployment.settings, token), deployment)
+    pulse = asyncio.create_task(monitor.pulse())
+    if await stop.unless_asked(_introduce(api)):
+        await _Bot(api, runner, stop).run(monitor)
+    pulse.cancel()
 
-    async def start() -> RequestFollower:
-        await _introduce(app, api, deployment)
-        follower = RequestFollower(deployment, api, queue, runner.changed.set if runner else int)
-        if runner:
-            chores.append(asyncio.create_task(runner.run(app.bot.id, queue.refresh)))
-        app.add_handler(TypeHandler(Update, Dispatcher(follower.instance, api)))
-        await app.start()
-        assert app.updater
-        await connection.listen(app.updater, api, deployment.settings)
-        return follower
 
-    starting, stopped = asyncio.create_task(start()), asyncio.create_task(stopping.wait())
-    chores += [stopped]
-    try:
-        await asyncio.wait([starting, stopped], return_when=asyncio.FIRST_COMPLETED)
-        if starting.cancel():
-            return
-        follower = starting.result()
-        chores.append(asyncio.create_task(housekeeping.run(follower, api, stopping)))
-        monitor.ready_when(database=deployment.is_alive)
-        log.info("@%s is ready", app.bot.username)
-        revoked = asyncio.create_task(connection.until_revoked(api, deployment.settings))
-        chores += [revoked, asyncio.create_task(_check_groups(api, deployment))]
-        await asyncio.wait([revoked, stopped], return_when=asyncio.FIRST_COMPLETED)
-        if revoked.done():
-            raise SettingsError(connection.BAD_TOKEN)
+class _Bot:
+    def __init__(self, api: Api, runner: Runner | None, stop: Stop) -> None:
+        self._api, self._runner, self._stop = api, runner, stop
+        self._deleter, self._queue = Deleter(api), QueueWatcher(api.deployment.database)
+        self._instance = Instance(api.deployment, api.bot.id, Members(api), self._deliver)
+        patient = replace(self._instance, directory=Members(api, _DELIVERY_PATIENCE))
+        turn = partial(Turn, api=api, deleter=self._deleter)
+        self._follower = RequestFollower(partial(turn, patient), self._queue)
+        self._inbox = Inbox(self._instance, api, partial(turn, self._instance))
+
+    def _deliver(self, request_id: str, user_id: int) -> None:
+        self._follower.start(request_id, user_id)
+        if self._runner:
+            self._runner.changed.set()
+
+    async def run(self, monitor: Monitor) -> None:
+        api, runner, stop = self._api, self._runner, self._stop
+        chores: list[Coroutine[Any, Any, None]] = [
+            self._queue.run(),
+            housekeeping.run(self._instance, self._follower.tasks, self._deleter, stop),
+            _check_groups(api),
+            *([runner.run(api.bot.id, self._queue.refresh)] if runner else []),
+        ]
+        running = [asyncio.create_task(chore) for chore in chores]
+        await stop.unless_asked(self._listen(monitor))
         monitor.draining()
-        await _drain(app, follower, deployment.settings.drain_seconds)
-    finally:
-        for chore in chores:
-            chore.cancel()
-    with patience(2), suppress(StorageDown):
-        await requests.let_go(follower.instance)
+        log.info("Stopping, with %d requests in hand", len(self._follower.tasks))
+        with suppress(TimeoutError):  # What is left stays recorded, and the next start finishes it.
+            async with asyncio.timeout(stop.seconds_to_work):
+                await self._inbox.tasks.finish()
+                await self._follower.tasks.finish()
+        for task in [*running, *self._inbox.tasks.values(), *self._follower.tasks.values()]:
+            task.cancel()
+        await requests.let_go(self._instance)
         if runner:
             await runner.finish(0)
 
+    async def _listen(self, monitor: Monitor) -> None:
+        api, receive, runner = self._api, self._inbox.receive, self._runner
+        url = api.deployment.settings.webhook_url
+        source = Webhook(api, receive, url) if url else Poller(api, receive)
+        await self._inbox.resume()
+        await source.start()
+        checks = runner.checks if runner else {"database": api.deployment.database.is_working}
+        monitor.ready_when(updates=lambda: source.is_receiving, **checks)
+        log.info("@%s is ready", api.bot.username)
+        await asyncio.gather(source.run(), connection.until_revoked(api, api.deployment.settings))
 
-async def _introduce(app: App, api: Api, deployment: Deployment) -> None:
-    bot = app.bot
+
+async def _introduce(api: Api) -> None:
+    bot, deployment = api.bot, api.deployment
     try:
-        await api.call(app.initialize, FOREVER)
+        await api.call(bot.initialize, FOREVER)
     except InvalidToken:
         raise SettingsError(connection.BAD_TOKEN) from None
     await chats.register(deployment, bot.username.lower(), bot.id)
@@ -89,27 +114,11 @@ async def _introduce(app: App, api: Api, deployment: Deployment) -> None:
         print(f"Open this one-time link to become the bot's owner: {link}", flush=True)
 
 
-async def _check_groups(api: Api, deployment: Deployment) -> None:
-    allowed = await chats.allowed_groups(deployment)
-    if unseen := [chat_id for chat_id in allowed if await api.title(chat_id) is None]:
+async def _check_groups(api: Api) -> None:
+    allowed = await chats.allowed_groups(api.deployment)
+    if unseen := [chat_id for chat_id in allowed if await Members(api).title(chat_id) is None]:
         log.warning(
             "This bot can't see %d of the admitted groups. Until it is added to them, it can't "
             "admit their members, or open the stories that were posted there.",
             len(unseen),
         )
-
-
-async def _drain(app: App, follower: RequestFollower, seconds: float) -> None:
-    """What is left after `seconds` stays recorded, and the next start finishes it."""
-    log.info("Stopping, with %d requests in hand", len(follower.tasks))
-    with suppress(TimeoutError, TelegramError):
-        async with asyncio.timeout(max(seconds, 5)):
-            assert app.updater
-            await app.updater.stop()
-            await app.stop()
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            while follower.tasks:
-                await asyncio.wait(list(follower.tasks.values()))
-    for task in list(follower.tasks.values()):
-        task.cancel()

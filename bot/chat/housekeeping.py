@@ -3,31 +3,19 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
-from telegram.error import TelegramError
-
-from bot.chat.requests import RequestFollower
-from bot.chat.transport.api import Api
+from bot.chat.transport.deleter import Deleter
+from bot.runtime.tasks import Tasks
 from bot.service import chats, requests
+from bot.service.caller import Instance
 
 log = logging.getLogger(__name__)
 
 
-async def run(follower: RequestFollower, api: Api, stopping: asyncio.Event) -> None:
-    instance = follower.instance
-
-    async def delete(chat_id: int, message_id: int) -> None:
-        with suppress(TelegramError):
-            await api.delete(chat_id, message_id, patience=10)
-            await api.deletions.done(chat_id, message_id)
-
-    async def delete_due() -> None:
-        await asyncio.gather(*(delete(*message) for message in await api.deletions.due()))
-
+async def run(instance: Instance, active: Tasks, deleter: Deleter, stopping: asyncio.Event) -> None:
     await asyncio.gather(
-        _every(1, lambda: requests.hold(instance, list(follower.tasks), not stopping.is_set())),
-        _every(1, delete_due),
+        _every(1, lambda: requests.hold(instance, list(map(str, active)), not stopping.is_set())),
+        _every(1, deleter.start_due),
         _every(5, lambda: chats.sweep(instance.deployment)),
     )
 

@@ -3,26 +3,25 @@
 Every step can be done again, so a request that a dead process left is simply started anew.
 """
 
-import asyncio
-import contextvars
 import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from telegram.error import TelegramError
 
+from bot.chat import trouble
 from bot.chat.delivery import post, secret, story, transcript
 from bot.chat.handlers import handoff
-from bot.chat.transport.api import FOREVER, Api
+from bot.chat.transport.api import FOREVER
 from bot.chat.turn import Turn
 from bot.chat.ui import keyboards, texts
 from bot.errors import ForeignSeal, Stale, Unreachable
 from bot.jobs.watcher import QueueWatcher
+from bot.runtime.tasks import Tasks
 from bot.service import requests
-from bot.service.caller import Instance
-from bot.service.deployment import Deployment
 from bot.service.requests import Pending
 from bot.values.conversation import Handoff
 from bot.values.work import Dictate, Exposed, Hide, Post, Reveal, Work
@@ -36,36 +35,33 @@ _ALL_EDITS_SECONDS = 0.2
 
 
 class RequestFollower:
-    def __init__(
-        self, deployment: Deployment, api: Api, queue: QueueWatcher, queued: Callable[[], object]
-    ) -> None:
-        self.instance = Instance(deployment, api.bot.id, api, self.start)
-        self.tasks: dict[str, asyncio.Task[None]] = {}
-        self._api, self._queue, self._queued = api, queue, queued
+    def __init__(self, new_turn: Callable[[int, str], Turn], queue: QueueWatcher) -> None:
+        self.tasks = Tasks()
+        self._new_turn, self._queue = new_turn, queue
         self._next_edit = 0.0
         self._foreign: set[str] = set()
 
-    def start(self, request_id: str) -> None:
-        if request_id not in self.tasks:
-            # A context of its own: unlike a handler, it waits out any outage.
-            task = asyncio.create_task(self._run(request_id), context=contextvars.Context())
-            self.tasks[request_id] = task
-            task.add_done_callback(lambda _: self.tasks.pop(request_id))
+    def start(self, request_id: str, user_id: int) -> None:
+        self.tasks.start(request_id, partial(self._follow, self._new_turn(user_id, request_id)))
 
-    async def _run(self, request_id: str) -> None:
-        request = await requests.load(self.instance.deployment, request_id)
-        if request is None:
-            return
-        turn = Turn(self.instance, request.user_id, request.id, api=self._api, patience=FOREVER)
+    async def _follow(self, turn: Turn) -> None:
+        async with trouble.telling(
+            turn.deployment, lambda cause: turn.say(texts.waiting_for(cause))
+        ):
+            if request := await requests.load(turn.deployment, turn.id):
+                await self._run(turn, request)
+
+    async def _run(self, turn: Turn, request: Pending) -> None:
         turn.tapped, work = request.status_message, None
         try:
             try:
                 work = request.work
+                turn.topic = work.topic
                 await self._deliver(turn, request, work)
             except ForeignSeal as error:  # It stays, for a process that has the key.
-                if request_id not in self._foreign:
-                    self._foreign.add(request_id)
-                    log.warning("%s %.8s waits. %s", request.kind, request_id, error)
+                if request.id not in self._foreign:
+                    self._foreign.add(request.id)
+                    log.warning("%s %.8s waits. %s", request.kind, request.id, error)
                     await turn.show(texts.waiting_for(texts.LACKING_KEY))
                 return
             except StegaError as error:
@@ -75,7 +71,7 @@ class RequestFollower:
             except Unreachable:
                 raise
             except Exception:
-                log.exception("%s %.8s could not be delivered", request.kind, request_id)
+                log.exception("%s %.8s could not be delivered", request.kind, request.id)
                 await turn.show(texts.FAILED)
         except Unreachable:
             if isinstance(work, Hide):  # The story is still owed, when its author comes back.
@@ -91,8 +87,15 @@ class RequestFollower:
         if isinstance(work, Post):
             return await post.deliver(turn, request, work)
         if isinstance(work, Exposed):
-            deleted = await turn.api.delete(work.origin.chat_id, work.message_id, FOREVER)
-            owed = Handoff(kind="exposed", secret=work.secret, origin=work.origin, deleted=deleted)
+            ids = (work.message_id, *work.more_ids)
+            gone = [await turn.api.delete(work.origin.chat_id, each, FOREVER) for each in ids]
+            owed = Handoff(
+                kind="exposed",
+                secret=work.secret,
+                origin=work.origin,
+                deleted=all(gone),
+                album=work.album,
+            )
             return await handoff.begin(replace(turn, here=work.origin.chat_id), owed)
         if request.outcome is None:
             await self._wait(turn, request)
@@ -112,7 +115,6 @@ class RequestFollower:
     async def _wait(self, turn: Turn, request: Pending) -> None:
         """Shows its progress in one message, until it has an outcome or is cancelled."""
         shown, shown_at, buttons = "", time.monotonic(), keyboards.cancel(request.id)
-        self._queued()
         async for standing in self._queue.follow(request.id):
             text, now = texts.status(request.kind, standing), time.monotonic()
             if turn.tapped is None:

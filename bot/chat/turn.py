@@ -1,34 +1,72 @@
 """What a handler is given: a caller who can be written to."""
 
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from telegram import InlineKeyboardMarkup, Message
+from telegram.error import BadRequest
 
 from bot.chat.transport.api import Api
+from bot.chat.transport.deleter import Deleter
+from bot.chat.ui import texts
 from bot.service.caller import Caller
+
+_PATIENCE = 7 * 86400  # As long as a request is kept.
 
 
 @dataclass(kw_only=True)
 class Turn(Caller):
     api: Api
+    deleter: Deleter
     tapped: int | None = None
     """The message whose button was tapped."""
-    patience: float = 60
+    in_view: set[int] = field(default_factory=set)
+    """The user's messages that may hold a secret. A turn never ends with any left unmentioned."""
+    deleted: set[int] = field(default_factory=set)
 
-    async def say(self, text: str, markup: Any = None, **options: Any) -> Message:
-        """Always in the user's private chat."""
-        return await self.api.send(self.user_id, text, markup, patience=self.patience, **options)
+    async def send(
+        self,
+        request: Callable[[int | None], Awaitable[Message]],
+        in_doubt: Callable[[], object] = bool,
+    ) -> Message:
+        """Always in the user's private chat. `request` is given the topic."""
+        try:
+            message = await self.api.call(lambda: request(self.topic), _PATIENCE, in_doubt)
+        except BadRequest as error:
+            if not (self.topic and "thread not found" in error.message):
+                raise
+            self.topic = None
+            return await self.send(request, in_doubt)
+        self.deleter.on_forget(self.user_id, message.message_id)
+        return message
 
-    async def show(
-        self, text: str, markup: InlineKeyboardMarkup | None = None, **options: Any
-    ) -> int:
+    async def say(
+        self, text: str, markup: Any = None, in_doubt: Callable[[], object] = bool, **options: Any
+    ) -> Message:
+        options |= {"reply_markup": markup, "disable_web_page_preview": True}
+        send = self.api.bot.send_message
+        return await self.send(
+            lambda topic: send(self.user_id, text, message_thread_id=topic, **options), in_doubt
+        )
+
+    async def show(self, text: str, markup: InlineKeyboardMarkup | None = None) -> int:
         """In place of the tapped message, if there is one. Returns the message's id."""
         if self.tapped and await self.api.edit(
-            self.user_id, self.tapped, text, markup, patience=self.patience, **options
+            self.user_id, self.tapped, text, markup, patience=_PATIENCE
         ):
             return self.tapped
-        return (await self.say(text, markup, **options)).message_id
+        return (await self.say(text, markup)).message_id
+
+    async def answer(self, text: str, markup: Any = None) -> None:
+        """The last word on a message, which says so if it is still there."""
+        warn = self.in_view and not self.here
+        await self.say(f"{text} {texts.STILL_HERE}".strip() if warn else text, markup)
+        if warn:
+            self.in_view.clear()
 
     async def discard(self, *message_ids: int | None) -> None:
-        await self.api.discard(self.user_id, filter(None, message_ids))
+        wanted = [message_id for message_id in message_ids if message_id]
+        self.deleted |= set(wanted) - await self.deleter.now(self.user_id, wanted)
+        if not self.here:
+            self.in_view -= self.deleted

@@ -51,8 +51,10 @@ def restore(file: Path) -> None:
     """Fill an empty database, of either kind, from a backup."""
     from bot.service.deployment import restore
 
-    restore(terminal.settings(), file)
+    upgraded = restore(terminal.settings(), file)
     terminal.tell("Restored. Its stories need the master keys that wrote them.")
+    if not upgraded:
+        terminal.tell("It is from an older release. With its key set, run `stega db upgrade`.")
 
 
 @db.command("adopt-model")

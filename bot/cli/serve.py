@@ -52,7 +52,7 @@ def worker() -> None:
                 raise SettingsError(mismatch)
             log.warning("%s", mismatch)
         with _runner(deployment, strict=True) as runner:
-            asyncio.run(serve(runner, settings.drain_seconds, monitor, deployment.is_alive))
+            asyncio.run(serve(runner, settings.drain_seconds, monitor))
 
 
 @contextmanager
@@ -61,6 +61,7 @@ def _serving(settings: Settings, with_workers: bool) -> Iterator[tuple[Deploymen
     from bot.service.deployment import open_deployment
 
     logs.configure(settings.log_level)
+    sys.setswitchinterval(0.001)  # So that a busy thread holds up no answer for long.
     with monitoring.serve(settings.monitor_host, settings.monitor_port) as monitor:
         deployment = open_deployment(settings, wait=_DATABASE_WAIT)
         if with_workers and not deployment.database.is_postgres:

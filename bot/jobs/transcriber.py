@@ -5,20 +5,20 @@ import subprocess
 import sys
 import threading
 
-from bot.values.work import Outcome
+from bot.values.work import Dictate, Outcome
 from bot.voice.errors import VoiceError
 
 _TIME_LIMIT = 900  # The first run downloads the model.
 _one_at_a_time = threading.Lock()
 
 
-def transcribe(audio: bytes, model: str) -> Outcome:
+def transcribe(work: Dictate, model: str) -> Outcome:
     """The audio and the transcript pass through pipes, and never touch the disk."""
     variables = {k: v for k, v in os.environ.items() if not k.startswith("STEGA_")}
     command = [sys.executable, "-P", "-m", "bot.voice", model]
     with _one_at_a_time:
         result = subprocess.run(
-            command, input=audio, capture_output=True, env=variables, timeout=_TIME_LIMIT
+            command, input=work.dump(), capture_output=True, env=variables, timeout=_TIME_LIMIT
         )
     if result.returncode:
         raise VoiceError

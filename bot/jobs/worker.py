@@ -2,22 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 
 from bot.jobs.runner import Runner
 from bot.runtime.monitoring import Monitor
-from bot.runtime.signals import stop_signal
+from bot.runtime.signals import Stop
 
 log = logging.getLogger(__name__)
 
 
-async def serve(runner: Runner, drain: float, monitor: Monitor, alive: Callable[[], bool]) -> None:
-    stopping = stop_signal()
+async def serve(runner: Runner, drain: float, monitor: Monitor) -> None:
+    stopping = Stop(drain)
     chores = asyncio.gather(monitor.pulse(), runner.run())
-    monitor.ready_when(database=alive)
+    monitor.ready_when(**runner.checks)
     log.info("The worker is ready")
     await stopping.wait()
     monitor.draining()
     log.info("Finishing the jobs in hand")
-    await runner.finish(drain)
+    await runner.finish(stopping.seconds_to_work)
     chores.cancel()

@@ -10,17 +10,12 @@ from urllib.parse import parse_qs, urlsplit
 
 from bot.sandbox import wire
 from bot.sandbox.errors import Refused
-from bot.sandbox.state import Bot, Chat, Json, Member, Message, Tap, User
-from bot.sandbox.world import PATIENCE, World
-from bot.sandbox.writing import Writer
+from bot.sandbox.state import Bot, Chat, Json, Message, Tap, User
+from bot.sandbox.world import PATIENCE
+from bot.sandbox.writing import Sender, Writer
 
 
-class Person(User):
-    def __init__(self, world: World, user_id: int, name: str, username: str | None) -> None:
-        super().__init__(user_id, name, username)
-        self.world = world
-        self.acted_at = 0  # The world's tick at this person's latest action, in any chat.
-
+class Person(Sender):
     def chat(self, place: Bot | Chat, topic: Message | None = None) -> Window:
         """Open the private chat with a bot, or a group, or one of either's topics."""
         with self.world.changing():
@@ -40,23 +35,11 @@ class Person(User):
         window.send(f"/start {payload}" if valid else "/start", raw=True)
         return window
 
-    def block(self, bot: Bot) -> None:
-        self._set_blocked(bot, True)
-
-    def unblock(self, bot: Bot) -> None:
-        self._set_blocked(bot, False)
-
-    def _set_blocked(self, bot: Bot, blocked: bool) -> None:
-        with self.world.changing():
-            chat = self.world.private_chat(bot, self)
-            if chat.blocked != blocked:
-                chat.blocked = blocked
-                old, new = Member("member"), Member("kicked")
-                self.world.member_changed(chat, bot, *((old, new) if blocked else (new, old)), self)
-
 
 class Window(Writer):
     """One chat as one person has it open."""
+
+    person: Person
 
     # Buttons
 

@@ -1,29 +1,48 @@
 """What a person can send from a Telegram app."""
 
-from __future__ import annotations
-
 import mimetypes
 import re
 import secrets
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bot.sandbox.errors import Refused
 from bot.sandbox.samples import TEXTLESS_KINDS, sample_content
-from bot.sandbox.state import Attachment, Chat, Message
+from bot.sandbox.state import Attachment, Bot, Chat, Member, Message, User
 from bot.sandbox.text import MAX_CAPTION, MAX_TEXT, Formatted, as_stored, as_typed, split
-
-if TYPE_CHECKING:
-    from bot.sandbox.people import Person
+from bot.sandbox.world import World
 
 _CHANNEL = Chat(-1_001_999_999_999, "channel", "A channel")
 _ALBUMS = ({"photo", "video"}, {"document"}, {"audio"})
 
 
+class Sender(User):
+    """The half of a `Person` that a `Writer` needs."""
+
+    def __init__(self, world: World, user_id: int, name: str, username: str | None) -> None:
+        super().__init__(user_id, name, username)
+        self.world = world
+        self.acted_at = 0  # The world's tick at this person's latest action, in any chat.
+
+    def block(self, bot: Bot) -> None:
+        self._set_blocked(bot, True)
+
+    def unblock(self, bot: Bot) -> None:
+        self._set_blocked(bot, False)
+
+    def _set_blocked(self, bot: Bot, blocked: bool) -> None:
+        with self.world.changing():
+            chat = self.world.private_chat(bot, self)
+            if chat.blocked != blocked:
+                chat.blocked = blocked
+                old, new = Member("member"), Member("kicked")
+                self.world.member_changed(chat, bot, *((old, new) if blocked else (new, old)), self)
+
+
 class Writer:
     """The half of a `Window` that writes."""
 
-    def __init__(self, person: Person, chat: Chat, topic: Message | None) -> None:
+    def __init__(self, person: Sender, chat: Chat, topic: Message | None) -> None:
         self.person = person
         self.chat = chat
         self.topic = topic

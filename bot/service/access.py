@@ -34,7 +34,7 @@ class Access:
         return None in self._known.values()
 
     async def is_admitted(self) -> bool:
-        if self.user_id in self._settings.allowed_users:
+        if self.user_id == OPERATOR or self.user_id in self._settings.allowed_users:
             return True
         word = await self._database.call(people.admitted, self.user_id)
         return bool(await self.groups()) if word is None else word
@@ -48,7 +48,8 @@ class Access:
 
     async def may_post(self, chat_id: int) -> bool:
         allowed = await self.groups()
-        return await self._database.call(groups.current_id, chat_id) in allowed
+        current = await self._database.call(groups.current_id, chat_id)
+        return current in allowed and await self.is_admitted()
 
     async def may_read(self, story: StoredStory) -> bool:
         if story.ended:
@@ -58,6 +59,10 @@ class Access:
         if story.terms.readers is not None and self.user_id not in story.terms.readers:
             return False
         return not story.groups or bool(await self._in(story.groups))
+
+    async def may_receive(self, story: StoredStory | None) -> bool:
+        """A secret, of this story or of one with no row."""
+        return await self.is_admitted() and (story is None or await self.may_read(story))
 
     async def _in(self, chat_ids: Iterable[int]) -> list[int]:
         new = [chat_id for chat_id in chat_ids if chat_id not in self._known]

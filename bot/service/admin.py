@@ -8,7 +8,6 @@ from bot.errors import Refused, Stale
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
 from bot.storage import groups, marks, people, properties
-from stega_core.hashing import sha256
 
 INVITATION_PREFIX = "owner-"
 _INVITATION_SECONDS = 86400
@@ -22,21 +21,17 @@ class Admissions:
     configured: list[str]
 
 
-def _hashed(code: str) -> str:
-    return sha256(code.encode(errors="replace")).hex()
-
-
 async def invite_owner(deployment: Deployment, bot_name: str) -> str:
-    """A one-time link. Only its hash is stored."""
+    """A one-time link. Only its keyed hash is stored, so it can be neither read nor planted."""
     code = INVITATION_PREFIX + secrets.token_urlsafe(24)
-    await deployment.database.call(
-        marks.mark, _hashed(code), properties.INVITATION, _INVITATION_SECONDS
-    )
+    name = deployment.keyring.alias("invitation", code)
+    await deployment.database.call(marks.mark, name, properties.INVITATION, _INVITATION_SECONDS)
     return f"https://t.me/{bot_name}?start={code}"
 
 
 async def become_owner(caller: Caller, code: str) -> None:
-    if not await caller.db.call(properties.make_owner, _hashed(code), caller.user_id):
+    name = caller.deployment.keyring.alias("invitation", code)
+    if not await caller.db.call(properties.make_owner, name, caller.user_id):
         raise Refused("stale_link")
     await caller.db.call(people.remember, {caller.user_id: caller.name})
 

@@ -1,7 +1,8 @@
 """What a use case is given: who is asking, and through which instance."""
 
+import asyncio
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -9,7 +10,9 @@ from typing import Protocol
 from bot.service.access import Access
 from bot.service.conversation import Conversation
 from bot.service.deployment import Deployment
+from bot.storage import people
 from bot.storage.database import Database
+from bot.values import StoredStory
 
 
 class Directory(Protocol):
@@ -31,7 +34,7 @@ class Instance:
     deployment: Deployment
     bot_id: int = 0
     directory: Directory = field(default_factory=NoDirectory)
-    deliver: Callable[[str], object] = str
+    deliver: Callable[[str, int], object] = lambda request_id, user_id: None
     """Starts seeing a recorded request through."""
     holder: str = field(default_factory=lambda: secrets.token_hex(8))
     """This process's name on the requests that it holds."""
@@ -46,6 +49,10 @@ class Caller:
     here: int | None = None
     """The group that the update came from."""
     name: str = field(default="", repr=False)
+    topic: int | None = None
+    """Of the private chat."""
+    updates: tuple[str, ...] = ()
+    """Those that this call handles."""
 
     @property
     def deployment(self) -> Deployment:
@@ -62,3 +69,10 @@ class Caller:
     @cached_property
     def conversation(self) -> Conversation:
         return Conversation(self.deployment, self.instance.bot_id, self.user_id)
+
+    async def shut_out(self, user_ids: Iterable[int], story: StoredStory | None) -> list[str]:
+        """The names of those among them who are not admitted, or may not read the story."""
+        others = [Caller(self.instance, user_id).access for user_id in set(user_ids)]
+        allowed = await asyncio.gather(*(access.may_receive(story) for access in others))
+        refused = [access.user_id for access, may in zip(others, allowed, strict=True) if not may]
+        return sorted((await self.db.call(people.names, refused)).values())

@@ -1,20 +1,19 @@
-"""What an instance records of its chats: updates seen, groups, and messages to delete."""
+"""What an instance records of its chats: messages seen, groups, and messages to delete."""
 
 from sqlalchemy.orm import Session
 
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
-from bot.storage import deletions, groups, marks, properties, requests, stories
-
-_SEEN_SECONDS = 2 * 86400  # Telegram keeps an update for one.
+from bot.storage import deletions, groups, marks, properties, requests, signatures, stories, updates
 
 
-async def is_seen(caller: Caller) -> bool:
-    return bool(await caller.db.call(marks.marked, caller.id))
+async def is_known(caller: Caller, *content: object) -> bool:
+    return bool(await caller.db.call(marks.marked, caller.deployment.keyring.alias(*content)))
 
 
-async def mark_seen(deployment: Deployment, update: str) -> None:
-    await deployment.database.call(marks.mark, update, "seen", _SEEN_SECONDS)
+async def mark_known(caller: Caller, *content: object) -> None:
+    """A message that stays in its chat, where a reaction to it may come as an edit."""
+    await caller.db.call(marks.mark, caller.deployment.keyring.alias(*content), "known", 30 * 86400)
 
 
 async def claim(caller: Caller, *command: object) -> bool:
@@ -24,6 +23,7 @@ async def claim(caller: Caller, *command: object) -> bool:
 
 
 async def register(deployment: Deployment, bot_name: str, bot_id: int) -> None:
+    await deployment.database.call(signatures.renew, of_stories=False)
     await deployment.database.call(properties.put, f"bot {bot_name}", str(bot_id))
 
 
@@ -53,6 +53,9 @@ class Deletions:
     async def schedule(self, chat_id: int, message_id: int, seconds: float) -> None:
         await self._database.call(deletions.schedule, self._bot_id, chat_id, [message_id], seconds)
 
+    async def remember(self, chat_id: int, message_id: int) -> None:
+        await self._database.call(deletions.remember, self._bot_id, chat_id, message_id)
+
     async def due(self) -> list[tuple[int, int]]:
         return await self._database.call(deletions.due, self._bot_id)
 
@@ -67,5 +70,6 @@ async def sweep(deployment: Deployment) -> None:
         stories.expire(session)
         marks.sweep(session)
         requests.sweep(session)
+        updates.sweep(session)
 
     await deployment.database.call(erase)

@@ -7,6 +7,7 @@ from bot.errors import ForeignSeal
 from bot.service.deployment import Deployment
 from bot.storage import conversations
 from bot.values.conversation import Entry, Handoff, Step
+from stega_core import MAX_TEXT_CHARS
 
 E = TypeVar("E", bound=Entry)
 
@@ -50,8 +51,9 @@ class Conversation:
         return await self.get(Step)
 
     async def put_off(self, handoff: Handoff) -> str:
-        """Gives the ticket that takes it up again."""
+        """Gives the ticket that takes it up again. Older ones make room for it."""
         await self.put(handoff, ticket := secrets.token_hex(12))
+        await self._database.call(conversations.trim, self._user_id, "errand ", MAX_TEXT_CHARS)
         return ticket
 
     def _name(self, kind: type[Entry], key: bytes | str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 from tenacity import Retrying
 
+from bot.errors import SettingsError
 from bot.runtime.retries import policy
 from bot.settings import Settings
 from bot.settings.keyring import Keyring, load_keyring
@@ -39,9 +40,6 @@ class Deployment:
 
     def adopt_model(self, model: Model) -> None:
         self.database.run(properties.put, properties.MODEL, model.fingerprint)
-
-    def is_alive(self) -> bool:
-        return schema.is_alive(self.database)
 
 
 def key_mismatch(session: Session, keyring: Keyring) -> str | None:
@@ -84,7 +82,8 @@ def open_deployment(settings: Settings, *, wait: float = 0) -> Deployment:
     def connect() -> Deployment:
         schema.prepare(database)
         is_new = database.run(properties.get, properties.KEY) is None
-        return Deployment(settings, database, load_keyring(settings, create=is_new))
+        database.keyring = load_keyring(settings, create=is_new)
+        return Deployment(settings, database, database.keyring)
 
     return Retrying(**policy(is_outage, wait, partial(log.warning, "%s Trying again.")))(connect)
 
@@ -99,5 +98,11 @@ def back_up(settings: Settings, file: Path) -> None:
     backup.backup(Database(settings.database()), file)
 
 
-def restore(settings: Settings, file: Path) -> None:
-    backup.restore(file, Database(settings.database()))
+def restore(settings: Settings, file: Path) -> bool:
+    """False if the backup is from an older release, and its upgrade waits for the master key."""
+    database = Database(settings.database())
+    try:
+        backup.restore(file, database)
+    except SettingsError:
+        return False
+    return True

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 from dotenv.parser import Original, parse_stream
 
 from bot.service.deployment import key_mismatch, model_mismatch
-from bot.settings import ENV_FILE, Settings, open_model
+from bot.settings import ENV_FILE, SECRET_SETTINGS, Settings, open_model
+from bot.settings.env_file import misread
 from bot.settings.keyring import key_file, load_keyring
 from bot.settings.token import load_token
 from bot.storage import properties, schema
@@ -56,6 +57,8 @@ class _Doctor:
     def settings(self) -> Iterator[Finding]:
         """Finds what would otherwise be ignored without a word. It never shows a value."""
         names = list(os.environ)
+        for warning in misread(ENV_FILE, SECRET_SETTINGS):
+            yield Finding("note", "settings", warning)
         if ENV_FILE.is_file():
             with ENV_FILE.open(encoding="utf-8-sig") as file:
                 for line in parse_stream(file):

@@ -13,7 +13,7 @@ from bot.settings.keyring import Keyring
 from bot.storage import people, stories
 from bot.values import Place
 from bot.values.conversation import Panel, Step, StorySecret, StoryTexts
-from bot.values.work import Hide, Outcome
+from bot.values.work import Dictate, Hide, Outcome
 from stega_core import Model, Row
 from stega_core.hashing import sha256
 from stega_core.parts import Progress
@@ -38,6 +38,15 @@ async def start(
     work = Hide(secret=secret, style=chosen.style, terms=chosen.terms, place=place, remarks=remarks)
     check(work)
     await requests.accept(caller, work, discard)
+
+
+async def dictate(
+    caller: Caller, audio: bytes, place: Place | None, discard: Sequence[int]
+) -> None:
+    names = await caller.db.call(people.readers_of, caller.user_id)
+    titles = [known.title for known in await post.places(caller) if known.topic_id is None]
+    hints = (*names[:9], *titles, *names[9:])
+    await requests.accept(caller, Dictate(audio=audio, names=hints, place=place), discard)
 
 
 def check(work: Hide) -> None:

@@ -1,19 +1,22 @@
 """Finds the stories that a user may read in a text, with no model."""
 
 import asyncio
+from itertools import islice
 
 from bot.service.caller import Caller
 from bot.storage import stories
 from bot.values import StoredStory
-from bot.values.conversation import Text
-from stega_core import digests
+from bot.values.conversation import StoryParts
+from stega_core import MAX_TEXT_CHARS, Row, digests
 from stega_core.errors import MissingParts
 
 
 async def find(caller: Caller, text: str) -> dict[StoredStory, set[int]]:
     """Each story that seems to be in the text, with the numbers of the parts that are."""
     phrases = await asyncio.to_thread(digests, caller.deployment.keyring.keys, text)
-    located = await caller.db.call(stories.rows_with, phrases)
+    remaining, located = iter(phrases), set[Row]()
+    while some := list(islice(remaining, 900)):  # Other users' queries go in between.
+        located.update(await caller.db.call(stories.rows_with, some))
     # Two stories on one prompt may share twelve words by chance, but hardly twenty-four.
     sure = [row for row in located if {row.digest, row.spare_digest} <= phrases]
     found = {}
@@ -29,19 +32,10 @@ async def gather(caller: Caller, story: StoredStory, parts: set[int], text: str)
     count = len(story.rows)
     if len(parts) == count:
         return text
-    texts, missing = [text], []
-    for part in range(1, count + 1):
-        key = f"part {story.series.hex()} {part}"
-        if part in parts:
-            await caller.conversation.put(Text(text=text), key, story.series)
-        elif earlier := await caller.conversation.get(Text, key):
-            texts.append(earlier.text)
-        else:
-            missing.append(part)
-    if missing:
+    earlier = await caller.conversation.get(StoryParts, story.series)
+    if earlier and len(whole := "\n\n".join(dict.fromkeys([text, earlier.text]))) <= MAX_TEXT_CHARS:
+        text, parts = whole, parts | earlier.numbers
+    await caller.conversation.put(StoryParts(text=text, numbers=frozenset(parts)), story.series)
+    if missing := set(range(1, count + 1)) - parts:
         raise MissingParts(missing, count)
-    return "\n\n".join(dict.fromkeys(texts))
-
-
-async def forget_parts(caller: Caller, series: bytes) -> None:
-    await caller.conversation.drop(Text, f"part {series.hex()} ")
+    return text

@@ -14,16 +14,13 @@ from bot.jobs.transcriber import transcribe
 from bot.runtime import monitoring
 from bot.service import hide, reveal
 from bot.service.deployment import Deployment
-from bot.service.requests import Pending, load, sealed_for
+from bot.service.requests import MAX_STARTS, Pending, load, sealed_for
 from bot.storage import requests
 from bot.storage.models import Job
 from bot.values.work import Dictate, Failure, Hide, Outcome, Reveal, Work
 from stega_core import Model, Row, StegaError
 
 log = logging.getLogger(__name__)
-
-MAX_STARTS = 8
-"""A request that has been cut off this often may be what kills the process."""
 
 _threads = ThreadPoolExecutor(256, "job")  # The runner sets the limit.
 
@@ -64,9 +61,9 @@ def _compute(
         case Hide():
             return hide.write(deployment.keyring, model, work, attempt)
         case Reveal():
-            return reveal.read(deployment, model, work), []
+            return reveal.read(deployment, model, work, attempt), []
         case Dictate():
-            return transcribe(work.audio, deployment.settings.whisper_model), []
+            return transcribe(work, deployment.settings.whisper_model), []
     raise TypeError(work.kind)
 
 

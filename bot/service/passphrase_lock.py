@@ -8,27 +8,29 @@ from bot.settings.keyring import Keyring
 from stega_core import Row
 from stega_core.envelope import seal, unseal
 from stega_core.errors import WrongKey
-from stega_core.keys import SIV_KEY_BYTES, passphrase_bytes, stretch
+from stega_core.keys import SIV_KEY_BYTES, fold_passphrase, passphrase_bytes, stretch
 
 
-def _key(keyring: Keyring, row: Row, passphrase: str) -> bytes:
+def _key(keyring: Keyring, row: Row, passphrase: bytes) -> bytes:
     """It needs the master key too, so a stolen database gives nothing to test guesses against."""
     master = keyring.get(row.key_id)
     if master is None:
         raise WrongKey
-    stretched = stretch(passphrase_bytes(passphrase), row.series)
+    stretched = stretch(passphrase, row.series)
     return master.derive("lock", salt=stretched, size=SIV_KEY_BYTES)
 
 
 def lock(keyring: Keyring, rows: Sequence[Row], passphrase: str) -> list[Row]:
-    key = _key(keyring, rows[0], passphrase)
+    key = _key(keyring, rows[0], fold_passphrase(passphrase))
     return [replace(row, salt=seal(key, row.salt, row.context())) for row in rows]
 
 
 def unlock(keyring: Keyring, rows: Sequence[Row], passphrase: str) -> list[Row]:
-    key, opened = _key(keyring, rows[0], passphrase), []
-    for row in rows:
-        if (salt := unseal(key, [row.salt], row.context())) is None:
-            raise WrongLock
-        opened.append(replace(row, salt=salt))
-    return opened
+    """The first release took a passphrase as it was typed, so that form is tried too."""
+    for form in dict.fromkeys([fold_passphrase(passphrase), passphrase_bytes(passphrase)]):
+        key = _key(keyring, rows[0], form)
+        salts = [(row, unseal(key, [row.salt], row.context())) for row in rows]
+        opened = [replace(row, salt=salt) for row, salt in salts if salt]
+        if len(opened) == len(rows):
+            return opened
+    raise WrongLock

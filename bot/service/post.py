@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from bot.errors import NotSent, Refused, Stale, Unreachable
@@ -12,10 +14,18 @@ from bot.values import Place
 from bot.values.conversation import Panel, StorySecret, Text
 from bot.values.work import Post
 
+Code = Literal["posted", "altered", "maybe_posted", "not_posted"]
 Send = Callable[[int, str], Awaitable[tuple[int, bool]]]
 """Sends a text to a chat once. It gives the message's id, and whether the text was altered."""
 
-Report = Literal["posted", "altered", "maybe_posted", "not_posted"]
+
+@dataclass(frozen=True)
+class Report:
+    code: Code
+    narrowed: bool
+    """Until now, anyone admitted who had the story could read it."""
+    shut_out: list[str]
+    """Those who were named, or have read it, and now can't."""
 
 
 class InDoubt(Exception):
@@ -57,13 +67,28 @@ async def deliver(
     caller: Caller, request: requests.Pending, work: Post, send: Send
 ) -> Report | None:
     """None if this request was a second tap."""
-    mark, altered = _mark(caller, work), False
+    mark, before = _mark(caller, work), await caller.db.call(stories.get, work.series)
+    if not (request.sent or request.sending or await allowed(caller, work.place)):
+        raise Refused("not_in_group")
     if not await caller.db.call(marks.mark, mark, request.id, Panel.seconds):
         return None
     chat_id = await caller.db.call(groups.current_id, work.place.chat_id)
     # The audience narrows before anyone can see the story, and no failure widens it again.
-    if not await caller.db.call(stories.add_posting, work.series, chat_id):
+    if before is None or not await caller.db.call(stories.add_posting, work.series, chat_id):
         raise Stale
+    code = await _send_all(caller, request, work, partial(send, chat_id))
+    concerned = {*before.read_by, *(before.terms.readers or ())}
+    shut_out = await caller.shut_out(concerned, await caller.db.call(stories.get, work.series))
+    return Report(code, not before.groups, shut_out)
+
+
+async def _send_all(
+    caller: Caller,
+    request: requests.Pending,
+    work: Post,
+    send: Callable[[str], Awaitable[tuple[int, bool]]],
+) -> Code:
+    mark, altered = _mark(caller, work), False
     # A second tap goes on where the first one failed.
     if not request.sent and (earlier := await caller.conversation.get(Text, f"sent {mark}")):
         request.sent = [int(number) for number in earlier.text.split()]
@@ -72,7 +97,7 @@ async def deliver(
             raise InDoubt
         for text in work.texts[len(request.sent) :]:
             await request.note(sending=True)
-            message_id, changed = await send(chat_id, text)
+            message_id, changed = await send(text)
             request.sent.append(message_id)
             await request.note(sending=False)
             altered |= changed

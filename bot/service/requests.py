@@ -11,9 +11,12 @@ from sqlalchemy.orm import Session
 from bot.errors import Refused
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
-from bot.storage import deletions, marks, requests
+from bot.storage import deletions, marks, requests, updates
 from bot.storage.models import Job, Request
 from bot.values.work import Exposed, Hide, Outcome, Post, Reveal, Work
+
+MAX_STARTS = 8
+"""Work that has been cut off this often may be what kills the process."""
 
 _WORK: TypeAdapter[Work] = TypeAdapter(
     Annotated[Work, Field(discriminator="kind")], config=ConfigDict(hide_input_in_errors=True)
@@ -61,12 +64,12 @@ async def load(deployment: Deployment, request_id: str) -> Pending | None:
 
 async def accept(caller: Caller, work: Work, discard: Sequence[int] = ()) -> None:
     """`discard` are the user's private messages that held it. A repeated id does nothing."""
-    await caller.db.call(_record, caller, work, discard)
-    caller.instance.deliver(caller.id)
+    await caller.db.call(_record, caller, work.model_copy(update={"topic": caller.topic}), discard)
+    caller.instance.deliver(caller.id, caller.user_id)
 
 
 def _record(session: Session, caller: Caller, work: Work, discard: Sequence[int]) -> None:
-    if session.get(Request, caller.id):
+    if session.get(Request, caller.id) or marks.marked(session, caller.id):
         return
     instance, now, for_model = caller.instance, time.time(), not isinstance(work, Exposed | Post)
     if for_model:
@@ -87,16 +90,32 @@ def _record(session: Session, caller: Caller, work: Work, discard: Sequence[int]
     session.flush()
     session.add_all([Job(request_id=caller.id)] * for_model)
     deletions.schedule(session, instance.bot_id, caller.user_id, discard, seconds=2)
+    updates.finish(session, {caller.id, *caller.updates})  # So no repeat makes a second request.
 
 
 def _check_limits(session: Session, caller: Caller) -> None:
-    settings, label = caller.deployment.settings, caller.deployment.keyring.alias
+    settings = caller.deployment.settings
     if requests.unfinished(session, user_id=caller.user_id) >= settings.user_queue:
         raise Refused("own_queue_full", limit=settings.user_queue)
     if requests.unfinished(session) >= settings.total_queue:
         raise Refused("queue_full")
-    if not marks.spend(session, label("rate", caller.user_id), settings.requests_per_minute, 60):
-        raise Refused("too_many_requests")
+    _pace(session, caller, 1)
+
+
+def _pace(session: Session, caller: Caller, cost: int) -> None:
+    """A call is counted once, however many times it comes here."""
+    label, limit = (
+        caller.deployment.keyring.alias("rate", caller.user_id),
+        caller.deployment.settings.requests_per_minute,
+    )
+    for unit in range(min(cost, limit)):
+        if not marks.spend(session, label, limit, 60, f"rate {caller.id} {unit}"):
+            raise Refused("too_many_requests")
+
+
+async def pace(caller: Caller, text: str) -> None:
+    """Counts a text before it is searched. A long one counts as several requests."""
+    await caller.db.call(_pace, caller, 1 + len(text) // 100_000)
 
 
 async def cancel(caller: Caller, /, **conditions: Any) -> bool:
@@ -111,8 +130,8 @@ async def wake(caller: Caller) -> None:
 async def hold(instance: Instance, active: Collection[str], adopting: bool) -> None:
     """Keeps the active requests, and takes over those whose process has gone."""
     database, bot_id = instance.deployment.database, instance.bot_id * adopting
-    for request_id in await database.call(requests.hold, bot_id, instance.holder, active):
-        instance.deliver(request_id)
+    for request_id, user_id in await database.call(requests.hold, bot_id, instance.holder, active):
+        instance.deliver(request_id, user_id)
 
 
 async def let_go(instance: Instance) -> None:

@@ -1,8 +1,9 @@
 """Revealing: from a text to its secret, in the hands of someone who may read it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
@@ -16,11 +17,12 @@ from bot.service.deployment import Deployment, lacking_keys
 from bot.settings.keyring import Keyring
 from bot.storage import marks, people, stories
 from bot.values import Place, StoredStory
-from bot.values.conversation import Handoff, Step
+from bot.values.conversation import Handoff, Step, StoryParts
 from bot.values.work import Failure, Outcome, Reveal
 from stega_core import Model, Row
 from stega_core.errors import NoStory, SeveralSecrets
 from stega_core.limits import check_text
+from stega_core.parts import Progress
 
 _GUESS_MINUTES = 15
 WRONG_PASSPHRASE = ("WrongLock", "WrongPassphrase")
@@ -40,8 +42,15 @@ class Handover:
     """A secret on its way. Whoever sends it notes the reader's name, and any send in doubt."""
 
     secret: bytes = field(repr=False)
+    protected: bool
+    confirm: Callable[[], Awaitable[object]]
+    """To be awaited before each further try. It raises once the reader has lost access."""
     in_doubt: bool = False
     name: str = field(default="", repr=False)
+
+
+class _Denied(Exception):
+    """The caller may not have this secret, as things stand now."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,7 @@ Started = Literal["queued", "needs_passphrase"] | NoSecret
 
 
 async def start(caller: Caller, text: str, origin: Place | None = None) -> Started:
+    await requests.pace(caller, text)
     found = await lookup.find(caller, text)
     if not found:
         return await _no_secret(caller, text)
@@ -82,44 +92,53 @@ async def ask_passphrase(caller: Caller, ticket: str) -> Started:
 
 
 async def guess(caller: Caller, step: Step, passphrase: str, discard: Sequence[int] = ()) -> None:
-    """It is counted before the answer is known, so that guesses can't be made in parallel."""
-    if step.series and not await lookup.find(caller, step.text):  # Any more, since the question.
-        raise Stale
+    """It is counted before the answer is known, so that guesses can't be made in parallel.
+
+    A story that the user may not read any more is tried as any ordinary text is.
+    """
+    await requests.pace(caller, step.text)
+    readable = step.series and step.series in {
+        s.series for s in await lookup.find(caller, step.text)
+    }
     label, name = caller.deployment.keyring.alias("guess", caller.user_id), f"guess {caller.id}"
     limit = caller.deployment.settings.passphrase_attempts
     try:
         if not await caller.db.call(marks.spend, label, limit, 60 * _GUESS_MINUTES, name):
             raise Refused("too_many_guesses", minutes=_GUESS_MINUTES)
-        work = Reveal(text=step.text, series=step.series, passphrase=passphrase)
+        work = Reveal(
+            text=step.text, series=step.series if readable else None, passphrase=passphrase
+        )
         await requests.accept(caller, work, discard)
     except Refused:
         await caller.db.call(marks.unmark, name)
         raise
 
 
-async def add_part(caller: Caller, step: Step, part: str) -> Started:
+async def add_part(caller: Caller, step: Step, part: str) -> None:
     """Another part of a passphrase story, whose passphrase has opened one part already."""
-    if await lookup.find(caller, part):
-        await caller.conversation.drop(Step)
-        return await start(caller, part)
     text = step.text if part in step.text else f"{step.text}\n\n{part}"
     check_text(text)
     await caller.conversation.put(step.model_copy(update={"text": text}))
     await requests.cancel(caller, kind="reveal", series=None)  # This one has all that they had.
     await requests.accept(caller, Reveal(text=text, passphrase=step.passphrase))
-    return "queued"
 
 
-def read(deployment: Deployment, model: Model, work: Reveal) -> Outcome:
+def read(deployment: Deployment, model: Model, work: Reveal, progress: Progress) -> Outcome:
     """The model's part. It runs in a thread of its own."""
     if work.series is None:
-        secret = stega_core.reveal_with_passphrase(model, work.passphrase or "", work.text)
+        secret = stega_core.reveal_with_passphrase(
+            model, work.passphrase or "", work.text, progress=progress
+        )
         return Outcome(secret=secret)
     story = asyncio.run(deployment.database.call(stories.get, work.series))
     if story is None or story.ended:
         return Outcome()  # Its delivery is refused, with the same answer as for any other text.
     rows = _rows(deployment.keyring, [story], lambda: work.passphrase)
-    return Outcome(secret=stega_core.reveal(model, deployment.keyring.keys, work.text, rows).secret)
+    return Outcome(
+        secret=stega_core.reveal(
+            model, deployment.keyring.keys, work.text, rows, progress=progress
+        ).secret
+    )
 
 
 def _rows(
@@ -143,30 +162,49 @@ async def deliver(
     outcome: Outcome,
     send: Callable[[Handover], Awaitable[int]],
 ) -> Delivered | NoSecret | Failure:
-    """`send` gives the id of the message that holds the secret."""
-    if work.passphrase:
-        await _after_guess(caller, work, outcome.failure)
-    if outcome.failure:
-        return outcome.failure
-    handover = Handover(outcome.secret, request.sending and not request.sent)
-
-    async def send_and_note() -> None:
-        await request.note(sending=True)
-        request.sent.append(await send(handover))
-        await request.note()
-        if work.series:
-            await caller.db.call(people.remember, {caller.user_id: handover.name})
-
-    if not (request.sent or await _hand_over(caller, work.series, handover, send_and_note)):
+    """`send` gives the id of the message that holds the secret. Access is decided here."""
+    series, remarks = work.series, []
+    if work.origin:
+        caller = replace(caller, here=work.origin.chat_id)
+    try:
+        if not request.sent:
+            story = await _confirm(caller, series)
+            if work.passphrase:
+                await _after_guess(caller, work, outcome.failure)
+            if outcome.failure:
+                return outcome.failure
+            if not outcome.secret:
+                raise _Denied
+            protected, confirm = (
+                bool(story and story.terms.is_protected),
+                partial(_confirm, caller, series),
+            )
+            handover = Handover(outcome.secret, protected, confirm, request.sending)
+            async with _claimed(caller, series, lambda: handover.in_doubt):
+                await request.note(sending=True)
+                try:
+                    request.sent.append(await send(handover))
+                finally:
+                    request.sending = handover.in_doubt
+            await request.note(sending=request.sending)
+            if series:
+                await caller.db.call(people.remember, {caller.user_id: handover.name})
+    except _Denied:
         return await _no_secret(caller, work.text)
-    remarks = ["maybe_twice"] * handover.in_doubt
-    if work.series:
-        await caller.db.call(stories.note_reading, work.series, caller.user_id)
-        await lookup.forget_parts(caller, work.series)
-        story = await caller.db.call(stories.get, work.series)
+    if series:
+        await caller.db.call(stories.note_reading, series, caller.user_id)
+        await caller.conversation.drop(StoryParts, series)
+        story = await caller.db.call(stories.get, series)
         if story and story.terms.read_once:
             remarks.append("used_up" if story.ended else "author_read")
     return Delivered(tuple(remarks))
+
+
+async def _confirm(caller: Caller, series: bytes | None) -> StoredStory | None:
+    story = await caller.db.call(stories.get, series) if series else None
+    if (series and not story) or not await replace(caller).access.may_receive(story):
+        raise _Denied
+    return story
 
 
 async def _after_guess(caller: Caller, work: Reveal, failure: Failure | None) -> None:
@@ -184,29 +222,23 @@ async def _after_guess(caller: Caller, work: Reveal, failure: Failure | None) ->
         await caller.conversation.drop(Step)
 
 
-async def _hand_over(
-    caller: Caller, series: bytes | None, handover: Handover, send: Callable[[], Awaitable[object]]
-) -> bool:
-    """False if the story is not this user's to read. A send that surely failed uses up nothing."""
-    if not handover.secret or (series and not await _claim(caller, series)):
-        return False
+@asynccontextmanager
+async def _claimed(
+    caller: Caller, series: bytes | None, in_doubt: Callable[[], bool] = bool
+) -> AsyncIterator[None]:
+    """Holds a story's single reading. A send that surely failed doesn't use it up."""
+    reader = caller.user_id or None
+    while series and not (won := await caller.db.call(stories.claim, series, reader, caller.id)):
+        if won is False:
+            raise _Denied
+        await asyncio.sleep(0.5)  # A rival's delivery may yet fail.
+        await _confirm(caller, series)
     try:
-        await send()
-    except (Unreachable, NotSent, OSError):
-        if series and not handover.in_doubt:
+        yield
+    except (Unreachable, NotSent, OSError, _Denied):
+        if series and not in_doubt():
             await caller.db.call(stories.release, series, caller.id)
         raise
-    return True
-
-
-async def _claim(caller: Caller, series: bytes) -> bool:
-    """Waits while a rival's delivery of a read-once secret may yet fail."""
-    story, reader = await caller.db.call(stories.get, series), caller.user_id or None
-    if story is None or not await caller.access.may_read(story):
-        return False
-    while (won := await caller.db.call(stories.claim, series, reader, caller.id)) is None:
-        await asyncio.sleep(0.5)
-    return won
 
 
 def at_once(
@@ -218,12 +250,18 @@ def at_once(
 ) -> None:
     """For the operator, with no queue. The model and the passphrase are asked for if needed."""
     caller, keyring = Caller(Instance(deployment), OPERATOR), deployment.keyring
+
+    async def hand_over(series: bytes, secret: bytes) -> None:
+        async with _claimed(caller, series):
+            write(secret)
+        await caller.db.call(stories.note_reading, series, None)
+
     with patience(0):
         if not (found := asyncio.run(lookup.find(caller, text))):
             raise MissingKey if deployment.lacking_keys() else NoStory
         rows = _rows(keyring, found, passphrase)
         opened = stega_core.reveal(model(), keyring.keys, text, rows)
-        send = partial(asyncio.to_thread, write, opened.secret)
-        if not asyncio.run(_hand_over(caller, opened.series, Handover(opened.secret), send)):
-            raise NoStory
-    deployment.database.run(stories.note_reading, opened.series, None)
+        try:
+            asyncio.run(hand_over(opened.series, opened.secret))
+        except _Denied:
+            raise NoStory from None

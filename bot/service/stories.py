@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from sqlalchemy.orm import Session
+
 from bot.errors import Refused, Stale
 from bot.service import passphrase_lock, post, requests
 from bot.service.caller import Caller
-from bot.storage import people, stories
+from bot.storage import deletions, people, stories
 from bot.storage.requests import is_rewriting
 from bot.values import Preferences, StoredStory
 from bot.values.conversation import Panel, StorySecret, StoryTexts
@@ -63,9 +65,13 @@ async def set_terms(caller: Caller, series: bytes | None, **changes: object) -> 
         await caller.db.call(stories.set_terms, series, terms)
 
 
-async def name_readers(caller: Caller, series: bytes | None, names: Mapping[int, str]) -> None:
+async def name_readers(caller: Caller, series: bytes | None, names: Mapping[int, str]) -> list[str]:
+    """Gives the names of those who can't read it all the same."""
     await set_terms(caller, series, readers=tuple(names))
     await caller.db.call(people.remember, names)
+    return await caller.shut_out(
+        names, await caller.db.call(stories.get, series) if series else None
+    )
 
 
 async def set_style(caller: Caller, series: bytes | None, **changes: object) -> None:
@@ -122,6 +128,11 @@ async def revoke(caller: Caller, series: bytes) -> None:
     await caller.db.call(stories.end, series, "revoked")
 
 
-async def forget(caller: Caller) -> None:
-    """Erases them all, and all else that is stored about the user."""
-    await caller.db.call(people.forget, caller.user_id)
+async def forget(caller: Caller, keep: int | None = None) -> None:
+    """Erases them all, all else that is stored about the user, and the chat but for one message."""
+
+    def erase(session: Session) -> None:
+        people.forget(session, caller.user_id)
+        deletions.clear_chat(session, caller.user_id, (caller.instance.bot_id, keep))
+
+    await caller.db.call(erase)

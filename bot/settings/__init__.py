@@ -1,17 +1,20 @@
 """Settings, read once from the environment or a `.env` file and then passed in."""
 
+import logging
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import SettingsError
+from bot.settings.env_file import misread
 from stega_core import BACKENDS, DEFAULT_MODEL, Model, load_model
 
 ENV_FILE = Path(".env")
+TELEGRAM_API = "https://api.telegram.org"
 TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
 
 _PLAINLY = {
@@ -47,7 +50,7 @@ class Settings(BaseSettings):
 
     bot_token: SecretStr | None = None
     bot_token_file: Path | None = None
-    api_url: Url = "https://api.telegram.org"
+    api_url: Url = TELEGRAM_API
     api_timeout: Annotated[float, Field(gt=0)] = 15
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("stega-bot"))
@@ -98,7 +101,10 @@ class Settings(BaseSettings):
     @field_validator("*")
     @classmethod
     def _home(cls, value: Any) -> Any:
-        return value.expanduser() if isinstance(value, Path) else value
+        try:
+            return value.expanduser() if isinstance(value, Path) else value
+        except RuntimeError:
+            raise ValueError("the name after ~ is no user of this machine") from None
 
     def secret(self, name: str) -> str | None:
         """A setting that is given either in place or, in its `_FILE` form, as a file."""
@@ -122,6 +128,13 @@ class Settings(BaseSettings):
         return self.data_dir
 
 
+SECRET_SETTINGS = [
+    f"STEGA_{name.upper()}"
+    for name, field in Settings.model_fields.items()
+    if SecretStr in get_args(field.annotation)
+]
+
+
 def read_setting_file(path: Path, name: str) -> str:
     """An error gives `name` and not the path, which may be a secret set in the wrong variable."""
     try:
@@ -135,12 +148,18 @@ def read_setting_file(path: Path, name: str) -> str:
     return text
 
 
+def _plainly(kind: str, message: str) -> str:
+    return _PLAINLY.get(kind, message.removeprefix("Value error, "))
+
+
 def load_settings() -> Settings:
     try:
+        for warning in misread(ENV_FILE, SECRET_SETTINGS):
+            logging.getLogger(__name__).warning("%s", warning)
         return Settings()
     except ValidationError as error:
         faults = {
-            f"STEGA_{str(f['loc'][0]).upper()}: {_PLAINLY.get(f['type'], f['msg'])}."
+            f"STEGA_{str(f['loc'][0]).upper()}: {_plainly(f['type'], f['msg'])}."
             for f in error.errors()
         }
         raise SettingsError(" ".join(sorted(faults))) from None

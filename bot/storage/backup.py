@@ -1,13 +1,13 @@
 """A backup is a SQLite database, whichever kind it came from and whichever it goes back into."""
 
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from sqlalchemy import Connection, MetaData
 
 from bot.errors import StorageError
-from bot.storage import schema
+from bot.storage import schema, sqlite
 from bot.storage.database import Database, explained
 from bot.storage.models import TRANSIENT
 
@@ -19,14 +19,20 @@ def backup(database: Database, path: Path) -> None:
     if path.exists():
         raise StorageError(f"{path} exists already. Name a new file.")
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, "backup.db")
+        draft, snapshot = Path(folder, "backup.db"), Path(folder, "snapshot.db")
         draft.touch(mode=0o600)
-        with closing(Database(f"sqlite:///{draft}")) as target:
-            _copy(database, target)
+        with ExitStack() as stack:
+            if not database.is_postgres:  # Copying row by row would keep the bot out for long.
+                with explained(), database.engine.connect() as connection:
+                    sqlite.snapshot(connection, snapshot)
+                database = stack.enter_context(closing(Database(f"sqlite:///{snapshot}")))
+            _copy(database, stack.enter_context(closing(Database(f"sqlite:///{draft}"))))
         draft.replace(path)
 
 
 def restore(path: Path, database: Database) -> None:
+    if not sqlite.is_sound(path):
+        raise StorageError(f"{path} is damaged, or is not a backup. Nothing was restored.")
     with closing(Database(f"sqlite:///{path}")) as source:
         _copy(source, database)
     schema.upgrade(database)

@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import delete, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from bot.storage.models import ConversationEntry as Entry
@@ -35,3 +35,14 @@ def drop(session: Session, user_id: int, prefix: str) -> int:
     named = Entry.name.startswith(prefix, autoescape=True)
     dropping = delete(Entry).filter_by(user_id=user_id).where(named)
     return len(session.scalars(dropping.returning(Entry.name)).all())
+
+
+def trim(session: Session, user_id: int, prefix: str, size: int) -> None:
+    """Keeps the newest of these entries, and as many more as fit in `size` bytes with it."""
+    own = (Entry.user_id == user_id) & Entry.name.startswith(prefix, autoescape=True)
+    newest = (
+        select(Entry.name, func.length(Entry.sealed)).where(own).order_by(Entry.expires_at.desc())
+    )
+    for place, (name, length) in enumerate(session.execute(newest).all()):
+        if (size := size - length) < 0 and place:
+            session.execute(delete(Entry).filter_by(user_id=user_id, name=name))

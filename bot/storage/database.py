@@ -2,20 +2,24 @@
 
 import asyncio
 import logging
+import math
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
+from sqlalchemy import Engine, create_engine, exc, make_url, text
 from sqlalchemy.orm import Session
 from tenacity import AsyncRetrying
 
 from bot.errors import DiskFull, SettingsError, StorageDown, StorageError
 from bot.runtime import monitoring
 from bot.runtime.retries import database_patience, policy
+from bot.settings.keyring import Keyring
+from bot.storage import sqlite
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,27 +27,54 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _CONNECTIONS = 5
+_SLOW_SECONDS = 4
+_LET_GO = "SET LOCAL idle_in_transaction_session_timeout = '20s'"
+"""A process that freezes or vanishes must not keep its locks."""
+_CONNECTING = {
+    "connect_timeout": 5,
+    "prepare_threshold": None,  # A pooler may give each transaction another session.
+    # A connection that died without a word is given up within half a minute.
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, keyring: Keyring | None = None) -> None:
+        self.keyring = keyring
+        """For the queries that sign."""
         self.engine = _connect(url)
         self.is_postgres = self.engine.dialect.name == "postgresql"
         # SQLite has one writer, and a queue here is quicker than its sleeping on a lock.
         self._threads = ThreadPoolExecutor(_CONNECTIONS if self.is_postgres else 1, "database")
         self._troubles: dict[object, str] = {}
+        self._begun: dict[object, float] = {}
 
     @property
     def trouble(self) -> str | None:
-        """Why some query is waiting to be tried again, if one is."""
-        return next(iter(self._troubles.values()), None)
+        """Why some query is kept waiting, if one is. It never asks the database."""
+        slow = time.monotonic() - min([*self._begun.values(), math.inf]) > _SLOW_SECONDS
+        silent = StorageDown.message if self.is_postgres else "The database is locked or very slow."
+        return next(iter(list(self._troubles.values())), silent if slow else None)
+
+    def is_working(self) -> bool:
+        return self.trouble is None
 
     def run(
         self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         def transact() -> T:
-            with Session(self.engine, expire_on_commit=False) as session, session.begin():
-                return query(session, *args, **kwargs)
+            session = Session(self.engine, expire_on_commit=False, info={"keyring": self.keyring})
+            with ExitStack() as afterwards, session, session.begin():
+                if self.is_postgres:
+                    session.execute(text(_LET_GO))
+                result = query(session, *args, **kwargs)
+                if not self.is_postgres:
+                    session.flush()
+                    afterwards.enter_context(sqlite.wiping_journal(self.engine))
+                return result
 
         with explained():
             try:
@@ -66,12 +97,14 @@ class Database:
             self._troubles[run] = error.message
             monitoring.RETRIES.labels("database").inc()
 
+        self._begun[run] = time.monotonic()
         try:
             return await AsyncRetrying(**policy(is_outage, database_patience.get(), report))(
                 attempt
             )
         finally:
             self._troubles.pop(run, None)
+            del self._begun[run]
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -105,7 +138,13 @@ def _explain(error: exc.DBAPIError) -> StorageError:
         return StorageDown("The database is locked by another program.")
     if code:
         return StorageError(f"The database can't be used: {cause}. Check STEGA_DATABASE_URL.")
-    if error.connection_invalidated or isinstance(error, exc.OperationalError | exc.InterfaceError):
+    if state == "25006":
+        return StorageDown("The database is read-only.")
+    if (
+        error.connection_invalidated
+        or state == "25P03"
+        or isinstance(error, exc.OperationalError | exc.InterfaceError)
+    ):
         # A failure to connect names the host and the user, but never the password.
         reason = state or str(cause).partition("\n")[0]
         return StorageDown(f"The database is not answering ({reason}).")
@@ -124,7 +163,7 @@ def _connect(url: str) -> Engine:
                 hide_parameters=True,
                 pool_pre_ping=True,
                 pool_size=_CONNECTIONS,
-                connect_args={"connect_timeout": 5},
+                connect_args=_CONNECTING,
             )
         except ImportError:
             raise SettingsError(
@@ -132,19 +171,4 @@ def _connect(url: str) -> Engine:
             ) from None
     if address.drivername != "sqlite" or address.database in (None, "", ":memory:"):
         raise SettingsError("STEGA_DATABASE_URL must name a SQLite file or a PostgreSQL database.")
-    engine = create_engine(address, hide_parameters=True, connect_args={"timeout": 10})
-    event.listen(engine, "connect", _prepare_sqlite)
-    event.listen(engine, "begin", _begin_sqlite)
-    return engine
-
-
-def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:
-    connection.isolation_level = None
-    connection.execute("PRAGMA foreign_keys = ON")
-    # Erased salts are overwritten. A write-ahead log would keep copies, so there is none.
-    connection.execute("PRAGMA secure_delete = ON")
-
-
-def _begin_sqlite(connection: Connection) -> None:
-    """Takes the write lock first, which does here what FOR UPDATE does on PostgreSQL."""
-    connection.exec_driver_sql("BEGIN IMMEDIATE")
+    return sqlite.connect(address)

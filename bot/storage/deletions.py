@@ -1,12 +1,14 @@
-"""The messages that each bot must delete."""
+"""The messages that each bot must delete, and those that it would on /forget."""
 
 import time
 from collections.abc import Iterable
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage.models import Deletion
+from bot.storage.models import ChatMessage, Deletion
+
+_DELETABLE_SECONDS = 48 * 3600
 
 
 def schedule(
@@ -26,3 +28,21 @@ def due(session: Session, bot_id: int) -> list[tuple[int, int]]:
 def done(session: Session, bot_id: int, chat_id: int, message_id: int) -> None:
     gone = delete(Deletion).filter_by(bot_id=bot_id, chat_id=chat_id, message_id=message_id)
     session.execute(gone)
+
+
+def remember(session: Session, bot_id: int, chat_id: int, message_id: int) -> None:
+    until = time.time() + _DELETABLE_SECONDS
+    session.merge(
+        ChatMessage(bot_id=bot_id, chat_id=chat_id, message_id=message_id, expires_at=until)
+    )
+
+
+def clear_chat(session: Session, chat_id: int, keep: tuple[int, int | None]) -> None:
+    """Has every bot delete all that it can of a private chat, but for one bot's one message."""
+    session.execute(update(Deletion).filter_by(chat_id=chat_id).values(due_at=time.time()))
+    known = delete(ChatMessage).filter_by(chat_id=chat_id)
+    for bot_id, message_id in session.execute(
+        known.returning(ChatMessage.bot_id, ChatMessage.message_id)
+    ).all():
+        if (bot_id, message_id) != keep:
+            schedule(session, bot_id, chat_id, [message_id])

@@ -6,13 +6,26 @@ from collections.abc import Iterable
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from bot.storage.models import Group, Posting, Topic
+from bot.storage import signatures, stories
+from bot.storage.models import Group, Topic
 
 _TOPICS_SHOWN = 8
 
 
+def _signed(session: Session, group: Group | None) -> Group | None:
+    if group and signatures.check(session, f"group {group.id}", [group.admitted, group.moved_to]):
+        return group
+    return None
+
+
+def _put(session: Session, chat_id: int, title: str | None, moved_to: int | None = None) -> None:
+    """A group is admitted until it moves."""
+    session.merge(Group(id=chat_id, title=title, admitted=not moved_to, moved_to=moved_to))
+    signatures.sign(session, f"group {chat_id}", [not moved_to, moved_to])
+
+
 def current_id(session: Session, chat_id: int) -> int:
-    group = session.get(Group, chat_id)
+    group = _signed(session, session.get(Group, chat_id))
     return (group and group.moved_to) or chat_id
 
 
@@ -22,28 +35,26 @@ def allowed(session: Session, configured: Iterable[int]) -> list[int]:
 
 
 def admitted(session: Session) -> dict[int, str]:
-    groups = session.scalars(select(Group).filter_by(admitted=True))
-    return {group.id: group.title or str(group.id) for group in groups}
+    groups = session.scalars(select(Group).filter_by(admitted=True)).all()
+    return {group.id: group.title or str(group.id) for group in groups if _signed(session, group)}
 
 
 def admit(session: Session, chat_id: int, title: str) -> None:
-    session.merge(Group(id=current_id(session, chat_id), title=title, admitted=True))
+    _put(session, current_id(session, chat_id), title)
 
 
 def remove(session: Session, chat_id: int) -> None:
     chat_id = current_id(session, chat_id)
     session.execute(delete(Group).filter_by(id=chat_id))
+    signatures.drop(session, f"group {chat_id}")
     session.execute(delete(Topic).filter_by(chat_id=chat_id))
 
 
 def move(session: Session, old_id: int, new_id: int) -> None:
-    old = session.merge(Group(id=old_id))
-    if old.admitted:
-        session.merge(Group(id=new_id, title=old.title, admitted=True))
-    old.admitted, old.title, old.moved_to = False, None, new_id
-    for posting in session.scalars(select(Posting).filter_by(chat_id=old_id)).all():
-        session.merge(Posting(series=posting.series, chat_id=new_id))
-        session.delete(posting)
+    if (old := _signed(session, session.get(Group, old_id))) and old.admitted:
+        _put(session, new_id, old.title)
+    _put(session, old_id, None, new_id)
+    stories.move_postings(session, old_id, new_id)
 
 
 def see_topic(session: Session, chat_id: int, topic_id: int, name: str, rename: bool) -> None:

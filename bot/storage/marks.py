@@ -1,12 +1,11 @@
 """Marks, which say for a while that something happened. Limits count them."""
 
-import secrets
 import time
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from bot.storage.models import ConversationEntry, Mark
+from bot.storage.models import ChatMessage, ConversationEntry, Mark
 
 
 def marked(session: Session, name: str) -> str | None:
@@ -28,14 +27,16 @@ def unmark(session: Session, name: str) -> None:
     session.execute(delete(Mark).filter_by(name=name))
 
 
-def spend(session: Session, label: str, limit: int, seconds: float, name: str = "") -> bool:
+def spend(session: Session, label: str, limit: int, seconds: float, name: str) -> bool:
     """Adds a mark, unless `limit` with this label were made in the last so many seconds."""
+    if marked(session, name):
+        return True
     recent = select(func.count()).where(Mark.label == label, Mark.expires_at > time.time())
     if session.execute(recent).scalar_one() >= limit:
         return False
-    return mark(session, name or secrets.token_hex(16), label, seconds)
+    return mark(session, name, label, seconds)
 
 
 def sweep(session: Session) -> None:
-    for table in (ConversationEntry, Mark):
+    for table in (ConversationEntry, Mark, ChatMessage):
         session.execute(delete(table).where(table.expires_at <= time.time()))

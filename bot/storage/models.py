@@ -26,6 +26,7 @@ class StoryRecord(Base):
     lifetime: Mapped[int] = mapped_column(default=0)
     expires_at: Mapped[float | None] = mapped_column(index=True)
     read_once: Mapped[bool] = mapped_column(default=False)
+    protected: Mapped[bool | None]
     named: Mapped[bool] = mapped_column(default=False)
     """Only its readers may read it, even if none is left."""
     locked: Mapped[bool] = mapped_column(default=False)
@@ -131,6 +132,18 @@ class Property(Base):
     value: Mapped[str]
 
 
+class Signature(Base):
+    """Shows that a holder of the master key wrote what the other tables say of its subject."""
+
+    __tablename__ = "signatures"
+
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    series: Mapped[bytes | None] = mapped_column(
+        ForeignKey("stories.series", ondelete="CASCADE"), index=True
+    )
+    sealed: Mapped[bytes]
+
+
 class Request(Base):
     """What a bot owes a user. It is deleted once that is delivered."""
 
@@ -153,6 +166,18 @@ class Request(Base):
     holder: Mapped[str]
     held_until: Mapped[float | None]
     """When another process may take it over. None while its user can't be written to."""
+
+
+class StoredUpdate(Base):
+    """What Telegram sent, from before it is told to forget it until it has been handled."""
+
+    __tablename__ = "updates"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    bot_id: Mapped[int]
+    created_at: Mapped[float]
+    starts: Mapped[int] = mapped_column(default=0)
+    sealed: Mapped[bytes]
 
 
 class Job(Base):
@@ -205,5 +230,19 @@ class Deletion(Base):
     due_at: Mapped[float] = mapped_column(index=True)
 
 
-TRANSIENT = tuple(table.__tablename__ for table in (Request, Job, ConversationEntry, Mark))
+class ChatMessage(Base):
+    """The id of a message in a private chat, for as long as /forget could delete it."""
+
+    __tablename__ = "chat_messages"
+
+    chat_id: Mapped[int] = mapped_column(primary_key=True)
+    bot_id: Mapped[int] = mapped_column(primary_key=True)
+    message_id: Mapped[int] = mapped_column(primary_key=True)
+    expires_at: Mapped[float] = mapped_column(index=True)
+
+
+TRANSIENT = tuple(
+    table.__tablename__
+    for table in (StoredUpdate, Request, Job, ConversationEntry, Mark, ChatMessage)
+)
 """A backup leaves these out, so that it holds no secret, even a sealed one."""

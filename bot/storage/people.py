@@ -1,40 +1,48 @@
 """People: their names, their defaults and the owner's word on them."""
 
-import time
 from collections.abc import Iterable, Mapping
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage import properties
+from bot.storage import properties, signatures, stories
 from bot.storage.models import (
     ConversationEntry,
-    Deletion,
     Person,
     Reader,
     ReadReceipt,
     Request,
     StoryRecord,
 )
-from bot.values import Preferences
+from bot.values import Preferences, Terms
+
+_CLOSED = Preferences(terms=Terms(readers=()))
 
 
 def admitted(session: Session, user_id: int) -> bool | None:
     """None if the owner has said nothing."""
-    if properties.owner(session) == user_id:
-        return True
+    return properties.owner(session) == user_id or _word(session, user_id)
+
+
+def _word(session: Session, user_id: int) -> bool | None:
+    """A word that was tampered with keeps the person out."""
     person = session.get(Person, user_id)
-    return person.admitted if person else None
+    word = person.admitted if person else None
+    signed = signatures.check(session, f"admission {user_id}", word)
+    return None if word is None and signed is None else bool(word and signed)
 
 
 def set_admitted(session: Session, people: Mapping[int, str], admitted: bool) -> None:
     remember(session, people)
     session.execute(update(Person).where(Person.id.in_(people)).values(admitted=admitted))
+    for user_id in people:
+        signatures.sign(session, f"admission {user_id}", admitted)
 
 
 def all_admitted(session: Session, word: bool = True) -> dict[int, str]:
     """Those whom the owner admitted, or else removed."""
-    return names(session, session.scalars(select(Person.id).filter_by(admitted=word)))
+    judged = session.scalars(select(Person.id).where(Person.admitted.is_not(None))).all()
+    return names(session, (user_id for user_id in judged if _word(session, user_id) == word))
 
 
 def remember(session: Session, people: Mapping[int, str]) -> None:
@@ -47,24 +55,38 @@ def names(session: Session, user_ids: Iterable[int]) -> dict[int, str]:
     return {user_id: (p and p.name) or str(user_id) for user_id, p in found.items()}
 
 
+def readers_of(session: Session, author_id: int) -> list[str]:
+    """The names of the author's default readers, and then of their stories' readers."""
+    found = list(preferences(session, author_id).terms.readers or ())
+    for table in (Reader, ReadReceipt):
+        latest = select(table.user_id).join(StoryRecord).filter_by(author_id=author_id)
+        found += session.scalars(latest.order_by(StoryRecord.created_at.desc()).limit(50))
+    return [name for name in names(session, found).values() if not name.isdigit()]
+
+
 def preferences(session: Session, user_id: int) -> Preferences:
+    """Those that were tampered with let nobody else read."""
     person = session.get(Person, user_id)
-    return Preferences.model_validate_json((person and person.preferences) or "{}")
+    stored = person.preferences if person else None
+    signed = signatures.check(session, f"preferences {user_id}", stored)
+    if stored is None and signed is None:
+        return Preferences()
+    return Preferences.model_validate_json(stored) if stored and signed else _CLOSED
 
 
 def set_preferences(session: Session, user_id: int, chosen: Preferences) -> None:
     session.merge(Person(id=user_id, preferences=chosen.model_dump_json()))
+    signatures.sign(session, f"preferences {user_id}", chosen.model_dump_json())
 
 
 def forget(session: Session, user_id: int) -> None:
     """All but the bare id of the owner, or of someone whom the owner keeps out."""
     barred = admitted(session, user_id) is False
-    session.execute(delete(StoryRecord).filter_by(author_id=user_id))
-    session.execute(update(StoryRecord).filter_by(claimed_by=user_id).values(claimed_by=None))
-    session.execute(update(Deletion).filter_by(chat_id=user_id).values(due_at=time.time()))
-    for table in (Reader, ReadReceipt, ConversationEntry, Request):
+    stories.forget(session, user_id)
+    for table in (ReadReceipt, ConversationEntry, Request):
         session.execute(delete(table).filter_by(user_id=user_id))
     session.execute(delete(Person).filter_by(id=user_id))
+    signatures.drop(session, f"admission {user_id}", f"preferences {user_id}")
     naming = select(Person.id).where(Person.preferences.contains(str(user_id)))
     for other in session.scalars(naming).all():
         chosen = preferences(session, other)
@@ -73,4 +95,4 @@ def forget(session: Session, user_id: int) -> None:
             terms = chosen.terms.model_copy(update={"readers": readers})
             set_preferences(session, other, Preferences(style=chosen.style, terms=terms))
     if barred:
-        session.add(Person(id=user_id, admitted=False))
+        set_admitted(session, {user_id: ""}, False)

@@ -5,7 +5,7 @@ import time
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from bot.storage import stories
+from bot.storage import signatures, stories
 from bot.storage.models import Key, Mark, Part, Property
 
 KEY, MODEL, OWNER = "key", "model", "owner"
@@ -31,7 +31,7 @@ def agree(session: Session, name: str, value: str) -> str:
 
 def owner(session: Session) -> int | None:
     value = get(session, OWNER)
-    return int(value) if value else None
+    return int(value) if value and signatures.check(session, OWNER, value) else None
 
 
 def make_owner(session: Session, invitation: str, user_id: int) -> bool:
@@ -41,6 +41,7 @@ def make_owner(session: Session, invitation: str, user_id: int) -> bool:
         return False
     session.execute(delete(Mark).filter_by(label=INVITATION))
     put(session, OWNER, str(user_id))
+    signatures.sign(session, OWNER, str(user_id))
     return True
 
 
@@ -56,4 +57,5 @@ def stories_by_key(session: Session) -> dict[str, int]:
 def retire_key(session: Session, key_id: str) -> None:
     for series in session.scalars(select(Part.series).filter_by(key_id=key_id).distinct()).all():
         stories.end(session, series, "revoked")
+    signatures.renew(session, of_stories=True)
     session.execute(delete(Key).filter_by(id=key_id))

@@ -45,7 +45,9 @@ def cancel(session: Session, /, **conditions: Any) -> int:
     return len(session.scalars(cancelling.returning(Request.id)).all())
 
 
-def hold(session: Session, bot_id: int, holder: str, active: Collection[str]) -> list[str]:
+def hold(
+    session: Session, bot_id: int, holder: str, active: Collection[str]
+) -> list[tuple[str, int]]:
     """Renews the hold on the active requests, and takes over those that nobody holds."""
     now = time.time()
     held = update(Request).values(holder=holder, held_until=now + HOLD_SECONDS)
@@ -53,7 +55,7 @@ def hold(session: Session, bot_id: int, holder: str, active: Collection[str]) ->
         ours = Request.id.in_(active) & (Request.holder == holder)
         session.execute(held.where(ours, Request.held_until < now + HOLD_SECONDS * 0.7))
     lapsed = held.filter_by(bot_id=bot_id).where(Request.held_until < now)
-    return list(session.scalars(lapsed.returning(Request.id)))
+    return list(session.execute(lapsed.returning(Request.id, Request.user_id)).tuples())
 
 
 def let_go(session: Session, holder: str) -> None:

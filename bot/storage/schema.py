@@ -70,11 +70,6 @@ def migrate(connection: Connection, revision: str = "head") -> None:
     command.upgrade(alembic_config(connection), revision)
 
 
-def is_alive(database: Database) -> bool:
-    with database.engine.connect() as connection:
-        return bool(connection.scalar(text("SELECT 1")))
-
-
 def has_rows(connection: Connection) -> bool:
     return inspect(connection).has_table("stories") and bool(
         connection.scalar(text("SELECT count(*) FROM stories"))

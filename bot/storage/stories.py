@@ -1,13 +1,15 @@
 """Stories: their rows, their terms, and their end."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, fields
 from typing import Literal
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from bot.storage import signatures
 from bot.storage.models import (
     ConversationEntry,
     Key,
@@ -16,6 +18,7 @@ from bot.storage.models import (
     Reader,
     ReadReceipt,
     Request,
+    Signature,
     StoryRecord,
 )
 from bot.values import StoredStory, Terms
@@ -32,12 +35,12 @@ def add(
 ) -> None:
     series = rows[0].series
     session.merge(Key(id=rows[0].key_id))
-    session.add(
-        StoryRecord(series=series, author_id=author_id, created_at=time.time(), locked=locked)
-    )
+    story = StoryRecord(series=series, author_id=author_id, created_at=time.time(), locked=locked)
+    session.add(story)
     session.flush()
     session.add_all(Part(**asdict(row)) for row in rows)
-    set_terms(session, series, terms)
+    _set_terms(session, story, terms)
+    signatures.sign(session, *_access(session, story), series)
 
 
 def _row(part: Part) -> Row:
@@ -61,23 +64,55 @@ def _current(session: Session, series: bytes) -> StoryRecord | None:
     return story
 
 
+def _readers(session: Session, series: bytes) -> list[int]:
+    return sorted(session.scalars(select(Reader.user_id).filter_by(series=series)))
+
+
+def _groups(session: Session, series: bytes) -> list[int]:
+    return sorted(session.scalars(select(Posting.chat_id).filter_by(series=series)))
+
+
+def _access(session: Session, story: StoryRecord) -> tuple[str, list[object]]:
+    """The subject and the claim of its signature."""
+    return f"story {story.series.hex()}", [
+        *(story.author_id, story.lifetime, story.expires_at, story.read_once, story.protected),
+        *(story.named, story.locked, story.claimed_by, story.claimed_for),
+        *(_readers(session, story.series), _groups(session, story.series)),
+    ]
+
+
+@contextmanager
+def _changing(session: Session, series: bytes) -> Iterator[StoryRecord | None]:
+    """The story, if it is open and as it was signed. It is then signed as the block leaves it."""
+    story = _current(session, series)
+    if story is None or story.ended or not signatures.check(session, *_access(session, story)):
+        yield None
+    else:
+        yield story
+        signatures.sign(session, *_access(session, story), series)
+
+
 def get(session: Session, series: bytes) -> StoredStory | None:
     story = _current(session, series)
     if story is None:
         return None
-    named = session.scalars(select(Reader.user_id).filter_by(series=series))
-    readers = tuple(named) if story.named else None
     parts = session.scalars(select(Part).filter_by(series=series).order_by(Part.part))
+    signed = signatures.check(session, *_access(session, story))
     return StoredStory(
         series=series,
         author_id=story.author_id,
         created_at=story.created_at,
         expires_at=story.expires_at,
-        terms=Terms(readers=readers, lifetime=story.lifetime, read_once=story.read_once),
+        terms=Terms(
+            readers=tuple(_readers(session, series)) if story.named else None,
+            lifetime=story.lifetime,
+            read_once=story.read_once,
+            protected=story.protected,
+        ),
         locked=story.locked,
-        ended=story.ended,
+        ended=story.ended or (None if signed else "unsigned"),
         rows=tuple(map(_row, parts)),
-        groups=frozenset(session.scalars(select(Posting.chat_id).filter_by(series=series))),
+        groups=frozenset(_groups(session, series)),
         read_by=tuple(session.scalars(select(ReadReceipt.user_id).filter_by(series=series))),
     )
 
@@ -93,36 +128,60 @@ def by_author(session: Session, author_id: int, skip: int, count: int) -> list[S
 
 
 def set_terms(session: Session, series: bytes, terms: Terms) -> None:
-    story = _current(session, series)
-    if story is None or story.ended:
-        return
+    with _changing(session, series) as story:
+        if story:
+            _set_terms(session, story, terms)
+
+
+def _set_terms(session: Session, story: StoryRecord, terms: Terms) -> None:
     if terms.lifetime != story.lifetime:
         story.expires_at = time.time() + terms.lifetime if terms.lifetime else None
-    story.lifetime, story.read_once = terms.lifetime, terms.read_once
+    story.lifetime, story.read_once, story.protected = (
+        terms.lifetime,
+        terms.read_once,
+        terms.protected,
+    )
     story.named = terms.readers is not None
-    session.execute(delete(Reader).filter_by(series=series))
-    session.add_all(Reader(series=series, user_id=reader) for reader in set(terms.readers or ()))
+    session.execute(delete(Reader).filter_by(series=story.series))
+    session.add_all(Reader(series=story.series, user_id=user) for user in set(terms.readers or ()))
 
 
 def lock(session: Session, rows: Sequence[Row]) -> bool:
     """Replaces the salts with those of `rows`, unless a passphrase seals them already."""
-    story = _current(session, rows[0].series)
-    if story is None or story.ended or story.locked:
-        return False
-    story.locked = True
-    for row in rows:
-        part = update(Part).filter_by(series=row.series, part=row.part)
-        session.execute(part.values(salt=row.salt))
-    return True
+    with _changing(session, rows[0].series) as story:
+        if story is None or story.locked:
+            return False
+        story.locked = True
+        for row in rows:
+            part = update(Part).filter_by(series=row.series, part=row.part)
+            session.execute(part.values(salt=row.salt))
+        return True
 
 
 def add_posting(session: Session, series: bytes, chat_id: int) -> bool:
     """False if the story has ended."""
-    story = _current(session, series)
-    if story is None or story.ended:
-        return False
-    session.merge(Posting(series=series, chat_id=chat_id))
-    return True
+    with _changing(session, series) as story:
+        return bool(story and session.merge(Posting(series=series, chat_id=chat_id)))
+
+
+def move_postings(session: Session, old_id: int, new_id: int) -> None:
+    for posting in session.scalars(select(Posting).filter_by(chat_id=old_id)).all():
+        with _changing(session, posting.series) as story:
+            if story:
+                session.merge(Posting(series=posting.series, chat_id=new_id))
+                session.delete(posting)
+
+
+def forget(session: Session, user_id: int) -> None:
+    """Erases the user's stories, and takes the user out of everyone else's."""
+    session.execute(delete(StoryRecord).filter_by(author_id=user_id))
+    naming = select(Reader.series).filter_by(user_id=user_id)
+    claimed = select(StoryRecord.series).filter_by(claimed_by=user_id)
+    for series in session.scalars(naming.union(claimed)).all():
+        with _changing(session, series):
+            session.execute(delete(Reader).filter_by(series=series, user_id=user_id))
+            theirs = update(StoryRecord).filter_by(series=series, claimed_by=user_id)
+            session.execute(theirs.values(claimed_by=None))
 
 
 def end(session: Session, series: bytes, ending: Ending) -> None:
@@ -134,7 +193,7 @@ def _end(session: Session, story: StoryRecord, ending: Ending) -> None:
     """Without its salts the story is dead, even for someone with the master key."""
     story.ended = story.ended or ending
     story.expires_at = story.claimed_by = story.claimed_for = None
-    for table in (Part, ConversationEntry, Reader, Posting):
+    for table in (Part, ConversationEntry, Reader, Posting, Signature):
         session.execute(delete(table).filter_by(series=story.series))
 
 
@@ -159,26 +218,27 @@ def claim(session: Session, series: bytes, user_id: int | None, request_id: str)
     A claim that outlives its request marks a delivery that may have arrived. Only the same person
     may then try again.
     """
-    story = _current(session, series)
-    if story is None or story.ended:
-        return False
-    if user_id and user_id == story.author_id:
-        return True
-    if not story.read_once:
-        return True
-    if story.claimed_for not in (None, request_id):
-        rival = session.get(Request, story.claimed_for)
-        if rival and (rival.held_until or 0) > time.time() - _RESTART_SECONDS:
-            return None
-        if user_id is None or story.claimed_by != user_id:
+    with _changing(session, series) as story:
+        if story is None:
             return False
-    story.claimed_by, story.claimed_for = user_id, request_id
-    return True
+        if user_id and user_id == story.author_id:
+            return True
+        if not story.read_once:
+            return True
+        if story.claimed_for not in (None, request_id):
+            rival = session.get(Request, story.claimed_for)
+            if rival and (rival.held_until or 0) > time.time() - _RESTART_SECONDS:
+                return None
+            if user_id is None or story.claimed_by != user_id:
+                return False
+        story.claimed_by, story.claimed_for = user_id, request_id
+        return True
 
 
 def release(session: Session, series: bytes, request_id: str) -> None:
-    claimed = update(StoryRecord).filter_by(series=series, claimed_for=request_id)
-    session.execute(claimed.values(claimed_by=None, claimed_for=None))
+    with _changing(session, series) as story:
+        if story and story.claimed_for == request_id:
+            story.claimed_by = story.claimed_for = None
 
 
 def note_reading(session: Session, series: bytes, user_id: int | None) -> None:

@@ -38,6 +38,12 @@ class Terms(Value):
     lifetime: int = 0
     """In seconds. 0 is for ever."""
     read_once: bool = False
+    protected: bool | None = None
+    """Whether the secret can't be copied or saved. Until the author chooses, as `read_once`."""
+
+    @property
+    def is_protected(self) -> bool:
+        return self.read_once if self.protected is None else self.protected
 
 
 class Style(Value):

@@ -41,6 +41,7 @@ class Handoff(Entry):
     text: str = ""
     secret: bytes = b""
     deleted: bool = False
+    album: bool = False
 
 
 class Panel(Entry):
@@ -66,3 +67,11 @@ class StorySecret(Entry):
     secret: bytes
     style: Style
     passphrase: str | None
+
+
+class StoryParts(Entry):
+    """Those of a long secret that a reader has sent so far."""
+
+    stored_as = "parts {key}"
+    text: str
+    numbers: frozenset[int]

@@ -8,7 +8,12 @@ from bot.values import Dictation, Place, Style, Terms, Value
 from stega_core import StegaError
 
 
-class Hide(Value):
+class _Asked(Value):
+    topic: int | None = None
+    """Of the private chat, where it was asked for."""
+
+
+class Hide(_Asked):
     kind: Literal["hide"] = "hide"
     secret: bytes
     style: Style = Style()
@@ -24,7 +29,7 @@ class Hide(Value):
     """The same in words, in a request that the first release left."""
 
 
-class Reveal(Value):
+class Reveal(_Asked):
     kind: Literal["reveal"] = "reveal"
     text: str
     series: bytes | None = None
@@ -34,20 +39,22 @@ class Reveal(Value):
     """The group where it was asked for."""
 
 
-class Dictate(Value):
+class Dictate(_Asked):
     kind: Literal["dictate"] = "dictate"
     audio: bytes
+    names: tuple[str, ...] = ()
+    """That it may mention, the likeliest first."""
     place: Place | None = None
 
 
-class Post(Value):
+class Post(_Asked):
     kind: Literal["post"] = "post"
     series: bytes
     texts: tuple[str, ...]
     place: Place
 
 
-class Exposed(Value):
+class Exposed(_Asked):
     """A secret that was typed in a group, whose sender is owed a warning."""
 
     kind: Literal["exposed"] = "exposed"
@@ -55,6 +62,8 @@ class Exposed(Value):
     """Empty if it can't be hidden."""
     origin: Place
     message_id: int
+    more_ids: tuple[int, ...] = ()
+    album: bool = False
 
 
 Work = Hide | Reveal | Dictate | Post | Exposed

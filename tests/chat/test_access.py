@@ -35,9 +35,13 @@ def test_the_owners_link_works_once_and_a_stranger_learns_whom_to_ask(community,
     stranger.person.open_link(community.owner_link).expect(texts.STALE_LINK)
     stranger.a.send("/hide x")
     assert texts.STILL_HERE in stranger.a.expect(texts.stranger(stranger.id, owner.name)).text
-    for text in ("/start", "/hide", "/reveal x", "hello"):
+    answer = texts.stranger(stranger.id, owner.name)
+    for text in ("/start", "/hide"):
         stranger.a.send(text)
-        assert stranger.a.expect().text == texts.stranger(stranger.id, owner.name)
+        assert stranger.a.expect().text == answer
+    for text in ("/reveal x", "hello"):
+        stranger.a.send(text)
+        assert stranger.a.expect().text == f"{answer} {texts.STILL_HERE}"
     assert str(stranger.id) in texts.stranger(stranger.id, None)
     assert "admin" in owner.a.menu(community.a)
 

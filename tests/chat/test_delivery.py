@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 from bot.chat.ui import texts
 from bot.sandbox import Fault
-from tests.harness.chats import choose, hide, is_story, received, reveal, written
+from tests.harness.chats import choose, hide, is_secret, is_story, received, reveal, written
 
 
 def sent_to(chat_id):
@@ -73,7 +73,7 @@ def test_a_delivery_that_fails_does_not_use_up_a_single_reading(community, fault
     flood.wait()
     bob.person.block(community.b)
     assert reveal(carol.a, story) == "unspent"
-    assert not any(message.protected for message in bob.b.messages)
+    assert not any(map(is_secret, bob.b.messages))
 
 
 def test_an_outage_of_the_bot_api_is_logged_and_outlasted(community):

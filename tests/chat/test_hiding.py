@@ -117,7 +117,7 @@ def test_an_edited_command_is_not_obeyed(community):
     message = alice.a.send("/help")
     alice.a.expect("I hide secrets")
     alice.a.edit(message, "/hide second thoughts")
-    assert alice.a.expect().text == texts.EDITED
+    assert alice.a.expect().text == f"{texts.EDITED} {texts.STILL_HERE}"
 
 
 def test_a_doubled_tap_posts_once(community):

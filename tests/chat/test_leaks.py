@@ -55,8 +55,6 @@ def test_no_secret_passphrase_key_or_token_reaches_a_log_a_group_or_the_disk(dep
     community.processes[0].wait_until(
         lambda: "CRITICAL" in community.processes[0].log, "the failure"
     )
-    with community.sandbox.world.changing():
-        community.a.pending.clear()
     hide(alice.b, SECRET)
     with closing(sqlite3.connect(community.deployment.folder / "stega.db", timeout=30)) as database:
         database.execute("DROP TABLE requests")

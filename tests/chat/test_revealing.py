@@ -161,7 +161,7 @@ def test_a_story_opens_though_another_shares_its_first_twelve_words(community):
     assert reveal(alice.b, story) == "one of two"
 
 
-def test_leaving_the_group_while_asked_for_the_passphrase_ends_the_reading(community):
+def test_a_story_that_is_no_longer_for_you_takes_a_passphrase_as_any_text_does(community):
     alice, bob = community.friend(), community.friend(community.group, community.forum)
     _, panel = hide(alice.a, "members only")
     choose(alice.a, panel, "Passphrase")
@@ -170,4 +170,9 @@ def test_leaving_the_group_while_asked_for_the_passphrase_ends_the_reading(commu
     bob.b.expect(texts.ASK_PASSPHRASE)
     community.group.kick(bob.person)
     typed = bob.b.send("sesame")
-    assert bob.b.expect(texts.STORY_GONE) and typed.deleted
+    refusal = bob.b.expect("no longer open").text
+    assert typed.deleted
+    bob.a.send("It was a plain day.")
+    choose(bob.a, bob.a.expect(NOTHING), "It has a passphrase")
+    bob.a.send("sesame")
+    assert bob.a.expect("no longer open").text == refusal

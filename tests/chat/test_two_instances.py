@@ -4,7 +4,17 @@ import pytest
 
 from bot.sandbox import Fault
 from bot.storage.models import Base
-from tests.harness.chats import NOTHING, Community, choose, hide, post, received, refused, reveal
+from tests.harness.chats import (
+    NOTHING,
+    Community,
+    choose,
+    hide,
+    is_secret,
+    post,
+    received,
+    refused,
+    reveal,
+)
 
 SECRET = "line one\n  line two 👩‍👩‍👧 Привет 世界\n\n<b>*_ &amp; '); DROP TABLE parts;--"
 
@@ -61,7 +71,7 @@ def test_forget_erases_every_row_that_names_the_user(community):
         lambda: str(alice.id) not in community.query(everything), "erasing"
     )
     assert alice.name not in community.query(everything)
-    assert all(message.deleted for message in alice.b.chat.history if message.protected)
+    assert all(message.deleted for message in alice.b.chat.history if is_secret(message))
     assert refused(bob.b, story)
 
 

@@ -76,9 +76,13 @@ def post(window, panel, group):
     return group.messages[-1]
 
 
+def is_secret(message):
+    return bool(message.spoiler or (message.file and message.file.name.startswith("secret.")))
+
+
 def received(window, **options):
     """Waits for a secret, as a message or a file."""
-    return window.expect(lambda message: message.protected, **options)
+    return window.expect(is_secret, **options)
 
 
 def reveal(window, story):
@@ -91,8 +95,8 @@ def reveal(window, story):
 
 def refused(window, story):
     window.send(story.text)
-    answer = window.expect(lambda message: NOTHING in message.text or message.protected)
-    return not answer.protected
+    answer = window.expect(lambda message: NOTHING in message.text or is_secret(message))
+    return not is_secret(answer)
 
 
 def answer(window, tap):

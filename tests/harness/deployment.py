@@ -2,6 +2,7 @@
 
 import http.client
 import secrets
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path
 import stega_core
 from bot.sandbox import Sandbox
 from bot.sandbox.process import BotProcess, Process, environment
+from bot.settings.keyring import Keyring
 from bot.storage import requests
 from bot.storage.database import Database
 from bot.storage.models import Job, Request
@@ -104,8 +106,16 @@ class Deployment:
         )
 
     def query(self, query, *arguments):
-        with closing(Database(self.settings["database_url"])) as database:
+        keyring = self.master_key and Keyring((stega_core.MasterKey.parse(self.master_key),))
+        with closing(Database(self.settings["database_url"], keyring)) as database:
             return database.run(query, *arguments)
+
+    @contextmanager
+    def locked(self):
+        """Another program has SQLite's file to itself."""
+        with closing(sqlite3.connect(self.folder / "stega.db", timeout=60)) as database:
+            database.execute("BEGIN EXCLUSIVE")
+            yield
 
     @contextmanager
     def holding(self, person, kind="hide"):

@@ -4,9 +4,10 @@ import importlib.util
 import itertools
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.harness.ports import reserve_port
@@ -25,6 +26,12 @@ def server_programs():
     if newest is None:
         raise PostgresUnavailable("the PostgreSQL server is not installed")
     return newest.parent
+
+
+def _signal(pids, number):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
 
 
 class Postgres:
@@ -97,6 +104,51 @@ class Postgres:
             yield
         finally:
             self.start()
+
+    @contextmanager
+    def frozen(self):
+        """Every connection stays open, and nothing answers."""
+        server = int((self._folder / "data" / "postmaster.pid").read_text().split()[0])
+        os.kill(server, signal.SIGSTOP)
+        children = subprocess.run(["pgrep", "-P", str(server)], capture_output=True).stdout.split()
+        try:
+            _signal(map(int, children), signal.SIGSTOP)
+            yield
+        finally:
+            _signal([*map(int, children), server], signal.SIGCONT)
+
+    def drop_connections(self, where="datname LIKE 'stega%'"):
+        """Gives how many."""
+        import psycopg
+
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            ending = f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {where}"
+            return len(connection.execute(ending).fetchall())
+
+    @contextmanager
+    def pooled(self, url, mode):
+        """The URL of the same database behind a real PgBouncer, with a space in the password."""
+        program, port = (
+            shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin"),
+            reserve_port(),
+        )
+        if program is None:
+            raise PostgresUnavailable("PgBouncer is not installed")
+        server = f"host=127.0.0.1 port={self.port} user=stega password={self.password}"
+        options = f"listen_port={port} pool_mode={mode} auth_file=users-{port} auth_type=md5"
+        lines = ["[databases]", f"*={server}", "[pgbouncer]", *options.split()]
+        lines += ["listen_addr=127.0.0.1", "unix_socket_dir="]
+        for name, text in (("users", '"pooled" "two words"'), ("pool", "\n".join(lines))):
+            (self._folder / f"{name}-{port}").write_text(f"{text}\n")
+            (self._folder / f"{name}-{port}").chmod(0o644)
+        command = [program, f"pool-{port}"]
+        with subprocess.Popen(
+            command, cwd=self._folder, user=self._account, stderr=subprocess.DEVNULL
+        ) as pool:
+            try:
+                yield f"postgresql://pooled:two words@127.0.0.1:{port}/{url.rpartition('/')[2]}"
+            finally:
+                pool.kill()
 
     def url(self, database):
         return f"postgresql://stega:{self.password}@127.0.0.1:{self.port}/{database}"

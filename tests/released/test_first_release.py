@@ -6,6 +6,7 @@ from bot.chat.ui import texts
 from bot.settings import Settings
 from bot.settings.keyring import load_keyring
 from bot.settings.token import load_token
+from stega_core import MasterKey
 from tests.harness.chats import NOTHING, is_story, received, reveal, written
 from tests.released import FROZEN, fill
 
@@ -54,3 +55,13 @@ def test_pending_requests_complete_and_stories_open_for_the_same_people(deploy, 
     assert owner.expect("People: Carol\nGroups: Book Club\nRemoved: Barred")
     bob.send("/settings")
     assert bob.expect("Profile: compact")
+
+
+def test_an_old_backup_restores_and_its_upgrade_needs_the_deployments_key(deploy):
+    deployment = deploy(master_key=FROZEN["key"])
+    fill(f"sqlite:///{deployment.folder / 'old.db'}")
+    assert b"stega db upgrade" in deployment.run("db", "restore", "old.db", master_key=None).stderr
+    wrong = deployment.run("db", "upgrade", master_key=MasterKey.generate().encode())
+    assert wrong.returncode == 2 and b"not the deployment's master key" in wrong.stderr
+    assert deployment.run("db", "upgrade").returncode == 0
+    assert deployment.run("reveal", stdin=FROZEN["stories"]["named"].encode()).stdout == b"named"

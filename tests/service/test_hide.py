@@ -30,3 +30,9 @@ def test_a_story_goes_back_only_to_a_group_that_its_author_is_in(service):
     place = Place(chat_id=service.group)
     assert service.ask(service.author, hide.ask, place) == place
     assert service.ask(service.guest, hide.ask, place) is None
+
+
+def test_a_voice_note_is_given_the_names_of_the_users_readers_and_groups(service):
+    service.ask(service.author, stories.name_readers, None, {service.member: "Oyelaran"})
+    service.ask(service.author, hide.dictate, b"audio", None, ())
+    assert service.pending().work.names == ("Oyelaran", "Club")

@@ -17,7 +17,7 @@ def deliver(service, series, failure=None):
 
     service.ask(service.author, stories.post_to, series, 0)
     request = service.pending()
-    return asyncio.run(post.deliver(service.last, request, request.work, send)), sent
+    return asyncio.run(post.deliver(service.last, request, request.work, send)).code, sent
 
 
 def test_a_story_is_posted_once_and_then_opens_only_for_the_group(service):

@@ -4,7 +4,8 @@ import pytest
 
 from bot.chat.ui import texts
 from bot.errors import NotSent
-from bot.service import reveal, stories
+from bot.jobs.runner import Attempt
+from bot.service import model_work, reveal, stories
 from bot.values.work import Failure
 from stega_core.errors import MissingParts, StoryChanged
 
@@ -54,3 +55,21 @@ def test_the_operator_is_bound_by_a_single_reading_but_not_by_the_readers(servic
     given = []
     reveal.at_once(service.deployment, text, lambda: service.model, str, given.append)
     assert given == [b"kept"] and not service.may_read(service.author)
+
+
+def test_a_passphrase_opens_however_a_keyboard_types_it(service):
+    series, text = service.story()
+    service.ask(service.author, stories.lock, series, "It\u2019s\xa0ours")
+    service.ask(service.member, reveal.start, text)
+    service.ask(
+        service.member, reveal.guess, asyncio.run(service.last.conversation.step()), "it's ours"
+    )
+    assert service.deliver(service.pending(worked=True))[1] == [b"kept"]
+
+
+def test_a_cancelled_reveal_stops_the_model(service):
+    _, text = service.story()
+    service.ask(service.member, reveal.start, text)
+    attempt = Attempt(service.last.id, 1, cancelled=True)
+    asyncio.run(model_work.perform(service.deployment, service.model, attempt))
+    assert service.pending().outcome is None

@@ -1,19 +1,21 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import pytest
 from sqlalchemy import text
 
 from bot.errors import DiskFull, StorageError
+from bot.settings.keyring import Keyring
 from bot.storage import conversations, schema, stories
 from bot.storage.backup import backup, restore
 from bot.storage.database import Database
 from bot.storage.models import Request
 from bot.values import Terms
-from stega_core import Row
+from stega_core import MasterKey, Row
 
+KEYRING = Keyring((MasterKey.generate(),))
 AUTHOR, GROUP = 7_000_000_001, -1_001_234_567_890
 ROW = Row(
     1,
@@ -32,7 +34,7 @@ ROW = Row(
 
 @pytest.fixture
 def database(database_url):
-    with closing(Database(database_url)) as database:
+    with closing(Database(database_url, KEYRING)) as database:
         schema.prepare(database)
         database.run(stories.add, [ROW], AUTHOR, Terms(read_once=True), False)
         yield database
@@ -49,7 +51,7 @@ def test_rows_are_found_by_either_digest_and_may_share_one(database):
 
 def test_one_of_many_racing_claims_wins(database, database_url):
     def claim(user):
-        with closing(Database(database_url)) as own:
+        with closing(Database(database_url, KEYRING)) as own:
             return own.run(stories.claim, b"s", user, f"request {user}")
 
     with ThreadPoolExecutor(8) as pool:
@@ -83,7 +85,7 @@ def test_a_backup_restores_into_either_kind_without_conversations(database, tmp_
     if database.is_postgres:
         urls.append(request.getfixturevalue("postgres").new_database())
     for url in urls:
-        with closing(Database(url)) as target:
+        with closing(Database(url, KEYRING)) as target:
             restore(file, target)
             assert target.run(stories.get, b"s") == before
     with pytest.raises(StorageError, match="in use"):
@@ -97,9 +99,43 @@ def test_a_full_sqlite_database_says_so_and_keeps_what_it_had(tmp_path):
         session.execute(text("PRAGMA max_page_count = 1"))
         stories.add(session, [replace(ROW, series=b"t", prompt="x" * 10**5)], None, Terms(), False)
 
-    with closing(Database(f"sqlite:///{tmp_path / 'full.db'}")) as database:
+    with closing(Database(f"sqlite:///{tmp_path / 'full.db'}", KEYRING)) as database:
         schema.prepare(database)
         database.run(stories.add, [ROW], AUTHOR, Terms(), False)
         with pytest.raises(DiskFull, match="disk is full"):
             database.run(overfill)
         assert database.run(stories.rows_with, [b"1"]) == [ROW]
+
+
+def test_sqlites_journal_is_overwritten_once_it_has_served(tmp_path):
+    with (
+        closing(Database(f"sqlite:///{tmp_path / 'stega.db'}", KEYRING)) as database,
+        ExitStack() as stack,
+    ):
+
+        def revoke(session):
+            stories.end(session, b"s", "revoked")
+            journal = stack.enter_context((tmp_path / "stega.db-journal").open("rb", buffering=0))
+            assert ROW.salt in journal.read()
+            return journal
+
+        schema.prepare(database)
+        database.run(stories.add, [ROW], AUTHOR, Terms(), False)
+        journal = database.run(revoke)
+        journal.seek(0)
+        assert set(journal.read()) == {0}
+
+
+def test_a_damaged_backup_is_named_and_restores_nothing(database, tmp_path):
+    backup(database, file := tmp_path / "backup.db")
+    sound = file.read_bytes()
+    with closing(Database(f"sqlite:///{tmp_path / 'new.db'}")) as target:
+        for damaged in (
+            b"no database at all" * 99,
+            sound[:9000],
+            sound[:8192] + bytes(len(sound) - 8192),
+        ):
+            file.write_bytes(damaged)
+            with pytest.raises(StorageError, match=r"backup\.db is damaged"):
+                restore(file, target)
+    assert not (tmp_path / "new.db").exists()

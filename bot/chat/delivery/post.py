@@ -29,8 +29,8 @@ async def deliver(turn: Turn, request: Pending, work: Post) -> None:
             raise NotSent from None
         return message.message_id, fold(message.text or "") != fold(text)
 
-    if code := await post.deliver(turn, request, work, send):
-        report = texts.words(code, title=work.place.title)
+    if result := await post.deliver(turn, request, work, send):
+        report = texts.posted(result, work.place.title)
         if found := await stories.view(turn, work.series):
             await panel.draw_story(replace(turn, tapped=found.panel.panel_id), found, [report])
         else:

@@ -1,6 +1,10 @@
-"""Hands a secret to the person who asked: covered, protected, and deleted after a time."""
+"""Hands a secret to the person who asked: covered, and deleted after a time."""
 
 import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from itertools import count
 
 from telegram import Message, MessageEntity
 from telegram.constants import MessageLimit
@@ -11,7 +15,7 @@ from bot.chat.ui import keyboards, texts
 from bot.errors import NotSent
 from bot.service import reveal
 from bot.service.requests import Pending
-from bot.values.work import Failure, Outcome, Reveal
+from bot.values.work import Outcome, Reveal
 
 _ALTERED = re.compile(
     r"[\x00-\x09\x0b-\x1f\x7f-\xa0\u030a\u0333\u033f\u2028-\u202e]"  # Chats change these,
@@ -35,7 +39,9 @@ def utf16_length(text: str) -> int:
 async def announce(turn: Turn, started: reveal.Started) -> None:
     if isinstance(started, reveal.NoSecret):
         answer = " ".join([texts.NO_SECRET] + [texts.LACKING_KEY] * started.lacking_key)
-        await turn.show(answer, keyboards.passphrase(started.ticket))
+        await (turn.show if turn.tapped else turn.answer)(
+            answer, keyboards.passphrase(started.ticket)
+        )
     elif started == "needs_passphrase":
         await turn.say(texts.ASK_PASSPHRASE)
 
@@ -49,42 +55,53 @@ async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) 
         except BadRequest:
             raise NotSent from None
         handover.name = message.chat.full_name or ""
-        await turn.api.deletions.schedule(turn.user_id, message.message_id, seconds)
+        await turn.deleter.later(turn.user_id, message.message_id, seconds)
         return message.message_id
 
     try:
         result = await reveal.deliver(turn, request, work, outcome, send)
     except NotSent:
-        await turn.show(texts.NOT_DELIVERED)
-        return
+        result = None
     if isinstance(result, reveal.Delivered):
-        await turn.show(" ".join([texts.revealed(seconds), *map(texts.words, result.remarks)]))
-    elif isinstance(result, Failure):
+        remarks = [texts.MAYBE_TWICE] * request.sending + list(map(texts.words, result.remarks))
+        await turn.show(" ".join([texts.revealed(seconds), *remarks]))
+        return
+    if isinstance(result, reveal.NoSecret):
+        await announce(turn, result)
+    elif result:
         again = result.code in reveal.WRONG_PASSPHRASE and work.passphrase
         await turn.show(" ".join([texts.failure(result)] + [texts.TRY_PASSPHRASE] * bool(again)))
     else:
-        await announce(turn, result)
+        await turn.show(texts.NOT_DELIVERED)
+    if request.sending:
+        await turn.say(texts.MAYBE_LEFT)
 
 
 async def _send(turn: Turn, handover: reveal.Handover) -> Message:
-    def in_doubt() -> None:
-        handover.in_doubt = True
+    secret, bot, tries = handover.secret, turn.api.bot, count()
 
-    secret = handover.secret
+    async def send(request: Callable[..., Awaitable[Message]]) -> Message:
+        async def attempt(topic: int | None) -> Message:
+            if next(tries):
+                await handover.confirm()
+            return await request(message_thread_id=topic, protect_content=handover.protected)
+
+        return await turn.send(attempt, partial(setattr, handover, "in_doubt", True))
+
     if text := as_message(secret):
         cover = [MessageEntity(MessageEntity.SPOILER, 0, utf16_length(text))]
-        try:
-            message = await turn.say(text, entities=cover, protect_content=True, in_doubt=in_doubt)
-        except BadRequest:  # It has nothing that Telegram counts as visible.
-            pass
-        else:
+        with suppress(BadRequest):  # It has nothing that Telegram counts as visible.
+            message = await send(
+                partial(
+                    bot.send_message,
+                    turn.user_id,
+                    text,
+                    entities=cover,
+                    disable_web_page_preview=True,
+                )
+            )
             if message.text == text:
                 return message
             await turn.discard(message.message_id)
     name = "secret.txt" if secret.decode(errors="ignore").encode() == secret else "secret.bin"
-    send = turn.api.bot.send_document
-    return await turn.api.call(
-        lambda: send(turn.user_id, secret, filename=name, protect_content=True),
-        turn.patience,
-        in_doubt,
-    )
+    return await send(partial(bot.send_document, turn.user_id, secret, filename=name))

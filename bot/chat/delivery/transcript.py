@@ -31,7 +31,12 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None) -> None:
     if not (
         message_id and await turn.api.edit(turn.user_id, message_id, shown, buttons, entities=marks)
     ):
-        sent = await turn.say(shown, buttons, entities=marks, protect_content=True)
-        await turn.api.deletions.schedule(turn.user_id, sent.message_id, Step.seconds)
+        doubts: set[bool] = set()
+        sent = await turn.say(
+            shown, buttons, lambda: doubts.add(True), entities=marks, protect_content=True
+        )
+        await turn.deleter.later(turn.user_id, sent.message_id, Step.seconds)
         await turn.conversation.amend(step, message_id=sent.message_id)
         await turn.discard(earlier.message_id if earlier else None)
+        if doubts:
+            await turn.say(texts.MAYBE_TWICE)

@@ -57,8 +57,9 @@ async def ask_forget(turn: Turn) -> None:
 async def forget(turn: Turn, nonce: str) -> None:
     if await turn.conversation.get(Text, "forget") != Text(text=nonce):
         raise Stale
-    await stories.forget(turn)
-    await turn.show(texts.FORGOTTEN)
+    await stories.forget(turn, keep=turn.tapped)
+    if turn.tapped:  # A new message would be noted, with the user's id.
+        await turn.api.edit(turn.user_id, turn.tapped, texts.FORGOTTEN)
 
 
 async def keep(turn: Turn) -> None:

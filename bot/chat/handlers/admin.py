@@ -13,10 +13,9 @@ from bot.errors import Stale, Unreachable
 from bot.service import admin
 
 
-async def turn_away(turn: Turn, *, left_secret: bool = False) -> None:
+async def turn_away(turn: Turn) -> None:
     answer = texts.stranger(turn.user_id, await admin.owner_name(turn.deployment))
-    remarks = [texts.UNCHECKED] * turn.access.unsure + [texts.STILL_HERE] * left_secret
-    await turn.say(" ".join([answer, *remarks]))
+    await turn.answer(f"{answer} {texts.UNCHECKED}" if turn.access.unsure else answer)
 
 
 async def become_owner(turn: Turn, code: str) -> None:

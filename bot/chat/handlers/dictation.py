@@ -70,8 +70,8 @@ def _is_remark(typed: str, heard: Dictation) -> bool:
 async def receive(turn: Turn, incoming: Incoming, step: Step) -> None:
     """The user typed the secret, or spoke it again."""
     unasked = None if step.retyping else step.dictation
-    if incoming.message.text and unasked and _is_remark(incoming.text, unasked):
-        await turn.say(f"{texts.TAP_FIRST} {texts.STILL_HERE}")
+    if incoming.is_text and unasked and _is_remark(incoming.text, unasked):
+        await turn.answer(texts.TAP_FIRST)
         return
     await hide_handler.receive(turn, incoming, step)
     if await turn.conversation.step() != step:

@@ -7,16 +7,20 @@ from telegram import Chat, Message
 from telegram.error import TelegramError
 
 from bot.chat.handlers import handoff, reveal
+from bot.chat.transport.api import FOREVER
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
 from bot.chat.ui import texts
+from bot.errors import Unreachable
 from bot.service import chats, requests
 from bot.values import Place
 from bot.values.conversation import Handoff
 from bot.values.work import Exposed
 from stega_core.errors import InvalidInput
 
-_COMMANDS = ("hide", "reveal")
+
+def _is_command(incoming: Incoming) -> bool:
+    return incoming.exposes or incoming.command in ("hide", "reveal")
 
 
 def concerns_us(incoming: Incoming) -> bool:
@@ -24,16 +28,12 @@ def concerns_us(incoming: Incoming) -> bool:
     message = incoming.message
     moved = message.migrate_to_chat_id or message.migrate_from_chat_id
     return bool(
-        incoming.command in _COMMANDS
+        _is_command(incoming)
+        or message.media_group_id  # The caption may be on another of its files.
         or moved
         or message.forum_topic_created
         or message.forum_topic_edited
     )
-
-
-def exposes(incoming: Incoming) -> bool:
-    has_secret = incoming.argument.strip() or incoming.message.effective_attachment
-    return incoming.command == "hide" and bool(has_secret)
 
 
 def _place(message: Message) -> Place:
@@ -44,32 +44,50 @@ def _place(message: Message) -> Place:
 async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     message, place = incoming.message, _place(incoming.message)
     await _observe(turn, message)
-    if incoming.command not in _COMMANDS or not await _is_ours(turn, incoming):
-        return
-    exposed = exposes(incoming)
-    if edited and not exposed:
-        return
-    try:
-        if exposed and not message.sender_chat:
-            if await _claim(turn, incoming):
-                secret = incoming.argument.encode() if message.text else b""
-                await requests.accept(
-                    turn, Exposed(secret=secret, origin=place, message_id=message.id)
-                )
+    if not (_is_command(incoming) and await _is_ours(turn, incoming)):
+        turn.in_view.clear()
+    elif not incoming.exposes:
+        if not edited:
+            await _serve(turn, incoming, place)
+            await turn.deleter.now(place.chat_id, incoming.ids)
+    elif not await _claim(
+        turn, incoming
+    ):  # Another instance warns, but this one may have the right.
+        await turn.deleter.now(place.chat_id, incoming.ids)
+        turn.in_view.clear()
+    elif not message.sender_chat:
+        secret = incoming.argument.encode() if incoming.command and incoming.is_text else b""
+        first, *more = incoming.ids
+        work = Exposed(
+            secret=secret,
+            origin=place,
+            message_id=first,
+            more_ids=tuple(more),
+            album=incoming.album,
+        )
+        await requests.accept(turn, work)
+        turn.in_view.clear()
+
+
+async def clear_up(turn: Turn, incoming: Incoming) -> None:
+    """Deletes a secret that no request will see to, and tells its sender. It needs no database."""
+    place, deleted = _place(incoming.message), True
+    for message_id in incoming.ids:
+        deleted &= await turn.api.delete(place.chat_id, message_id, FOREVER)
+    if not incoming.message.sender_chat:
+        with suppress(Unreachable):
+            await turn.say(texts.exposed(place.title, deleted, incoming.album))
             return
-    finally:
-        if exposed:
-            await turn.api.discard(place.chat_id, incoming.ids)
-    if message.sender_chat:
-        if await _claim(turn, incoming):
-            answer = texts.ANONYMOUS_EXPOSED if exposed else texts.ANONYMOUS
-            await handoff.notice(turn.api, place, answer)
-    else:
-        await _serve(turn, incoming, place)
-    await turn.api.discard(place.chat_id, incoming.ids)
+    await handoff.notice(
+        turn, place, texts.publicly(texts.ANONYMOUS_EXPOSED, deleted and not incoming.album)
+    )
 
 
 async def _serve(turn: Turn, incoming: Incoming, place: Place) -> None:
+    if incoming.message.sender_chat:
+        if await _claim(turn, incoming):
+            await handoff.notice(turn, place, texts.ANONYMOUS)
+        return
     asked = Handoff(kind="hide", origin=place)
     if incoming.command == "reveal":
         asked = Handoff(kind="reveal", origin=place)

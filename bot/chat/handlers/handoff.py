@@ -6,7 +6,6 @@ from telegram.error import TelegramError
 
 from bot.chat.handlers import admin, reveal
 from bot.chat.handlers.hide import ask
-from bot.chat.transport.api import Api
 from bot.chat.turn import Turn
 from bot.chat.ui import keyboards, texts
 from bot.errors import Refused, Stale, Unreachable
@@ -33,14 +32,17 @@ async def begin(turn: Turn, handoff: Handoff) -> None:
 async def invite(turn: Turn, handoff: Handoff) -> None:
     if handoff.origin:
         ticket = await turn.conversation.put_off(handoff)
-        await notice(turn.api, handoff.origin, texts.CONTINUE, TICKET_PREFIX + ticket)
+        gone = handoff.kind != "exposed" or (handoff.deleted and not handoff.album)
+        await notice(
+            turn, handoff.origin, texts.publicly(texts.CONTINUE, gone), TICKET_PREFIX + ticket
+        )
 
 
-async def notice(api: Api, place: Place, text: str, payload: str = "hello") -> None:
+async def notice(turn: Turn, place: Place, text: str, payload: str = "hello") -> None:
     with suppress(TelegramError, Unreachable):
-        link = keyboards.link(api.bot.username, payload)
-        sent = await api.send(place.chat_id, text, link, message_thread_id=place.topic_id)
-        await api.deletions.schedule(sent.chat_id, sent.message_id, _NOTICE_SECONDS)
+        link = keyboards.link(turn.api.bot.username, payload)
+        sent = await turn.api.send(place.chat_id, text, link, message_thread_id=place.topic_id)
+        await turn.deleter.later(sent.chat_id, sent.message_id, _NOTICE_SECONDS)
 
 
 async def resume(turn: Turn, ticket: str) -> None:
@@ -55,7 +57,7 @@ async def _run(turn: Turn, handoff: Handoff) -> None:
     admitted = await turn.access.is_admitted()
     if handoff.kind == "exposed" and handoff.origin:
         ticket = await turn.conversation.put_off(handoff) if admitted and handoff.secret else None
-        warning = texts.exposed(handoff.origin.title, handoff.deleted)
+        warning = texts.exposed(handoff.origin.title, handoff.deleted, handoff.album)
         await turn.say(warning, keyboards.exposed(ticket) if ticket else None)
     if not admitted:
         await admin.turn_away(turn)

@@ -81,11 +81,11 @@ def picked(shared: UsersShared) -> dict[int, str]:
 async def receive_readers(turn: Turn, incoming: Incoming, step: Step) -> None:
     shared = incoming.message.users_shared
     if shared is None or shared.request_id != step.nonce:
-        await turn.say(texts.ASK_READERS, keyboards.people_picker(step.nonce))
+        await turn.answer(texts.ASK_READERS, keyboards.people_picker(step.nonce))
         return
-    await stories.name_readers(turn, step.series, picked(shared))
+    shut_out = await stories.name_readers(turn, step.series, picked(shared))
     await turn.conversation.drop(Step)
-    await turn.say(texts.SAVED, ReplyKeyboardRemove())
+    await turn.say(f"{texts.SAVED} {texts.shut_out(shut_out)}".strip(), ReplyKeyboardRemove())
     await draw(turn, step.series)
 
 
@@ -129,3 +129,4 @@ async def receive_prompt(turn: Turn, incoming: Incoming, step: Step) -> None:
     target = step.series.hex() if step.series else keyboards.DEFAULTS
     await set_style(turn, target, prompt=clean_prompt(incoming.text))
     await turn.conversation.drop(Step)
+    await turn.discard(*incoming.ids)

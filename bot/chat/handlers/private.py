@@ -19,7 +19,7 @@ _COMMANDS: dict[str, Callable[[Turn, Incoming], Awaitable[object]]] = {
     "start": lambda turn, _: turn.say(texts.HELP),
     "help": lambda turn, _: turn.say(texts.HELP),
     "hide": hide.command,
-    "reveal": reveal.command,
+    "reveal": reveal.receive,
     "stories": lambda turn, _: account.list_stories(turn),
     "settings": lambda turn, _: draw(turn),
     "cancel": lambda turn, _: account.cancel(turn),
@@ -49,6 +49,7 @@ _TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
     "named": panel.named,
     "expiry": panel.expiry,
     "once": lambda turn, target, flag: panel.set_terms(turn, target, read_once=flag != "0"),
+    "protect": lambda turn, target, flag: panel.set_terms(turn, target, protected=flag != "0"),
     "lock": panel.lock,
     "done": panel.done,
     "unlock": reveal.unlock,
@@ -72,7 +73,18 @@ _FOR_ANYONE = ("forget", "keep")
 _NEEDS_TEXT = ("prompt", "lock", "passphrase")
 
 
+def is_harmless(incoming: Incoming) -> bool:
+    """Any other message may hold a secret."""
+    links = (INVITATION_PREFIX, handoff.TICKET_PREFIX, "hello")
+    followed = incoming.command == "start" and incoming.argument.startswith(links)
+    return incoming.is_event or followed or (incoming.is_bare and incoming.command in _COMMANDS)
+
+
 async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
+    if incoming.is_event and not (incoming.message.users_shared or incoming.message.chat_shared):
+        return
+    for message_id in incoming.ids:
+        turn.deleter.on_forget(turn.user_id, message_id)
     await requests.wake(turn)
     command, payload = incoming.command, incoming.argument.strip()
     if command == "start" and payload.startswith(INVITATION_PREFIX):
@@ -80,9 +92,9 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     elif command == "start" and payload.startswith(handoff.TICKET_PREFIX):
         await handoff.resume(turn, payload.removeprefix(handoff.TICKET_PREFIX))
     elif command != "forget" and not await turn.access.is_admitted():
-        await admin.turn_away(turn, left_secret=command == "hide" and bool(payload))
+        await admin.turn_away(turn)
     elif edited:
-        await turn.say(texts.EDITED)
+        await turn.answer(texts.EDITED)
     elif command in _COMMANDS:
         if command not in ("help", "cancel"):
             await account.leave_step(turn)
@@ -99,19 +111,19 @@ async def _answer(turn: Turn, incoming: Incoming) -> None:
     if step and await _changes_subject(turn, incoming, step):
         await account.leave_step(turn)
         step = None
-    if step and step.awaits in _NEEDS_TEXT and not message.text:
-        await turn.say(texts.NOT_TEXT)
+    if step and step.awaits in _NEEDS_TEXT and not incoming.is_text:
+        await turn.answer(texts.NOT_TEXT)
     elif step:
         try:
             await _ANSWERS[step.awaits](turn, incoming, step)
         except Stale:
             await turn.conversation.drop(Step)
-            await turn.say(texts.STORY_GONE, ReplyKeyboardRemove())
+            await turn.answer(texts.STORY_GONE, ReplyKeyboardRemove())
     elif message.users_shared or message.chat_shared:
         await turn.say(texts.STALE_PICKER, ReplyKeyboardRemove())
     elif incoming.command:
-        await turn.say(texts.UNKNOWN_COMMAND)
-    elif message.text or message.effective_attachment:
+        await turn.answer(texts.UNKNOWN_COMMAND)
+    else:
         await reveal.receive(turn, incoming)
 
 

@@ -1,52 +1,69 @@
 """From a text that may be a story to a recorded request to read it."""
 
-from telegram import Message
+from collections.abc import Awaitable
+
+from telegram import ExternalReplyInfo, Message
 
 from bot.chat.delivery.secret import announce
-from bot.chat.transport.incoming import Incoming, download
+from bot.chat.transport.files import download
+from bot.chat.transport.incoming import Incoming, text_in
 from bot.chat.turn import Turn
 from bot.chat.ui import texts
-from bot.service import reveal
+from bot.service import lookup, requests, reveal
 from bot.values import Place
 from bot.values.conversation import Step
 from stega_core import MAX_TEXT_CHARS
-from stega_core.errors import InvalidInput
+from stega_core.errors import InvalidInput, MissingParts, SeveralSecrets
 
 
-async def text_of(turn: Turn, message: Message, typed: str | None = None) -> str:
-    """The contents of a message's file, or else its text."""
-    if message.document is None:
-        return message.text or message.caption or "" if typed is None else typed
+async def _contents(turn: Turn, holder: Message | ExternalReplyInfo) -> str:
+    if holder.document is None or holder.animation:
+        return ""
     try:
-        return (await download(turn.api, message.document, MAX_TEXT_CHARS)).decode("utf-8-sig")
+        return (await download(turn.api, holder.document, MAX_TEXT_CHARS)).decode("utf-8-sig")
     except UnicodeError:
         raise InvalidInput(texts.NOT_UTF8) from None
 
 
 async def offered(turn: Turn, incoming: Incoming) -> str:
-    """What a /reveal command offers: its own text or file, or what it replies to."""
-    text = await text_of(turn, incoming.message, incoming.argument)
-    if incoming.replied:  # Words after the command may be a remark, or another part.
-        text = f"{await text_of(turn, incoming.replied)}\n\n{text}"
-    return text.strip()
-
-
-async def command(turn: Turn, incoming: Incoming) -> None:
-    if text := await offered(turn, incoming):
-        await start(turn, text)
-    else:
-        await turn.say(texts.ASK_STORY)
+    """All that may be a story: what it quotes or /reveal replies to, its files, and its words."""
+    message, holders, words = incoming.message, list[Message | ExternalReplyInfo](), []
+    if message.external_reply:
+        holders, words = [message.external_reply], [message.quote.text if message.quote else ""]
+    elif incoming.command and incoming.replied:
+        holders, words = [incoming.replied], [text_in(incoming.replied)]
+    words.append(incoming.argument)  # Words after the command may be a remark, or another part.
+    files = []
+    for holder in [*holders, *incoming.messages]:
+        try:
+            files.append(await _contents(turn, holder))
+        except InvalidInput:
+            if not "".join(words).strip():  # Else the story may be in the caption.
+                raise
+    return "\n\n".join([*files, *words]).strip()
 
 
 async def receive(turn: Turn, incoming: Incoming) -> None:
-    if text := await text_of(turn, incoming.message, incoming.text):
+    if text := await offered(turn, incoming):
         await start(turn, text)
     else:
-        await turn.say(texts.NOT_A_STORY)
+        await turn.answer(texts.ASK_STORY if incoming.is_bare else texts.NOT_A_STORY)
 
 
 async def start(turn: Turn, text: str, origin: Place | None = None) -> None:
-    await announce(turn, await reveal.start(turn, text, origin))
+    await _announce(turn, reveal.start(turn, text, origin))
+
+
+async def _announce(turn: Turn, starting: Awaitable[reveal.Started]) -> None:
+    """A message that is known to be a story holds nothing to warn of."""
+    try:
+        started = await starting
+    except (MissingParts, SeveralSecrets):
+        turn.in_view.clear()
+        raise
+    if not isinstance(started, reveal.NoSecret):
+        turn.in_view.clear()
+    await announce(turn, started)
 
 
 async def unlock(turn: Turn, ticket: str) -> None:
@@ -61,8 +78,11 @@ async def receive_passphrase(turn: Turn, incoming: Incoming, step: Step) -> None
 
 
 async def receive_part(turn: Turn, incoming: Incoming, step: Step) -> None:
-    if part := await text_of(turn, incoming.message, incoming.text):
-        await announce(turn, await reveal.add_part(turn, step, part))
+    part = await offered(turn, incoming)
+    await requests.pace(turn, part)
+    if part and not await lookup.find(turn, part):
+        await reveal.add_part(turn, step, part)
+        await turn.answer(texts.PART_TAKEN)
     else:
         await turn.conversation.drop(Step)
-        await turn.say(texts.NOT_A_STORY)
+        await receive(turn, incoming)

@@ -3,17 +3,17 @@
 import logging
 import math
 import time
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import httpx
-from telegram import Bot, ChatMember, ChatMemberRestricted, InlineKeyboardMarkup, Message
+from telegram import Bot, InlineKeyboardMarkup, Message
 from telegram.error import (
     BadRequest,
     ChatMigrated,
     Forbidden,
     InvalidToken,
+    RetryAfter,
     TelegramError,
 )
 from tenacity import AsyncRetrying
@@ -33,18 +33,22 @@ _UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
 def _may_pass(error: BaseException) -> bool:
-    final = Forbidden | BadRequest | ChatMigrated | InvalidToken
+    if isinstance(error, BadRequest):
+        return "resolve host" in error.message
+    final = Forbidden | ChatMigrated | InvalidToken
     return isinstance(error, TelegramError) and not isinstance(error, final)
+
+
+def _may_have_arrived(error: TelegramError) -> bool:
+    """A time-out, a broken connection or a 5xx, but for a failure to connect."""
+    refused = isinstance(error, RetryAfter | BadRequest) or not _may_pass(error)
+    return not (refused or isinstance(error.__cause__, _UNSENT))
 
 
 class Api:
     def __init__(self, bot: Bot, deployment: Deployment) -> None:
-        self.bot, self._deployment = bot, deployment
+        self.bot, self.deployment = bot, deployment
         self._warned_at = -math.inf
-
-    @property
-    def deletions(self) -> chats.Deletions:
-        return chats.Deletions(self._deployment, self.bot.id)
 
     async def call(
         self,
@@ -60,8 +64,7 @@ class Api:
             except TelegramError as error:
                 if isinstance(error, Forbidden) or "chat not found" in error.message.lower():
                     raise Unreachable from None
-                cause = error.__cause__
-                if isinstance(cause, httpx.HTTPError) and not isinstance(cause, _UNSENT):
+                if _may_have_arrived(error):
                     in_doubt()
                 raise
 
@@ -71,7 +74,9 @@ class Api:
         monitoring.RETRIES.labels("telegram").inc()
         if time.monotonic() - self._warned_at > 30:
             self._warned_at = time.monotonic()
-            log.warning("The Bot API is busy or away (%s). Trying again.", type(error).__name__)
+            unresolved = isinstance(error, BadRequest) and "it can't resolve STEGA_WEBHOOK_URL"
+            reason = unresolved or type(error).__name__
+            log.warning("The Bot API is busy or away (%s). Trying again.", reason)
 
     async def in_chat(
         self, chat_id: int, request: Callable[[int], Awaitable[T]], *args: Any, **options: Any
@@ -80,7 +85,7 @@ class Api:
         try:
             return await self.call(lambda: request(chat_id), *args, **options)
         except ChatMigrated as moved:
-            await chats.group_moved(self._deployment, chat_id, moved.new_chat_id)
+            await chats.group_moved(self.deployment, chat_id, moved.new_chat_id)
             return await self.in_chat(moved.new_chat_id, request, *args, **options)
 
     async def send(
@@ -120,34 +125,14 @@ class Api:
         return True
 
     async def delete(self, chat_id: int, message_id: int, patience: float = 60) -> bool:
-        """True if the message is gone, and False if the bot may not delete it."""
+        """True if the message is gone, and False if the bot may not delete it.
+
+        It never follows a group's upgrade, after which the id means another message.
+        """
         try:
-            await self.in_chat(chat_id, lambda c: self.bot.delete_message(c, message_id), patience)
+            await self.call(lambda: self.bot.delete_message(chat_id, message_id), patience)
         except BadRequest as error:
             return "not found" in error.message.lower()
-        except Unreachable:
+        except (ChatMigrated, Unreachable):
             return False
         return True
-
-    async def discard(self, chat_id: int, message_ids: Iterable[int]) -> None:
-        """Deletes the messages now, or as soon as the Bot API answers."""
-        for message_id in message_ids:
-            try:
-                await self.delete(chat_id, message_id, patience=0)
-            except TelegramError:
-                await self.deletions.schedule(chat_id, message_id, 0)
-
-    async def is_member(self, chat_id: int, user_id: int) -> bool | None:
-        try:
-            member = await self.in_chat(chat_id, lambda c: self.bot.get_chat_member(c, user_id), 20)
-        except (TelegramError, Unreachable):
-            return None
-        if isinstance(member, ChatMemberRestricted):
-            return member.is_member
-        return member.status in (ChatMember.OWNER, ChatMember.ADMINISTRATOR, ChatMember.MEMBER)
-
-    async def title(self, chat_id: int) -> str | None:
-        """None if this bot is not in the group."""
-        with suppress(TelegramError, Unreachable):
-            return (await self.in_chat(chat_id, self.bot.get_chat, 20)).title
-        return None

@@ -1,59 +1,112 @@
-"""Reads a user's message: its command, its text exactly as sent, and its file."""
+"""Reads a user's message: its command, and its text exactly as sent."""
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
-from telegram import Document, Message, MessageEntity, Voice
+from telegram import Message, MessageEntity
 from telegram.constants import MessageLimit
 
-from bot.chat.transport.api import Api
-from bot.chat.ui import texts
-from stega_core.errors import InvalidInput
-
 _LIMIT = MessageLimit.MAX_TEXT_LENGTH
-_COMMAND = re.compile(r"/(\w+)(?:@(\w+))?(?:\s|$)", re.ASCII)
+_UNSEEN = r"\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"  # Keyboards add these.
+_GAP = rf"[ \t\r\n\xa0\u3000{_UNSEEN}]*+"
+_COMMAND = re.compile(
+    rf"{_GAP}(?P<mention>@\w++[,:]?{_GAP})*+[/／](?P<name>\w++)(?:@(?P<bot>\w++))?"
+    rf"(?P<end>[{_UNSEEN}]*+[:,]?(?:[\s\xa0\u3000]|$)|(?<=hide):)?",
+    re.ASCII | re.IGNORECASE,
+)
 _MARKUP = {
     *(MessageEntity.BOLD, MessageEntity.ITALIC, MessageEntity.STRIKETHROUGH),
     *(MessageEntity.SPOILER, MessageEntity.CODE, MessageEntity.PRE, MessageEntity.TEXT_LINK),
 }
+_MADE_BY_APPS = re.compile("[—«»\u2764\U0001f600-\U0001f644]")
+_EVENTS = """users_shared chat_shared pinned_message write_access_allowed connected_website
+    forum_topic_created forum_topic_edited forum_topic_closed forum_topic_reopened
+    message_auto_delete_timer_changed chat_background_set"""
+_INLINE = ("text", "expression", "alternative_text")
+
+
+def _flatten(node: object, inline: bool = False) -> str:
+    """The words of a rich message, whatever its blocks are called."""
+    if isinstance(node, list):
+        return ("" if inline else "\n\n").join(filter(None, (_flatten(n, inline) for n in node)))
+    if isinstance(node, dict):
+        parts = (_flatten(value, name in _INLINE) for name, value in node.items())
+        return "\n\n".join(filter(None, parts))
+    return node if inline and isinstance(node, str) else ""
+
+
+def text_in(message: Message) -> str:
+    """Wherever Telegram puts it."""
+    return message.text or message.caption or _flatten(message.api_kwargs.get("rich_message"))
 
 
 @dataclass(frozen=True, repr=False)
 class Incoming:
-    """One message, with those that an app cut off from it."""
+    """One message, with those that an app cut off from it, or the rest of its album."""
 
     message: Message
     rest: list[Message] = field(default_factory=list)
 
     @property
-    def ids(self) -> list[int]:
-        return [message.message_id for message in (self.message, *self.rest)]
+    def messages(self) -> list[Message]:
+        return [self.message, *self.rest]
 
     @property
+    def ids(self) -> list[int]:
+        return [message.message_id for message in self.messages]
+
+    @cached_property
     def text(self) -> str:
-        pieces = [m.text or m.caption or "" for m in (self.message, *self.rest)]
+        pieces = list(filter(None, map(text_in, self.messages))) or [""]
         return pieces[0] + "".join(_gap(a, b) + b for a, b in pairwise(pieces))
 
     @property
-    def _command(self) -> re.Match[str] | None:
-        """Someone else's words, forwarded, are never a command."""
-        if self.message.forward_origin:
-            return None
-        return _COMMAND.match(self.text.replace("\xa0", " "))
+    def is_text(self) -> bool:
+        return bool(
+            self.message.text or (self.text and not self.message.caption and not self.album)
+        )
+
+    @property
+    def is_event(self) -> bool:
+        """Only these kinds are known to hold nothing that the user wrote."""
+        return any(getattr(self.message, name) for name in _EVENTS.split())
+
+    @property
+    def album(self) -> bool:
+        return bool(self.message.media_group_id)
+
+    @cached_property
+    def _match(self) -> re.Match[str] | None:
+        return _COMMAND.match(self.text)
 
     @property
     def command(self) -> str | None:
-        return self._command[1].lower() if self._command else None
+        """Someone else's words, forwarded, are never a command."""
+        match = self._match
+        if match is None or match["end"] is None or self.message.forward_origin:
+            return None
+        return match["name"].lower()
 
     @property
     def addressee(self) -> str | None:
-        return self._command[2].lower() if self._command and self._command[2] else None
+        return self._match["bot"].lower() if self._match and self._match["bot"] else None
 
     @property
     def argument(self) -> str:
         """What follows the command and one space or line break."""
-        return self.text[self._command.end() :] if self._command else self.text
+        return self.text[self._match.end() :] if self._match and self.command else self.text
+
+    @property
+    def is_bare(self) -> bool:
+        """A command and nothing else."""
+        return bool(self.command and self.is_text and not self.argument.strip())
+
+    @property
+    def exposes(self) -> bool:
+        """Anything like /hide with more to it, even if it is no command."""
+        return bool(self._match and self._match["name"].lower() == "hide" and not self.is_bare)
 
     @property
     def replied(self) -> Message | None:
@@ -64,8 +117,13 @@ class Incoming:
     @property
     def remarks(self) -> tuple[str, ...]:
         """How the text may differ from what the user typed."""
-        formatted = any(e.type in _MARKUP for m in (self.message, *self.rest) for e in m.entities)
-        return ("joined",) * bool(self.rest) + ("formatted",) * formatted
+        marked = any(e.type in _MARKUP for message in self.messages for e in message.entities)
+        found = {
+            "joined": self.rest,
+            "formatted": marked or not self.message.text,
+            "rewritten": _MADE_BY_APPS.search(self.text),
+        }
+        return tuple(code for code, applies in found.items() if applies)
 
 
 def is_typed(message: Message) -> bool:
@@ -83,11 +141,3 @@ def _gap(before: str, after: str) -> str:
         return ""
     word_overflowed = len(before) + len(after.split(" ", 1)[0]) + 2 > _LIMIT
     return " " if word_overflowed and "\n" not in before[_LIMIT // 2 :] else "\n"
-
-
-async def download(api: Api, attachment: Document | Voice, limit: int) -> bytes:
-    """Into memory. A file over the limit is refused before any of it is fetched."""
-    if (attachment.file_size or 0) > limit:
-        raise InvalidInput(texts.too_large(limit))
-    file = await api.call(attachment.get_file)
-    return bytes(await api.call(file.download_as_bytearray))

@@ -44,7 +44,10 @@ def _terms(target: str, terms: Terms) -> list[Line]:
     once = f"Read once: {'yes' if terms.read_once else 'no'}"
     return [
         [button("Readers", "menu", target, "readers"), button("Expiry", "menu", target, "expiry")],
-        [button(once, "once", target, int(not terms.read_once))],
+        [
+            button(once, "once", target, int(not terms.read_once)),
+            button(texts.copying(terms), "protect", target, int(not terms.is_protected)),
+        ],
     ]
 
 
@@ -55,13 +58,12 @@ def panel(story: StoredStory, places: Sequence[Place], *, rewritable: bool) -> I
         button("Write another", "another", target),
         button("Prompt or profile", "menu", target, "style"),
     ]
-    who, once = _terms(target, story.terms)
+    lock = [] if story.locked else [button("Passphrase", "lock", target)]
     return rows(
         *posts[:80],  # Telegram takes 100 buttons.
         rewrites if rewritable else [],
-        who,
-        [*once, *([] if story.locked else [button("Passphrase", "lock", target)])],
-        [button("Done", "done", target)],
+        *_terms(target, story.terms),
+        [*lock, button("Done", "done", target)],
     )
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from bot.errors import Refused
 from bot.service.admin import Admissions
+from bot.service.post import Report
 from bot.values import Preferences, Standing, StoredStory, Terms
 from bot.values.work import Failure
 from stega_core import StegaError
@@ -34,7 +35,7 @@ HELP = (
     "Telegram and this bot's operator can see what you type here."
 )
 UNKNOWN_COMMAND = "I don't know that command. See /help."
-EDITED = "I don't act on edited messages, so send it as a new one. If it holds a secret, delete it."
+EDITED = "I don't act on edited messages, so send it as a new one."
 STALE = "That button is out of date."
 STALE_LINK = "That link has expired, or it is for someone else."
 STALE_PICKER = "That list is out of date. Tap the button again."
@@ -42,11 +43,22 @@ STORY_GONE = "That story is no longer open."
 CANCELLED = "Cancelled."
 NOTHING_TO_CANCEL = "There is nothing to cancel."
 FAILED = "Something went wrong on my side. Please try again."
-STILL_HERE = "Nothing was hidden, and your message is still here. Delete it when you are done."
+NOTHING_HIDDEN = "Nothing was hidden."
+STILL_HERE = "Your message is still here: delete it if it holds a secret."
+NOT_DELETED = "I couldn't delete this message, so it is still here. Delete it yourself."
+FILE_OUT_OF_REACH = (
+    "I can't fetch that file. If this bot has its own Bot API server, its operator must share "
+    "that server's files with it."
+)
 UNCHECKED = "I couldn't check all of my groups for you. If you are in one, try again later."
 
 ASK_SECRET = "Send the secret: text, a file of up to 8 KB, or a voice note. Or /cancel."
 NOT_A_SECRET = "I can't hide that kind of message. Send text or a small file, or /cancel."
+ONE_FILE = "I hide one file at a time, so nothing was hidden. Send one alone, or /cancel."
+FILE_OR_WORDS = (
+    "I can't hide a file together with the words in its caption, so nothing was hidden. "
+    "Send one or the other, or /cancel."
+)
 NOT_TEXT = "Send that as text, or /cancel."
 GROUP_NOT_ALLOWED = "That group isn't admitted, so I can't post there."
 JOINED = (
@@ -56,6 +68,10 @@ JOINED = (
 FORMATTED = (
     "Formatting is not kept, and your app may have taken marks such as ** or ` for it. "
     "Send a file if they matter."
+)
+REWRITTEN = (
+    "Your app may have changed what you typed: it makes — from --, « and » from << and >>, and "
+    "emoji from emoticons. Send a file if that matters."
 )
 ALTERED = "Telegram changed this story on the way, so it may not open. Write another."
 
@@ -85,8 +101,13 @@ REPLY_UNSEEN = "I couldn't see a story in what you replied to. Forward the story
 NOT_A_STORY = "Send a story as text or a text file. To hide something, send /hide first."
 NOT_UTF8 = "That file is not UTF-8 text. Paste the story. To hide a file, send /hide first."
 ASK_PASSPHRASE = "Send the passphrase. I will delete your message. Or /cancel."
-TRY_PASSPHRASE = "Send another passphrase, or /cancel."
+TRY_PASSPHRASE = (
+    "A story that is no longer open, or not for you, doesn't open either. "
+    "Send another passphrase, or /cancel."
+)
+PART_TAKEN = "I will read that with the other parts."
 MAYBE_TWICE = "The connection failed once. If you see a second copy, delete that one yourself."
+MAYBE_LEFT = "The connection failed once. If a copy of the secret is still here, delete it."
 NOT_DELIVERED = "Telegram refused the secret's message. Please ask again."
 
 CONTINUE = "Continue in private."
@@ -94,8 +115,8 @@ ANONYMOUS = "I can't tell who you are here. Write to me in private."
 ANONYMOUS_EXPOSED = "Others may have seen that message. Write to me in private instead."
 
 TRANSCRIPT = "I heard this. Nothing is hidden until you confirm."
-DOUBTS = "Check the marked words. Tap a fix, or type the whole secret."
-NO_DOUBTS = "If it is wrong, type the whole secret."
+DOUBTS = "Check it all: unmarked words may be wrong too. Tap a fix, or type the whole secret."
+NO_DOUBTS = "Nothing is marked, but unmarked words may be wrong too. If so, type the whole secret."
 TAP_FIRST = 'Tap "Hide it" to confirm, or "Retype" to give another secret.'
 RETYPE = "Type the whole secret, or /cancel."
 
@@ -103,9 +124,13 @@ NO_STORIES = "You have no stories."
 REVOKED = "Revoked. It no longer opens for anyone."
 CONFIRM_FORGET = (
     "This erases your stories, so they never open again, and your settings, your name and the "
-    "record of what you have read. If the owner admitted you by name, they must do so again."
+    "record of what you have read, and clears this chat. If the owner admitted you by name, they "
+    "must do so again."
 )
-FORGOTTEN = "Erased. I keep nothing about you."
+FORGOTTEN = (
+    "Erased. I keep nothing about you. Messages older than 48 hours are still here, since I "
+    "can't delete them: clear this chat's history yourself."
+)
 
 OWNER = "You are now the owner. Use /admin to admit people and groups."
 OWNER_ONLY = "Only the owner can do that."
@@ -115,7 +140,12 @@ IN_SETTINGS = "Some of them are in the operator's settings, and stay in until re
 
 LIFETIMES = {0: "Never", 600: "10 minutes", 3600: "1 hour", 86400: "1 day", 604800: "1 week"}
 _DOING = {"hide": "Writing the story", "reveal": "Reading the story", "dictate": "Listening"}
-_ENDINGS = {"revoked": "Revoked", "expired": "Expired", "read": "Read once, and closed"}
+_ENDINGS = {
+    "revoked": "Revoked",
+    "expired": "Expired",
+    "read": "Read once, and closed",
+    "unsigned": "Closed, since its record doesn't match the master key",
+}
 
 _CODES = {
     "altered": ALTERED,
@@ -127,7 +157,6 @@ _CODES = {
     "maybe_posted": (
         "I can't tell whether the story reached {title}. Look there, and tap again if not."
     ),
-    "maybe_twice": MAYBE_TWICE,
     "no_copy": NO_COPY,
     "no_source": "I no longer have the secret. Send /hide to write another.",
     "not_in_group": NOT_IN_GROUP,
@@ -136,6 +165,7 @@ _CODES = {
     "owner_only": OWNER_ONLY,
     "posted": "Posted to {title}.",
     "queue_full": "The queue is full. Try again in a few minutes.",
+    "rewritten": REWRITTEN,
     "stale_link": STALE_LINK,
     "too_many_guesses": "That is too many passphrases. Try again in {minutes} minutes.",
     "too_many_requests": "That is too many requests. Try again in a minute.",
@@ -171,16 +201,10 @@ def waiting_for(trouble: str) -> str:
 
 
 def delayed(trouble: str) -> str:
-    return f"{trouble} I will try again for a few minutes."
+    return f"{trouble} I will go on by myself once that is mended."
 
 
-def not_done(trouble: str) -> str:
-    return f"{trouble} I couldn't do that. Please try again later."
-
-
-def status(kind: str, standing: Standing | str) -> str:
-    if isinstance(standing, str):
-        return waiting_for(standing)
+def status(kind: str, standing: Standing) -> str:
     if standing.progress is None:
         return f"Waiting: number {standing.place} in the queue."
     return f"{_DOING[kind]}… {standing.progress:.0%}" if kind == "hide" else f"{_DOING[kind]}…"
@@ -194,12 +218,35 @@ def goes_to(title: str) -> str:
     return f"The story will be posted to {title}."
 
 
-def exposed(title: str, deleted: bool) -> str:
-    rest = "I deleted it" if deleted else "I can't delete it there, so delete it yourself"
+def shut_out(names: list[str]) -> str:
+    reason = "They are not admitted, or not in the group where it is posted."
+    return f"{_some(names, 12)} can't read it. {reason}" if names else ""
+
+
+def posted(report: Report, title: str) -> str:
+    narrowed = "It now opens only for that group's members, even if others already have it."
+    parts = [words(report.code, title=title), narrowed * report.narrowed, shut_out(report.shut_out)]
+    return " ".join(filter(None, parts))
+
+
+def exposed(title: str, deleted: bool, album: bool) -> str:
+    rest = (
+        "I deleted it" if deleted else "I can't delete it, so it is still there: delete it yourself"
+    )
+    if deleted and album:  # A bot in privacy mode sees only the file that has the caption.
+        rest = "I deleted the files that I could see. If any is still there, delete it yourself"
     return (
         f"Your /hide message was visible in {title}. {rest}. "
         "Members may have seen the secret. Next time send /hide alone."
     )
+
+
+def publicly(notice: str, deleted: bool) -> str:
+    return notice if deleted else f"{notice} If your message is still here, delete it yourself."
+
+
+def copying(terms: Terms) -> str:
+    return f"Copying: {'blocked' if terms.is_protected else 'allowed'}"
 
 
 def revealed(seconds: int) -> str:
@@ -229,6 +276,7 @@ def _terms(terms: Terms, names: Mapping[int, str], anyone: str) -> list[str]:
         f"Readers: {anyone if terms.readers is None else named}",
         f"Expires: {LIFETIMES.get(terms.lifetime, f'{terms.lifetime} seconds').lower()}",
         f"Read once: {'yes' if terms.read_once else 'no'}",
+        copying(terms),
     ]
 
 
