@@ -1,65 +1,138 @@
 """A fault run: users hide and reveal while processes are killed and the API and database fail.
 
 `python -m tests.measure.faults local` has two polling bots on SQLite. `workers` has two webhook
-bots and two workers on PostgreSQL. The seed fixes the dice, but not the order in which threads
-throw them.
+bots and two workers on PostgreSQL. A request counts from the moment that its user sends it. The
+seed fixes the dice, but not the order in which threads throw them.
 """
 
 import itertools
+import re
 import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from random import Random
 
 import stega_core
-from bot.sandbox import Fault, Message, Refused, Window
-from bot.storage import stories
-from bot.storage.database import Database
-from bot.storage.models import Request
-from tests.harness.chats import is_story
+from bot.chat.ui import texts
+from bot.sandbox import Fault, Refused
+from bot.storage import people, stories
+from bot.storage.models import Request, StoredUpdate
+from bot.values import Preferences, Style, Terms
+from tests.harness.chats import NOTHING, is_secret, is_story
 from tests.harness.deployment import standalone
+from tests.measure.strikes import strikes
 
 API_FAULTS = {
     Fault.FLOOD: 0.02,
-    Fault.BAD_GATEWAY: 0.02,
+    Fault.BAD_GATEWAY: 0.01,
+    Fault.BAD_GATEWAY_ARRIVED: 0.01,
+    Fault.DISCONNECT: 0.005,
+    Fault.DISCONNECT_ARRIVED: 0.005,
     Fault.TIMEOUT: 0.005,
     Fault.TIMEOUT_ARRIVED: 0.005,
 }
-REFUSALS = ("No secret for you", "I gave up", "Try again in", "couldn't check", "try again later")
+_PATIENCE = 400
 
 
-@dataclass
-class Asked:
-    window: Window
-    message: Message
-    kind: str
-    """Hide, reveal, or pry: to ask for a story that is not for this person."""
-    secret: str | None = None
-    """For a reveal it is filled in at the end, from the story that was pasted."""
-    until: int | None = None
-    """The id of the next request in its chat."""
+class User:
+    """Makes one request at a time, so a new story in their chat is that request's."""
 
-    @property
-    def replies(self):
-        later = self.window.chat.history[self.message.id : self.until and self.until - 1]
-        return [message for message in later if message.sender is not self.window.person]
+    def __init__(self, run, person, *, outsider, read_once):
+        self.run, self.person, self.outsider, self.read_once = run, person, outsider, read_once
+        self.rng = Random(f"{run.seed} {person.name}")
+        self.windows = [person.chat(bot) for bot in run.bots]
+        for window in self.windows:
+            window.chat.started = True
+        self.asked_for, self.due, self.typed = set(), set(), []
+        chosen = Preferences(style=Style(profile="compact"), terms=Terms(read_once=read_once))
+        run.deployment.query(people.set_preferences, person.id, chosen)
 
-    @property
-    def acknowledged(self):
-        return self.message.deleted or bool(self.replies)
+    def play(self, count):
+        for number in range(count):
+            self._from = [len(window.chat.history) for window in self.windows]
+            posted = {message.text: message for message in self.run.group.messages}
+            known = [
+                story
+                for story, (author, _) in sorted(dict(self.run.written).items())
+                if author is not self and story not in self.asked_for
+                if story in posted or not self.outsider
+            ]
+            if number % 10 == 3 and not self.outsider:
+                self._expose()
+            elif number % 5 and known:
+                story = self.rng.choice(known)
+                self._reveal(story, posted.get(story))
+            else:
+                self._hide()
 
-    @property
-    def refused(self):
-        return any(words in reply.text for reply in self.replies for words in REFUSALS)
+    def _news(self):
+        pairs = zip(self.windows, self._from, strict=True)
+        return [m for w, n in pairs for m in w.chat.history[n:] if m.sender is not self.person]
 
-    def result(self):
-        if self.kind == "hide":
-            return next((reply for reply in self.replies if reply.button("Done")), None)
-        return next((reply for reply in self.replies if reply.protected), None)
+    def _await(self, kind, sent, end):
+        self.run.sent()
+        try:
+            found = self.run.sandbox.wait(end, kind, _PATIENCE)
+        except TimeoutError:
+            print(f"Lost: {sent}", *self._news(), sep="\n")
+            kind, found = "BAD: lost", None
+        self.run.count(kind)
+        return found
+
+    def _secret(self):
+        return f"code {next(self.run.numbers)}"
+
+    def _hide(self):
+        window, secret = self.rng.choice(self.windows), self._secret()
+        self.typed.append(sent := window.send(f"/hide {secret}"))
+
+        def end():
+            news = self._news()
+            story = next((m for m in news if is_story(m) and m.text not in self.run.written), None)
+            panels = [m for m in news if story and m.chat is story.chat and m.id > story.id]
+            return next(((story, m) for m in panels if m.button("Done")), None)
+
+        if found := self._await("Requests: hidden", sent, end):
+            self.run.written[found[0].text] = self, secret
+            if self.rng.random() < 0.5:
+                with suppress(Refused):
+                    window.tap(found[1], "Post to")
+
+    def _expose(self):
+        """Only bot A may delete there, and it sees every message."""
+        bot = self.rng.choice(self.run.bots)
+        sent = self.person.chat(self.run.group).send(f"/hide@{bot.username} {self._secret()}")
+        self.typed.append(sent)
+        warned = lambda: any("was visible" in m.text for m in self._news())  # noqa: E731
+        self._await("Requests: typed in the group, and warned", sent, warned)
+
+    def _reveal(self, story, posted):
+        author, secret = self.run.written[story]
+        self.asked_for.add(story)
+        if posted and not self.outsider and self.rng.random() < 0.5:
+            sent = self.person.chat(self.run.group).send("/reveal", reply_to=posted)
+        else:
+            sent = self.rng.choice(self.windows).send(story)
+        if not self.outsider:
+            self.due.add(secret)
+        may_refuse = self.outsider or author.read_once
+
+        def end():
+            news = self._news()
+            given = any(m.text == secret for m in news) and any("is below" in m.text for m in news)
+            return given or (may_refuse and any(NOTHING in m.text for m in news))
+
+        kind = (
+            "outsider refused"
+            if self.outsider
+            else "read-once asked for"
+            if may_refuse
+            else "revealed"
+        )
+        self._await(f"Requests: {kind}", sent, end)
 
 
 class FaultRun:
@@ -67,13 +140,15 @@ class FaultRun:
         self.deployment, self.postgres, self.seed = deployment, postgres, seed
         self.sandbox = sandbox = deployment.sandbox
         self.bots = [sandbox.add_bot("a_bot"), sandbox.add_bot("b_bot")]
-        self.people = [sandbox.add_person(f"Person {number}") for number in range(users)]
+        persons = [sandbox.add_person(f"Person {number}") for number in range(users)]
         # The first is admitted, but is no member: a story that was posted is not for them.
-        self.group = sandbox.add_group("Club", self.people[1], [*self.people[2:], *self.bots])
+        self.group = sandbox.add_group("Club", persons[1], [*persons[2:], *self.bots])
+        self.group.promote(self.bots[0])
         deployment.settings |= {
             "allowed_chats": self.group.id,
-            "allowed_users": self.people[0].id,
+            "allowed_users": persons[0].id,
             "api_timeout": 2,
+            "requests_per_minute": 1000,
             "use_workers": bool(postgres),
         }
         for bot in self.bots:
@@ -82,119 +157,88 @@ class FaultRun:
             deployment.worker(wait=False)
         for process in deployment.processes:
             process.ready()
-        self.asked, self.stories, self.figures = [], set(), Counter()
+        self.users = [
+            User(self, person, outsider=number == 0, read_once=number % 4 == 1)
+            for number, person in enumerate(persons)
+        ]
+        self.written, self.figures, self.numbers = {}, Counter(), itertools.count(1)
+        self._striking, self._counting, self._sent = (
+            threading.Lock(),
+            threading.Lock(),
+            itertools.count(1),
+        )
 
-    def run(self, requests, model, requests_between_kills=16):
+    def run(self, requests, model, requests_between_strikes=25, outage_seconds=12):
         """Returns the figures. Those that start with BAD must be absent."""
-        self._every, self._strikes = requests_between_kills, self._chaos()
-        self._lock, self._sent = threading.Lock(), itertools.count(1)
+        self._every = requests_between_strikes
+        self._strikes = strikes(self.deployment, self.postgres, Random(self.seed), outage_seconds)
         self.sandbox.faults.at_random(self.seed, API_FAULTS)
-        with ThreadPoolExecutor(len(self.people)) as pool:
-            list(pool.map(partial(self._use, requests // len(self.people)), self.people))
+        with ThreadPoolExecutor(len(self.users)) as pool:
+            list(pool.map(partial(User.play, count=requests // len(self.users)), self.users))
         self.sandbox.faults.clear()
-        with closing(Database(self.deployment.settings["database_url"])) as database:
-            self.deployment.processes[0].wait_until(
-                lambda: not database.run(lambda session: session.query(Request).count()), "calm"
-            )
-            self._audit(database, model)
+        self.deployment.processes[0].wait_until(self._is_calm, "calm")
+        self._audit(model)
         struck = {f"API: {fault.value}": n for fault, n in self.sandbox.faults.struck.items()}
         return dict(sorted((+self.figures | Counter(struck)).items()))
 
-    def _chaos(self):
-        rng = Random(self.seed)
-        victims = [*self.deployment.processes, *filter(None, [self.postgres])]
-        while True:
-            for victim in rng.sample(victims, len(victims)):
-                if victim is self.postgres:
-                    victim.restart(rng.choice(["fast", "immediate"]))
-                    self.figures["PostgreSQL restarts"] += 1
-                else:
-                    assert victim.running, victim.log
-                    victim.kill()
-                    victim.start().ready()
-                    self.figures[f"SIGKILLs of a {victim.command}"] += 1
-                yield
+    def sent(self):
+        """Strikes by the count of requests, so that one is always under way."""
+        if next(self._sent) % self._every == 0:
+            with self._striking:
+                self.count(f"Strikes: {next(self._strikes)}")
 
-    def _use(self, count, person):
-        rng, seen, last = Random(f"{self.seed} {person.name}"), set(), {}
-        for number in range(count):
-            window, outsider = person.chat(rng.choice(self.bots)), person is self.people[0]
-            known = {m.text for m in self.group.messages} if outsider else self.stories
-            unread = sorted(known - seen)
-            if number % 2 and unread:
-                seen.add(story := rng.choice(unread))
-                asked = Asked(window, window.send(story), "pry" if outsider else "reveal")
-            else:
-                secret = f"code {person.id % 100} and {number}."
-                asked = Asked(window, window.send(f"/hide {secret}"), "hide", secret)
-            if window.chat in last:
-                last[window.chat].until = asked.message.id
-            last[window.chat] = asked
-            self.asked.append(asked)
-            if next(self._sent) % self._every == 0:
-                with self._lock:
-                    next(self._strikes)
-            self._follow(asked, rng)
+    def count(self, figure):
+        with self._counting:
+            self.figures[figure] += 1
 
-    def _follow(self, asked, rng):
-        try:
-            self.sandbox.wait(lambda: asked.acknowledged, "a reply", 40)
-        except TimeoutError:  # Telegram's update died with the process that had fetched it.
-            return
-        self.sandbox.wait(lambda: asked.result() or asked.refused, f"an end to {asked}", 600)
-        if asked.kind == "hide" and (panel := asked.result()):
-            self.stories |= {reply.text for reply in asked.replies if is_story(reply)}
-            if rng.random() < 0.5:
-                with suppress(Refused):
-                    asked.window.tap(panel, "Post to")
+    def _is_calm(self):
+        def unfinished(session):
+            return session.query(Request).count() + session.query(StoredUpdate).count()
 
-    def _audit(self, database, model):
-        figures, keys = self.figures, [stega_core.MasterKey.parse(self.deployment.master_key)]
+        typed = (message for user in self.users for message in user.typed)
+        idle = not any(bot.pending for bot in self.bots) and not self.deployment.query(unfinished)
+        return idle and all(message.deleted or self._warned(message) for message in typed)
 
-        def opened(text):
-            rows = database.run(stories.rows_with, stega_core.digests(keys, text))
-            with suppress(stega_core.StegaError):
-                return stega_core.reveal(model, keys, text, rows).secret.decode()
+    def _warned(self, message):
+        """Of a message in the group. One in private must be gone, since its secret was hidden."""
+        chats = (self.sandbox.world.private_chat(bot, message.sender) for bot in self.bots)
+        later = (m for chat in chats for m in chat.history if m.date > message.date)
+        return message.chat is self.group and any("still there" in m.text for m in later)
 
-        sent = [m for m in self.sandbox.history if m.sender in self.bots]
-        texts = list({message.text for message in sent if is_story(message)})
-        with ThreadPoolExecutor(8) as pool:
-            hidden = dict(zip(texts, pool.map(opened, texts), strict=True))
-        for asked in self.asked:
-            if asked.kind == "reveal":
-                asked.secret = hidden[asked.message.text]
-        own = {(a.window.chat, a.secret) for a in self.asked if a.kind == "hide"}
-        due = {(a.window.chat, a.secret) for a in self.asked if a.kind == "reveal"}
-        told = Counter((m.chat, hidden[m.text]) for m in sent if is_story(m))
-        given = Counter((m.chat, m.text) for m in sent if m.protected or "code " in m.text[:5])
-        figures["BAD: stories without their secret"] = sum(
-            secret is None or (chat is not self.group and (chat, secret) not in own)
-            for chat, secret in told
-        )
-        figures["BAD: secrets to the wrong person"] = len(given.keys() - due)
-        for chat, secret in given.keys() - due:
-            print(f"Not asked for: {secret}", *chat.history, sep="\n")
-        panels = Counter(m.chat for m in sent if m.button("Done"))
-        figures["Duplicate button messages"] = (panels - Counter(chat for chat, _ in own)).total()
-        for (chat, _), copies in told.items():
-            figures[f"Duplicate {'posts' if chat is self.group else 'stories'}"] += copies - 1
-        figures["Duplicate secrets"] = given.total() - len(given)
-        for asked in self.asked:
-            done = told if asked.kind == "hide" else given
-            if (asked.window.chat, asked.secret) in done:
-                figures[f"Requests: {asked.kind} done"] += 1
-            elif asked.refused:
-                figures[f"Requests: refused {'clearly' if asked.secret else 'rightly'}"] += 1
-            elif asked.acknowledged:
-                figures["BAD: lost"] += 1
-                print(f"Lost: {asked.message}", *asked.window.chat.history, sep="\n")
-            else:
-                figures["Requests: never acknowledged"] += 1
+    def _audit(self, model):
+        figures, sent = self.figures, [m for m in self.sandbox.history if m.sender in self.bots]
+        readers = Counter()
+        for user in self.users:
+            own = [m for m in sent if m.chat.id == user.person.id]
+            given = Counter(m.text for m in own if is_secret(m) or re.search(r"code \d", m.text))
+            figures["BAD: secrets to the wrong person"] += len(given.keys() - user.due)
+            figures["Secrets sent again after a failure"] += given.total() - len(given)
+            warnings = sum(texts.MAYBE_TWICE in m.text or texts.MAYBE_LEFT in m.text for m in own)
+            figures["BAD: second copies left unmentioned"] += max(
+                sum(n > 1 for n in given.values()) - warnings, 0
+            )
+            readers.update(given.keys())
+        posts = Counter(m.text for m in sent if m.chat is self.group)
+        figures["Stories posted"] = len(posts)
+        figures["BAD: stories posted twice"] = posts.total() - len(posts)
+        strays = {m.text for m in sent if m.chat is self.group or is_story(m)} - self.written.keys()
+        figures["BAD: stories that nobody asked for, or other words in the group"] = len(strays)
+        keys = [stega_core.MasterKey.parse(self.deployment.master_key)]
+        wanted = set().union(*(user.due for user in self.users))
+        for story, (author, secret) in self.written.items():
+            if author.read_once and secret in wanted:
+                figures["BAD: read-once stories not read exactly once"] += readers[secret] != 1
+            elif not readers[secret]:
+                rows = self.deployment.query(stories.rows_with, stega_core.digests(keys, story))
+                opened = stega_core.reveal(model, keys, story, rows).secret
+                figures["BAD: stories without their secret"] += opened != secret.encode()
+        figures["BAD: tracebacks"] = self.deployment.logs.count('  File "') > 0
 
 
 if __name__ == "__main__":
+    requests = int(sys.argv[2]) if sys.argv[2:] else 1000
     with standalone(postgresql=sys.argv[1] == "workers") as (deployment, postgres):
         model = stega_core.load_model(stega_core.SMALL_MODEL, threads=1)
-        figures = FaultRun(deployment, postgres, users=20, seed=1).run(200, model)
+        figures = FaultRun(deployment, postgres, users=20, seed=1).run(requests, model)
     print("\n".join(f"{count:5} {name}" for name, count in figures.items()))
     sys.exit(any(name.startswith("BAD") for name in figures))

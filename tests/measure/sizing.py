@@ -1,6 +1,6 @@
-"""What a deployment can take: `python -m tests.measure.sizing lookup|load|memory|workers`.
+"""What a deployment can take: `python -m tests.measure.sizing lookup|load|fairness|backup|memory|workers`.
 
-`load`, `memory` and `workers` use STEGA_MODEL. Resident sizes are read from Linux's /proc.
+`load`, `fairness`, `memory` and `workers` use STEGA_MODEL. Resident sizes are read from Linux's /proc.
 """
 
 import re
@@ -14,6 +14,7 @@ from random import Random
 from statistics import median
 
 from bot.settings import load_settings
+from bot.settings.keyring import Keyring
 from bot.storage import schema, stories
 from bot.storage.database import Database
 from bot.storage.models import Part, StoryRecord
@@ -50,10 +51,13 @@ def lookup():
     vector = next(v for v in vectors.load().values() if len(v.get("rows", ())) == 1)
     row = vectors.load_row(vector["rows"][0])
     wanted = digests([vectors.MasterKey.parse(vector["key"])], vector["text"])
+    keyring = Keyring((vectors.MasterKey.generate(),))
     for postgresql in (False, True):
         with standalone(postgresql=postgresql) as (deployment, postgres):
             other = postgres.new_database() if postgres else f"sqlite:///{deployment.folder}/2.db"
-            small, large = Database(deployment.settings["database_url"]), Database(other)
+            small, large = (
+                Database(url, keyring) for url in (deployment.settings["database_url"], other)
+            )
             with closing(small), closing(large):
                 for database, batches in ((small, [999]), (large, [99_999] + [100_000] * 9)):
                     schema.prepare(database)
@@ -111,6 +115,73 @@ def load():
         print(f"Resident: {megabytes(process)} MB, at the peak {megabytes(process, 'VmHWM')} MB")
 
 
+def fairness():
+    """One user's reveal and /help, beside others' worst. Each is the worst of five tries."""
+    rng, size = Random(1), 999_000
+    with standalone() as (deployment, _):
+        _, (idle, *busy) = admit(deployment, 9, threads=None)
+        story, _ = hide(idle, SECRET)
+
+        def beside(name, disturb):
+            reveals, helps = [], []
+            for _ in range(5):
+                disturb()
+                reveals.append(seconds(reveal, idle, story))
+                disturb()
+                helps.append(answer_time(idle, "/help", "I hide secrets"))
+            ratio = max(reveals) / alone
+            print(f"{name}: a reveal {ratio:.1f} times idle, /help {max(helps):.2f} s", flush=True)
+
+        def pasting(text):
+            def paste():
+                window = busy[0]
+                if window.messages:
+                    window.expect(lambda m: "No secret" in m.text or "is below" in m.text)
+                fetched = len(deployment.sandbox.calls("download"))
+                window.send_document(text.encode()[:size].decode(errors="ignore").encode(), "a.txt")
+                deployment.sandbox.wait(
+                    lambda: len(deployment.sandbox.calls("download")) > fetched, "the download"
+                )
+
+            return paste
+
+        alone = median(seconds(reveal, idle, story) for _ in range(5))
+        print(f"Idle: a reveal {alone:.2f} s")
+        words = " ".join(
+            "".join(rng.choices("abcdefgh", k=rng.randint(1, 5))) for _ in range(size // 3)
+        )
+        beside("A run of marks", pasting("a" + "\u302e" * (size // 6) + "\u1b44" * (size // 6)))
+        beside("Short words", pasting(words))
+        beside("One story, repeated", pasting(f"{story.text}\n" * (size // len(story.text))))
+        for number, window in enumerate(busy):
+            secret = rng.randbytes(8192) if number % 2 else words[number:][:8192].encode()
+            window.send_document(secret, "key", caption="/hide")
+        for window in busy:
+            window.expect("Writing")
+        beside("Eight 8 KB hides, as they begin", int)
+        time.sleep(30)
+        beside("Eight 8 KB hides, later", int)
+
+
+def backup():
+    """How long a backup of 100,000 stories keeps a bot on SQLite from answering."""
+    vector = next(v for v in vectors.load().values() if len(v.get("rows", ())) == 1)
+    with standalone() as (deployment, _), ThreadPoolExecutor(1) as pool:
+        _, [window] = admit(deployment, 1)
+        deployment.query(fill, vectors.load_row(vector["rows"][0]), 100_000, Random(1))
+        began, copying, times = (
+            time.perf_counter(),
+            pool.submit(deployment.run, "db", "backup", "copy.db"),
+            [],
+        )
+        while not copying.done():
+            times.append(answer_time(window, "/help", "I hide secrets"))
+        assert copying.result().returncode == 0
+        print(
+            f"The backup took {time.perf_counter() - began:.0f} s, and /help {max(times):.2f} s at worst"
+        )
+
+
 def memory():
     """Each round is ten hides and forty reveals."""
     with standalone() as (deployment, _), ThreadPoolExecutor(10) as pool:
@@ -142,4 +213,4 @@ def workers():
 
 
 if __name__ == "__main__":
-    {"lookup": lookup, "load": load, "memory": memory, "workers": workers}[sys.argv[1]]()
+    {run.__name__: run for run in (lookup, load, fairness, backup, memory, workers)}[sys.argv[1]]()
