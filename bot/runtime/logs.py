@@ -39,6 +39,8 @@ def configure(level: str) -> None:
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
     for name in _OURS:
         logging.getLogger(name).setLevel(level)
+    # It logs a traceback for the HTML page of each 502, which is reported where it is retried.
+    logging.getLogger("telegram.request").setLevel(logging.CRITICAL)
     log = logging.getLogger(__name__)
     sys.excepthook = lambda _, error, __: log.critical("Unexpected failure", exc_info=error)
     threading.excepthook = lambda hook: log.critical("A thread failed", exc_info=hook.exc_value)

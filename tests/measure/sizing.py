@@ -1,6 +1,6 @@
-"""What a deployment can take: `python -m tests.measure.sizing lookup|load|fairness|backup|memory|workers`.
+"""What a deployment can take: `python -m tests.measure.sizing RUN`, for a run that is listed last.
 
-`load`, `fairness`, `memory` and `workers` use STEGA_MODEL. Resident sizes are read from Linux's /proc.
+All but `lookup` use STEGA_MODEL. Resident sizes are read from Linux's /proc.
 """
 
 import re
@@ -177,9 +177,8 @@ def backup():
         while not copying.done():
             times.append(answer_time(window, "/help", "I hide secrets"))
         assert copying.result().returncode == 0
-        print(
-            f"The backup took {time.perf_counter() - began:.0f} s, and /help {max(times):.2f} s at worst"
-        )
+        took = time.perf_counter() - began
+        print(f"The backup took {took:.0f} s, and /help {max(times):.2f} s at worst")
 
 
 def memory():
