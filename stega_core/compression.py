@@ -34,6 +34,11 @@ def padded_size(size: int) -> int:
     return max(8, size + -size % step)
 
 
+def finely_padded_size(size: int) -> int:
+    """Format 2's steps. Each byte of padding costs a small secret nearly three words."""
+    return max(4, size + size % 2) if size <= 32 else padded_size(size)
+
+
 def _feed(model: Model, tokens: list[int], start: int, rows: int) -> Feed:
     """Asks for the logits that predict `rows` tokens from `start` on, all in one window."""
     end = start + rows - 1
@@ -50,7 +55,12 @@ def _bounds(logits: Floats) -> Bounds:
     return bounds_of(odds(logits, 1.0))
 
 
-def pack(model: Model, secret: bytes, size: Callable[[int], int] = padded_size) -> Job[bytes]:
+def pack(
+    model: Model,
+    secret: bytes,
+    size: Callable[[int], int] = padded_size,
+    tick: Callable[[], object] = lambda: None,
+) -> Job[bytes]:
     def padded(packed: bytes) -> bytes:
         return packed.ljust(size(len(packed)), b"\0")
 
@@ -65,7 +75,8 @@ def pack(model: Model, secret: bytes, size: Callable[[int], int] = padded_size) 
         logits = yield _feed(model, tokens, start, len(chunk))
         for index, token in enumerate(chunk):
             interval = interval.narrow(_bounds(logits[index]), token)
-        del logits  # Tens of megabytes, which would otherwise wait out the other jobs' passes.
+        del logits  # Megabytes, which would otherwise wait out the other jobs' passes.
+        tick()
         if len(interval.shortest_bytes()) >= len(raw):
             return raw
     return min(raw, padded(interval.shortest_bytes()), key=len)

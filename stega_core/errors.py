@@ -46,6 +46,18 @@ class UnknownProfile(InvalidInput):
     """No profile has this name."""
 
 
+class UnknownStyle(InvalidInput):
+    """No style has this name, or the format has no such style."""
+
+
+class InvalidBegin(InvalidInput):
+    """A story can't start with these words."""
+
+
+class UnknownVersion(InvalidInput):
+    """This release writes no such format."""
+
+
 class EmptyPassphrase(InvalidInput):
     message = "The passphrase is empty. Use several random words."
 
@@ -128,7 +140,7 @@ class SeveralSecrets(RevealError):
 class WrongPassphrase(RevealError):
     message = (
         "This text doesn't open with that passphrase. Check the passphrase and the model, "
-        "and that the text is the whole story, unchanged, with nothing before it."
+        "and that the text has the whole story, unchanged, with little before it."
     )
 
 

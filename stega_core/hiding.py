@@ -1,28 +1,20 @@
 """Writes the stories of a secret whose reader has the master key and the rows."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from random import Random, SystemRandom
 
 from stega_core.coders.embedding import Embedder
 from stega_core.keys import SIV_KEY_BYTES, MasterKey
-from stega_core.limits import FORMAT_VERSION, check_request, clean_prompt, secret_bytes
+from stega_core.limits import FORMAT_VERSION
 from stega_core.model import Model
 from stega_core.model.engine import Job
-from stega_core.parts import (
-    LONG_SECRET,
-    Meter,
-    Progress,
-    attempt,
-    check_unpacking,
-    packed_parts,
-    persist,
-)
-from stega_core.revealing import open_part
-from stega_core.rows import DIGEST_WORDS, Row, phrase_digests
-from stega_core.story.prompts import premise
-from stega_core.story.writer import Stuck, Writer
-from stega_core.versions import FORMATS
+from stega_core.parts import Meter, Progress, laid_out, packed_parts, write_parts
+from stega_core.request import Request, request_for
+from stega_core.revealing import read_back
+from stega_core.rows import Row, phrase_digest
+from stega_core.story.context import Context, Predictor
+from stega_core.story.pen import Stuck
+from stega_core.story.writer import Writer
 
 _SALT_BYTES = 32
 
@@ -40,13 +32,17 @@ def hide(
     *,
     prompt: str | None = None,
     profile: str = "default",
+    style: str = "story",
+    begin: str | None = None,
+    version: int = FORMAT_VERSION,
     progress: Progress | None = None,
 ) -> list[Story]:
     """One story, or several if the secret is long. Each has been read back.
 
     Store the rows before sending the texts: without its row a story holds nothing.
     """
-    return hide_with(SystemRandom(), model, key, secret, prompt, profile, progress)
+    request = request_for(secret, prompt, profile, style, begin, version)
+    return _hide(SystemRandom(), model, key, request, Meter(progress))
 
 
 def hide_with(
@@ -57,25 +53,39 @@ def hide_with(
     prompt: str | None = None,
     profile: str = "default",
     progress: Progress | None = None,
+    *,
+    style: str = "story",
+    begin: str | None = None,
+    version: int = FORMAT_VERSION,
 ) -> list[Story]:
     """For experiments that must repeat. A seeded `rng` makes the salts guessable."""
-    check_request(secret, prompt=prompt, profile=profile)
-    secret = secret_bytes(secret)
-    form, prompt = FORMATS[FORMAT_VERSION], prompt and clean_prompt(prompt)
-    settings, meter = form.profile_named(profile), Meter(progress)
-    pieces = packed_parts(model, form, secret, settings, meter)
+    request = request_for(secret, prompt, profile, style, begin, version)
+    return _hide(rng, model, key, request, Meter(progress))
+
+
+def _hide(rng: Random, model: Model, key: MasterKey, request: Request, meter: Meter) -> list[Story]:
+    form, profile = request.form, request.profile
+    pieces = packed_parts(model, request, meter)
     series = rng.randbytes(16)
-    checks = [check_unpacking(model, pieces, secret, meter)]
 
     def write(part: int) -> Job[Story]:
-        piece, start = pieces[part], premise(rng, prompt)
+        own = request.begin_of(part)
+        piece, start = (
+            pieces[part],
+            form.manner.premise(rng, request.topic, request.style, own.coded),
+        )
+        context, predictor = Context(model, form.rules, start.prompt), Predictor(meter.tick)
+        writer = Writer(form, context, profile, context.encode(start.opening), rng, predictor)
+        if own.coded:
+            yield from writer.leave_word()
+        opening = len(writer.line)
         row = Row(
             version=form.version,
             prompt=start.prompt,
-            lead=len(model.encode(start.opening)),
+            lead=len(writer.tokens),
             bit_length=8 * (len(piece) + form.envelope.tag_bytes),
             salt=rng.randbytes(_SALT_BYTES),
-            profile=profile,
+            profile=profile.name,
             fingerprint=model.fingerprint,
             key_id=key.id,
             digest=b"",
@@ -85,27 +95,18 @@ def hide_with(
             parts=len(pieces),
         )
         story_key = key.derive("story", salt=row.salt, size=SIV_KEY_BYTES)
-        embedder = Embedder(
-            settings.coder, form.envelope.seal(story_key, piece, row.context()), rng
-        )
-        writer = Writer(model, form, settings, start, rng, meter.watching(part, embedder))
-        written = yield from writer.story(embedder)
-        line, length = form.fold(written.text), written.lead + written.chosen
-        phrases = [digest for _, digest in phrase_digests(key, line)]
+        embedder = Embedder(profile.coder, form.envelope.seal(story_key, piece, row.context()), rng)
+        meter.watch(part, embedder)
+        written = yield from writer.story(embedder, request.style, spare=len(pieces) > 1)
+        text = laid_out(form, own, written.line)
+        phrases = form.phrases.pair(written.line, opening)
+        length = written.lead + written.chosen
         if (
-            len(phrases) <= DIGEST_WORDS
-            or (yield from open_part(model, key, row, line, 0, length)) != piece
+            not phrases
+            or (yield from read_back(model, key, row, written.line, length, predictor)) != piece
         ):
             raise Stuck
-        return Story(
-            written.text, replace(row, digest=phrases[0], spare_digest=phrases[DIGEST_WORDS])
-        )
+        first, spare = (phrase_digest(key, form)(phrase) for phrase in phrases)
+        return Story(text, replace(row, digest=first, spare_digest=spare))
 
-    def write_all(parts: list[int]) -> Iterable[Story | None]:
-        jobs: list[Job[Story | None]] = [*checks, *(attempt(write(part)) for part in parts)]
-        checks.clear()
-        return model.engine.run(jobs, long=len(secret) > LONG_SECRET)[-len(parts) :]
-
-    stories = persist(len(pieces), write_all)
-    meter.finish()
-    return stories
+    return write_parts(model, request, pieces, meter, write)

@@ -7,12 +7,13 @@ from stega_core.errors import (
     SecretTooLarge,
     TextTooLarge,
 )
-from stega_core.story.profiles import profile_named
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""What is written unless a caller asks for an older one."""
 
 MAX_SECRET_BYTES = 8192
 MAX_PROMPT_CHARS = 500
+MAX_BEGIN_CHARS = 200
 MAX_TEXT_CHARS = 1_000_000
 """Of a text to reveal: room for all the stories of the largest secret, under any profile."""
 
@@ -20,16 +21,6 @@ MAX_STORY_CHARS = 4096
 """One Telegram message."""
 MAX_STORY_TOKENS = 1200
 """With the longest prompt, at four tokens a character, this still fits the model's context."""
-
-
-def check_request(
-    secret: bytes | str, *, prompt: str | None = None, profile: str = "default"
-) -> None:
-    """Raises what `hide` would for these arguments, with no model."""
-    secret_bytes(secret)
-    profile_named(profile)
-    if prompt is not None:
-        clean_prompt(prompt)
 
 
 def secret_bytes(secret: bytes | str) -> bytes:

@@ -1,27 +1,30 @@
 """What both kinds of story share: packing, cutting into parts, progress and second attempts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
 from stega_core.coders.embedding import Embedder
 from stega_core.compression import pack, unpack
 from stega_core.errors import WritingFailed
-from stega_core.format import Format
+from stega_core.limits import MAX_STORY_CHARS
 from stega_core.model import Model
 from stega_core.model.engine import Job
-from stega_core.story.profiles import Profile
-from stega_core.story.writer import Stuck
+from stega_core.request import Begin, Request
+from stega_core.story import layout
+from stega_core.story.format import Format
+from stega_core.story.pen import Stuck
 
 T = TypeVar("T")
 
 Progress = Callable[[float], object]
-"""Gets the share of the work done, on the engine's thread. Raising from it cancels the call."""
+"""Gets the share of the work done, mostly on the engine's thread. Raising cancels the call."""
 
-ATTEMPTS = 12
+ATTEMPTS = 20
 
-LONG_SECRET = 256
-"""In bytes. The engine lets other calls go before a longer one."""
+_LONG_SECRET = 256
+_LONG_PACKED = 64
+"""In bytes. The engine lets other calls go before the work on a longer one."""
 
 
 class Meter:
@@ -30,54 +33,54 @@ class Meter:
     def __init__(self, report: Progress | None) -> None:
         self._report = report
         self._done: dict[int, float] = {}
+        self._embedders: dict[int, Embedder] = {}
+        self._share = 0.0
         self.parts = 1
 
     def tick(self) -> None:
         if self._report:
-            self._report(0.95 * sum(self._done.values()) / self.parts)  # The ending takes the rest.
+            self._done |= {part: embedder.fraction for part, embedder in self._embedders.items()}
+            share = 0.95 * sum(self._done.values()) / self.parts  # The ending takes the rest.
+            self._share = max(self._share, min(share, 0.95))
+            self._report(self._share)
 
-    def watching(self, part: int, embedder: Embedder) -> Callable[[], None]:
-        def tick() -> None:
-            self._done[part] = max(self._done.get(part, 0), embedder.fraction)
-            self.tick()
+    def watch(self, part: int, embedder: Embedder) -> None:
+        self._embedders[part] = embedder
 
-        return tick
-
-    def watched(self, job: Job[T]) -> Job[T]:
-        """The same job, with a tick before each of its passes."""
-        try:
-            feed = next(job)
-            while True:
-                self.tick()
-                feed = job.send((yield feed))
-        except StopIteration as finished:
-            result: T = finished.value
-            return result
+    def reach(self, part: int) -> None:
+        self._done[part] = 1
+        self.tick()
 
     def finish(self) -> None:
         if self._report:
             self._report(1.0)
 
 
-def packed_parts(
-    model: Model, form: Format, secret: bytes, profile: Profile, meter: Meter
-) -> list[bytes]:
+def packed_parts(model: Model, request: Request, meter: Meter) -> list[bytes]:
     """The packed secret in even pieces, each small enough for one story."""
     meter.tick()
-    [packed] = model.engine.run(
-        [pack(model, secret, form.padded_size)], long=len(secret) > LONG_SECRET
-    )
-    meter.parts = count = -(-len(packed) // profile.part_bytes)
+    job = pack(model, request.secret, request.form.padded_size, meter.tick)
+    [packed] = model.engine.run([job], long=len(request.secret) > _LONG_SECRET)
+    meter.parts = count = -(-len(packed) // request.profile.part_bytes)
     cuts = [len(packed) * index // count for index in range(count + 1)]
     return [packed[start:end] for start, end in pairwise(cuts)]
 
 
-def check_unpacking(
-    model: Model, pieces: Sequence[bytes], secret: bytes, meter: Meter
-) -> Job[None]:
-    """Yields nothing to keep: it runs beside the writing, in the same passes."""
-    if (yield from unpack(model, b"".join(pieces), meter.tick)) != secret:
-        raise WritingFailed(cause="packing")
+def unpacked(model: Model, packed: bytes, meter: Meter) -> bytes:
+    [secret] = model.engine.run(
+        [unpack(model, packed, meter.tick)], long=len(packed) > _LONG_PACKED
+    )
+    meter.finish()
+    return secret
+
+
+def laid_out(form: Format, begin: Begin, line: str) -> str:
+    """A story as it is shown, which must fold back to `line`."""
+    shown = begin.typed + line[len(begin.coded) :]
+    text = layout.paragraphs(shown, form.manner.fewest_paragraphs, len(begin.typed.split()))
+    if len(text) > MAX_STORY_CHARS or not form.fold(text).endswith(line):
+        raise Stuck
+    return text
 
 
 def attempt(job: Job[T]) -> Job[T | None]:
@@ -87,13 +90,29 @@ def attempt(job: Job[T]) -> Job[T | None]:
         return None
 
 
-def persist(count: int, write: Callable[[list[int]], Iterable[T | None]]) -> list[T]:
-    """Calls `write` with the parts that still lack a story, until none does."""
+def write_parts(
+    model: Model,
+    request: Request,
+    pieces: Sequence[bytes],
+    meter: Meter,
+    write: Callable[[int], Job[T]],
+) -> list[T]:
+    """Calls `write` for each part that still lacks a story, until none does."""
+
+    def check_unpacking() -> Job[None]:
+        """It runs beside the writing, in the same passes."""
+        if (yield from unpack(model, b"".join(pieces), meter.tick)) != request.secret:
+            raise WritingFailed(cause="packing")
+
     stories: dict[int, T] = {}
+    checks, long = [check_unpacking()], sum(map(len, pieces)) > _LONG_PACKED
     for _ in range(ATTEMPTS):
-        lacking = [part for part in range(count) if part not in stories]
-        results = zip(lacking, write(lacking), strict=True)
+        lacking = [part for part in range(len(pieces)) if part not in stories]
+        jobs: list[Job[T | None]] = [*checks, *(attempt(write(part)) for part in lacking)]
+        results = zip(lacking, model.engine.run(jobs, long=long)[len(checks) :], strict=True)
         stories |= {part: story for part, story in results if story is not None}
-        if len(stories) == count:
-            return [stories[part] for part in range(count)]
+        checks.clear()
+        if len(stories) == len(pieces):
+            meter.finish()
+            return [stories[part] for part in range(len(pieces))]
     raise WritingFailed

@@ -2,30 +2,36 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from stega_core import errors
-from stega_core.compression import unpack
 from stega_core.keys import SIV_KEY_BYTES, MasterKey
-from stega_core.limits import check_text
+from stega_core.limits import MAX_BEGIN_CHARS, check_text
+from stega_core.mending.search import Found, Search
+from stega_core.mending.starts import starts, with_its_mark
 from stega_core.model import Model
 from stega_core.model.engine import Job
-from stega_core.parts import Meter, Progress
-from stega_core.rows import Match, Row, matches
-from stega_core.story.paste import fold
-from stega_core.story.reader import Reading, read, tokens_at
+from stega_core.parts import Meter, Progress, unpacked
+from stega_core.rows import Match, Row, matches, phrase_digest
+from stega_core.story.context import Context, Predictor
+from stega_core.story.profiles import profile_named
+from stega_core.story.reader import Reading, Transcript, tokens_of
 from stega_core.versions import FORMATS
 
-_COPIES = 3
-"""A text may quote one story many times. Only this many copies are tried."""
+_DOUBTFUL_SECRETS = 4
+"""The most that are read when no story matches both of its digests."""
+_MENDED_SECRETS = 2
 
-Outcome = bytes | errors.RevealError
+Outcome = Found[bytes] | errors.RevealError
 
 
 @dataclass(frozen=True)
 class Revealed:
     secret: bytes = field(repr=False)
     series: bytes
-    """Of the rows that held it."""
+    """Of the rows that held it. Empty if there were none."""
+    mended: bool = False
+    """Whether the copy was damaged. The secret is exact all the same."""
 
 
 def reveal(
@@ -38,62 +44,115 @@ def reveal(
 ) -> Revealed:
     """The exact secret in `text`, or a RevealError. Rows of other stories are passed over."""
     check_text(text)
-    line, rows, keyring = fold(text), list(rows), {key.id: key for key in keys}
-    found = [match for match in matches(keys, line, rows) if match.row.key_id in keyring]
+    rows, keyring, meter = list(rows), {key.id: key for key in keys}, Meter(progress)
+    found = [m for m in matches(keys, text, rows, meter.tick) if m.row.key_id in keyring]
     if not found:
         foreign = rows and not any(row.key_id in keyring for row in rows)
         raise errors.WrongKey if foreign else errors.NoStory
-    found.sort(key=lambda match: not match.starts)  # A sure match explains a failure best.
-    meter = Meter(progress)
-    jobs = (meter.watched(_open_match(model, keyring[m.row.key_id], m, line)) for m in found)
-    series, packed = _join([match.row for match in found], model.engine.run(jobs))
-    return Revealed(model.engine.run([unpack(model, packed, meter.tick)])[0], series)
+    found.sort(
+        key=lambda match: (not match.starts, not match.sure)
+    )  # These explain a failure best.
+    # Stories that start alike share a digest, but hardly both.
+    secrets = list(dict.fromkeys(match.row.series for match in found if match.sure))
+    secrets = secrets or list(dict.fromkeys(m.row.series for m in found))[:_DOUBTFUL_SECRETS]
+    found = [match for match in found if match.row.series in secrets]
+    meter.parts = len(found)
+    jobs = (
+        _open(model, keyring[m.row.key_id], m, m.row.series in secrets[:_MENDED_SECRETS], meter)
+        for m in found
+    )
+    outcomes = model.engine.run(jobs, long=len(found) > 2)
+    series, pieces = _join([match.row for match in found], outcomes)
+    secret = unpacked(model, b"".join(piece.value for piece in pieces), meter)
+    return Revealed(secret, series, any(piece.mended for piece in pieces))
 
 
-def open_part(
-    model: Model, key: MasterKey, row: Row, line: str, start: int, length: int | None = None
-) -> Job[Outcome]:
-    """The piece of a packed secret in the story at `start`, or why there is none.
+def transcribe(model: Model, row: Row, line: str, length: int | None = None) -> Transcript:
+    context = Context(model, FORMATS[row.version].rules, row.prompt)
+    way = profile_named(row.profile), row.lead, row.bit_length // 8
+    line = context.space + line.lstrip(" ")
+    return Transcript.of(context, line, tokens_of(model, line)[:length], [way])
 
-    A writer knows the `length` in tokens up to its payload's end, and so is spared the ending.
-    """
-    form = FORMATS[row.version]
-    tokens, size = tokens_at(model, line, start)[:length], row.bit_length // 8
-    reading = Reading(model, form, form.profile_named(row.profile), tokens[: row.lead], size)
-    yield from read(model, form, row.prompt, tokens, row.lead, [reading])
+
+def read_back(
+    model: Model, key: MasterKey, row: Row, line: str, length: int, predictor: Predictor
+) -> Job[bytes | None]:
+    """A writer knows the `length` in tokens up to its payload's end, and so skips the ending."""
+    transcript = transcribe(model, row, line, length)
+    yield from transcript.read(predictor)
+    return _unseal(key, row, transcript.readings[0]) if transcript.readings else None
+
+
+def _unseal(key: MasterKey, row: Row, reading: Reading) -> bytes | None:
     story_key = key.derive("story", salt=row.salt, size=SIV_KEY_BYTES)
-    piece = form.envelope.unseal(story_key, reading.extractor.messages(size), row.context())
-    if piece is not None:
-        return piece
+    messages = reading.extractor.messages(reading.size)
+    return FORMATS[row.version].envelope.unseal(story_key, messages, row.context())
+
+
+def _open(model: Model, key: MasterKey, match: Match, mend: bool, meter: Meter) -> Job[Outcome]:
+    """The piece of a packed secret in one story, or why there is none."""
+    row = match.row
+    if row.version not in FORMATS:
+        return errors.NewerFormat()
+    if row.fingerprint != model.fingerprint:
+        return errors.WrongModel()
+
+    def judge(_: Transcript, reading: Reading) -> Job[tuple[bytes, int] | None]:
+        yield from ()
+        piece = _unseal(key, row, reading)
+        return None if piece is None else (piece, reading.size)
+
+    def may_open(line: str) -> bool:
+        phrase = next(match.form.phrases.of(line[: 2 * MAX_BEGIN_CHARS]), None)
+        return bool(phrase and digest(phrase.content) == row.digest)
+
+    digest = phrase_digest(key, match.form)
+    search, found = Search(model, Predictor(meter.tick), judge, may_open), None
+    places = match.starts or _guessed_starts(model, match)
+    if row.lead and match.form.manner.takes_begin:
+        places = [at for place in places for at in with_its_mark(match.cleaned, place)]
+    for rank, place in enumerate(places):
+        found = found or (
+            yield from search.read(
+                match.form, match.cleaned, place, partial(transcribe, model, row), 2 * rank
+            )
+        )
+    if mend and not found:
+        found = yield from search.mend()
+    meter.reach(row.part)
+    if found:
+        return found
+    if not match.starts:
+        return errors.StoryChanged(cause="beginning")
     # A cut may fall inside a word, which then tokenises differently.
-    unread = line[start + len(reading.draft.text) :]
+    first = search.transcripts[0]
+    unread = first.line.lstrip(" ")[len(first.readings[0].draft.text) if first.readings else 0 :]
     return errors.StoryChanged() if " " in unread.strip() else errors.StoryCutShort()
 
 
-def _open_match(model: Model, key: MasterKey, match: Match, line: str) -> Job[Outcome]:
-    if match.row.version not in FORMATS:
-        return errors.NewerFormat()
-    if match.row.fingerprint != model.fingerprint:
-        return errors.WrongModel()
-    outcome: Outcome = errors.StoryChanged(cause="beginning")
-    for start in match.starts[:_COPIES]:
-        outcome = yield from open_part(model, key, match.row, line, start)
-        if isinstance(outcome, bytes):
-            break
-    return outcome
+def _guessed_starts(model: Model, match: Match) -> list[int]:
+    """The likeliest two, for a story that only its spare digest found."""
+    near, end = match.spare_hint
+    earliest = max(0, min(near, end - 2 * MAX_BEGIN_CHARS))
+    opening = model.encode(match.cleaned[earliest:end].rstrip())[-match.row.lead :]
+    if match.row.lead:  # A long opening puts the spare phrase further on.
+        near = min(near, end - len(model.decode(opening)))
+    nearby = starts(match.cleaned, max(0, near - 40), min(end, near + 40))
+    ranked = sorted(nearby, key=lambda start: abs(start.offset - near) + 12 * start.doubt)
+    return [start.offset for start in ranked[:2]] or [max(near, 0)]
 
 
-def _join(rows: list[Row], outcomes: list[Outcome]) -> tuple[bytes, bytes]:
-    """The series and the packed secret that the opened parts make up."""
+def _join(rows: list[Row], outcomes: list[Outcome]) -> tuple[bytes, list[Found[bytes]]]:
+    """The series, and the opened parts of its packed secret in order."""
     results = list(zip(rows, outcomes, strict=True))
-    opened = {row: piece for row, piece in results if isinstance(piece, bytes)}
+    opened = {row: piece for row, piece in results if isinstance(piece, Found)}
     if len({row.series for row in opened}) > 1:
         raise errors.SeveralSecrets
     first = next(iter(opened), rows[0])
+    pieces = {row.part: piece for row, piece in opened.items()}
     for row, outcome in results:
         if row.series == first.series and isinstance(outcome, errors.RevealError):
             raise type(outcome)(**outcome.parameters, part=row.part, parts=row.parts)
-    pieces = {row.part: piece for row, piece in opened.items()}
     if missing := set(range(1, first.parts + 1)) - set(pieces):
         raise errors.MissingParts(missing, first.parts)
-    return first.series, b"".join(pieces[part] for part in sorted(pieces))
+    return first.series, [pieces[part] for part in sorted(pieces)]

@@ -1,10 +1,11 @@
 """What is stored about a story, and how a text finds it without the store knowing any text."""
 
 import json
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
+from math import inf
 from typing import Any
 
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -12,11 +13,15 @@ from cryptography.hazmat.primitives.hmac import HMAC
 
 from stega_core.errors import InvalidRow
 from stega_core.keys import MasterKey
-from stega_core.limits import check_text
-from stega_core.story.paste import fold
+from stega_core.limits import MAX_STORY_CHARS, check_text
+from stega_core.story.format import Format
+from stega_core.story.phrases import Phrase
+from stega_core.story.prompts import topic_of
+from stega_core.versions import FORMATS
 
-DIGEST_WORDS = 12
 _DIGEST_BYTES = 16
+_COPIES, _TRIED_COPIES = 32, 3
+"""A text may quote one story many times. Only so many copies are noted, and so many read."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +39,19 @@ class Row:
     fingerprint: str
     key_id: str
     digest: bytes
-    """Of the story's first twelve words."""
+    """Of the story's first phrase."""
     spare_digest: bytes
-    """Of the next twelve. It tells a story with a changed beginning from an ordinary text."""
+    """Of a later one, which finds a story whose beginning is changed."""
     series: bytes
     """Shared by the stories of one secret."""
     part: int
     """From 1."""
     parts: int
+
+    @property
+    def topic(self) -> str:
+        """What the story is about, in words fit to show its author."""
+        return topic_of(self.prompt)
 
     def context(self) -> bytes:
         """The associated data of the story's envelope."""
@@ -69,44 +79,92 @@ class Row:
         return cls(**values)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Match:
     row: Row
+    form: Format
+    cleaned: str
+    """The whole text, as that format cleans it."""
     starts: list[int]
-    """Where its story starts in the folded text. Empty if only the spare digest matched."""
+    """Where the story starts in it, those first that its spare phrase follows."""
+    spare_hint: tuple[int, int]
+    """About where the story starts if it has no long opening, and where its spare phrase is."""
+    sure: bool
+    """Whether both digests matched."""
 
 
-def phrase_digests(key: MasterKey, line: str) -> Iterator[tuple[int, bytes]]:
-    """The offset and the keyed digest of every twelve words in a row."""
-    found = list(re.finditer("[A-Za-z]+", line))
-    words = [word[0].lower().encode() for word in found]
-    keyed = HMAC(key.derive("digest"), SHA256())
-    for index in range(len(words) - DIGEST_WORDS + 1):
-        digest = keyed.copy()
-        digest.update(b" ".join(words[index : index + DIGEST_WORDS]))
-        yield found[index].start(), digest.finalize()[:_DIGEST_BYTES]
+def phrase_digest(key: MasterKey, form: Format) -> Callable[[bytes], bytes]:
+    keyed = HMAC(key.derive(form.phrases.purpose), SHA256())
+
+    def digest(phrase: bytes) -> bytes:
+        mac = keyed.copy()
+        mac.update(phrase)
+        return mac.finalize()[:_DIGEST_BYTES]
+
+    return digest
+
+
+def _digested(
+    keys: Sequence[MasterKey], form: Format, cleaned: str, tick: Callable[[], object]
+) -> Iterator[tuple[Phrase, list[bytes]]]:
+    functions = [phrase_digest(key, form) for key in keys]
+    for index, phrase in enumerate(form.phrases.of(cleaned), 1):
+        yield phrase, [digest(phrase.content) for digest in functions]
+        if not index % 256:
+            time.sleep(0)  # Else the engine's thread waits 5 ms each time it wants the GIL back.
+            if not index % 16384:
+                tick()
 
 
 def digests(keys: Sequence[MasterKey], text: str) -> set[bytes]:
     """The rows to fetch for a text are those whose digest or spare digest is one of these."""
     check_text(text)
-    line = fold(text)
-    return {digest for key in keys for _, digest in phrase_digests(key, line)}
+    return {
+        digest
+        for form in FORMATS.values()
+        for _, some in _digested(keys, form, form.clean(text), lambda: None)
+        for digest in some
+    }
 
 
-def matches(keys: Sequence[MasterKey], line: str, rows: Iterable[Row]) -> list[Match]:
-    offsets = defaultdict(list)
-    for key in keys:
-        for offset, digest in phrase_digests(key, line):
-            offsets[digest].append(offset)
-    return [
-        Match(row, offsets.get(row.digest, []))
-        for row in dict.fromkeys(rows)
-        if row.digest in offsets or row.spare_digest in offsets
-    ]
+def matches(
+    keys: Sequence[MasterKey],
+    text: str,
+    rows: Iterable[Row],
+    tick: Callable[[], object] = lambda: None,
+) -> list[Match]:
+    """A row of an unknown format is looked for in every way, so that it can be named as one."""
+    unique, found = list(dict.fromkeys(rows)), dict[Row, Match]()
+    for form in FORMATS.values():
+        if some := [row for row in unique if FORMATS.get(row.version, form) is form]:
+            found |= {match.row: match for match in _matches(keys, form, text, some, tick)}
+    return [found[row] for row in unique if row in found]
+
+
+def _matches(
+    keys: Sequence[MasterKey], form: Format, text: str, rows: list[Row], tick: Callable[[], object]
+) -> Iterator[Match]:
+    cleaned, span = form.clean(text), form.phrases.span
+    places: dict[bytes, dict[int, int]] = {d: {} for r in rows for d in (r.digest, r.spare_digest)}
+    recent: deque[Phrase] = deque(maxlen=span + 1)
+    for phrase, some in _digested(keys, form, cleaned, tick):
+        recent.append(phrase)
+        for digest in some:
+            if digest in places and len(places[digest]) < _COPIES:
+                earlier = [
+                    p.offset for p in recent if 0 <= phrase.position - p.position <= span + 4
+                ]
+                places[digest].setdefault(phrase.offset, min(earlier))
+    for row in rows:
+        firsts, spares = places[row.digest], places[row.spare_digest]
+        if firsts or spares:
+            end, near = next(iter(spares.items()), (0, 0))
+            gaps = {at: min((s - at for s in spares if s > at), default=inf) for at in firsts}
+            starts = sorted(gaps, key=lambda at: gaps[at] > MAX_STORY_CHARS // 8)[:_TRIED_COPIES]
+            yield Match(row, form, cleaned, starts, (near, end), bool(firsts and spares))
 
 
 def locate(keys: Sequence[MasterKey], text: str, rows: Iterable[Row]) -> list[Row]:
     """The rows whose stories seem to be in the text. It needs no model."""
     check_text(text)
-    return [match.row for match in matches(keys, fold(text), rows)]
+    return [match.row for match in matches(keys, text, rows)]

@@ -19,8 +19,8 @@ from stega_core.hiding import hide_with
 from stega_core.model.engine import Feed, Job
 from stega_core.model.native import zeroed_memory
 from stega_core.story.candidates import Draft
-from stega_core.story.context import begin
-from stega_core.story.reader import Reading, read
+from stega_core.story.context import Context, Predictor, begin
+from stega_core.story.reader import Transcript
 from stega_core.story.vocabulary import vocabulary_of
 from stega_core.versions import FORMAT_1
 
@@ -77,9 +77,10 @@ def engine(course: Course, backend: str) -> Tasks:
     lead = len(model.encode(OPENING))
 
     def read_story() -> None:
-        reading = Reading(model, FORMAT_1, PROFILES["default"], course.story[:lead], size=4096)
-        model.engine.run([read(model, FORMAT_1, PROMPT, course.story, lead, [reading])])
-        if reading.draft.tokens != course.story:
+        context, way = Context(model, FORMAT_1.rules, PROMPT), (PROFILES["default"], lead, 4096)
+        transcript = Transcript.of(context, "", course.story, [way])
+        model.engine.run([transcript.read(Predictor())])
+        if transcript.readings[0].draft.tokens != course.story:
             raise RuntimeError("the story didn't read back")
 
     def hides(at_once: int) -> None:

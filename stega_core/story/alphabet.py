@@ -1,4 +1,4 @@
-"""What a story may be made of: English words, single spaces and , . ! ? ; ' " -
+"""Format 1's alphabet: English words, single spaces and , . ! ? ; ' " -
 
 Chat clients rewrite `--`, paired markup and emoticons, and make links of `word.word`. None of
 those can be spelled here: punctuation follows a word, and a space follows it.
@@ -19,11 +19,26 @@ class Place(Enum):
     PAUSE = auto()
     STOP = auto()
     QUOTED_WORD = auto()
+    # Only format 2 has the rest.
+    BEFORE_START = auto()
+    START = auto()
+    DASH = auto()
+    DOT = auto()
+    NUMBER = auto()
+    NUMBER_PAUSE = auto()
+    NUMBER_DOT = auto()
+    QUOTED_STOP = auto()
+    UNSPACED = auto()
+    UNSPACED_STOP = auto()
+    PICTURE = auto()
 
 
 class State(NamedTuple):
     place: Place = Place.SPACE
     quoted: bool = False
+    bracketed: bool = False
+    pending: bytes = b""
+    """The first bytes of a character that the next token must go on with."""
 
 
 _AFTER_WORD = {" ": Place.SPACE, ",": Place.PAUSE, ".": Place.STOP}

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,9 +11,9 @@ import numpy as np
 
 from stega_core.coders.information import surprisal
 from stega_core.model.arithmetic import Floats, odds
-from stega_core.story.alphabet import State
+from stega_core.story.alphabet import Place, State
 from stega_core.story.profiles import Profile
-from stega_core.story.vocabulary import Vocabulary
+from stega_core.story.vocabulary import WORD_STARTS, Vocabulary
 
 _ECHO = 4
 """No word may start after the same four tokens twice, so the model can't loop."""
@@ -28,18 +29,29 @@ class Table:
 class Draft:
     """A story so far."""
 
-    def __init__(self, vocabulary: Vocabulary, profile: Profile) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        profile: Profile,
+        first_token: Profile | None = None,
+        place: Place = Place.SPACE,
+    ) -> None:
         self.vocabulary = vocabulary
         self.profile = profile
         self.tokens: list[int] = []
-        self._state = State()
+        self._first_token = first_token
+        self._state = State(place)
         self._word: tuple[int, ...] = ()
         self._said: defaultdict[tuple[int, ...], set[int]] = defaultdict(set)
-        self._words, self._bits = 0, 0.0  # Of the chosen tokens.
+        self.words, self.bits = 0.0, 0.0  # Of the chosen tokens.
 
     @property
     def text(self) -> str:
-        return self.vocabulary.text(self.tokens)
+        return self.vocabulary.text(self.tokens).removeprefix(" ")
+
+    @property
+    def place(self) -> Place:
+        return self._state.place
 
     @property
     def complete(self) -> bool:
@@ -54,8 +66,8 @@ class Draft:
 
     def table(self, logits: Floats) -> Table:
         """The likeliest admitted tokens. It is empty only if the model has no way on."""
-        profile = self.profile
-        temperature = profile.temperature_after(self._words, self._bits)
+        profile = self.profile if self.tokens else self._first_token or self.profile
+        temperature = profile.temperature_after(self.words, self.bits)
         # Only a short cut: whatever lies beyond this reach is well under the floor.
         reach = temperature * math.log(profile.floor * 1.05) if profile.floor else math.inf
         tokens = list(islice(self._admitted(logits, reach), profile.top_k))
@@ -69,8 +81,8 @@ class Draft:
 
     def choose(self, table: Table, index: int) -> None:
         token = table.tokens[index]
-        self._bits += surprisal(table.weights, index)
-        self._words += self._starts_word(token)
+        self.bits += surprisal(table.weights, index)
+        self.words += self.vocabulary.words(token)
         self.extend([token])
 
     def extend(self, tokens: Iterable[int]) -> bool:
@@ -84,8 +96,20 @@ class Draft:
             self.tokens.append(token)
         return True
 
+    def bar(self, tokens: Sequence[int]) -> None:
+        """Counts another text's phrases as said."""
+        for index in range(_ECHO, len(tokens)):
+            if self._starts_word(tokens[index]):
+                self._said[tuple(tokens[index - _ECHO : index])].add(tokens[index])
+
+    def copy(self) -> "Draft":
+        twin = copy(self)
+        twin.tokens = list(self.tokens)
+        twin._said = defaultdict(set, {key: set(said) for key, said in self._said.items()})
+        return twin
+
     def _starts_word(self, token: int) -> bool:
-        return self.vocabulary.pieces[token].startswith(" ")
+        return self.vocabulary.pieces[token].startswith(WORD_STARTS)
 
     def _word_with(self, token: int) -> tuple[int, ...]:
         return (token,) if self._starts_word(token) else (*self._word, token)

@@ -23,11 +23,11 @@ def sentences(line: str) -> list[str]:
     return [" ".join(words[a:b]) for a, b in pairwise([0, *sentence_starts(words), len(words)])]
 
 
-def paragraphs(line: str) -> str:
-    """Two or more paragraphs, as even as the sentences allow."""
-    words = line.split()
-    starts = sentence_starts(words)
-    count = max(2, round(len(words) / _PARAGRAPH_WORDS)) if starts else 1
+def paragraphs(line: str, fewest: int = 2, unbroken: int = 0) -> str:
+    """As even as the sentences allow. The first `unbroken` words stay together."""
+    words = line.split(" ")
+    starts = [start for start in sentence_starts(words) if start >= unbroken]
+    count = max(fewest, round(len(words) / _PARAGRAPH_WORDS)) if starts else 1
     ideal = [len(words) * n // count for n in range(1, count)]
     breaks = sorted({min(starts, key=lambda start: abs(start - place)) for place in ideal})
     return "\n\n".join(" ".join(words[a:b]) for a, b in pairwise([0, *breaks, len(words)]))

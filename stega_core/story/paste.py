@@ -9,21 +9,30 @@ import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
+from stega_core.story import characters
+
 BREAK = "\n"
 """In a cleaned text: one bare line break, which may have cut a word."""
 GAP = "\r"
 """In a cleaned text: a blank line, or a line break with spaces beside it."""
 
+_MARKUP = dict.fromkeys("*_~|`", "") | dict.fromkeys("#>", " ")
 _LOOK_ALIKES = (
-    dict.fromkeys("‘’‚‛ʼ′´`‹›", "'")
+    dict.fromkeys("‘’‚‛ʼ′´‹›", "'")
     | dict.fromkeys("“”„‟″«»", '"')
     | dict.fromkeys("\u2010\u2011", "-")
-    | {">": " "}
+    | _MARKUP
 )
-_GLUED = re.compile(r'([.!?]?)("+)([A-Za-z]?)')
+_TAG = re.compile(r"</?[A-Za-z][^<>]{0,80}>")
+_BACKTICK_APOSTROPHE = re.compile(r"(?<=[A-Za-z])`(?!`)")
+
+_FORMAT_2 = str.maketrans(
+    characters.TYPED | _MARKUP | dict.fromkeys(characters.chars(characters.LINE_BREAKS), BREAK)
+)
+_SENTENCE_LETTERS = "A-Z" + characters.pattern(characters.LETTERS)
 
 
-class _Rule:
+class Rule:
     """A table for `str.translate` whose memory doesn't grow with the text's repertoire."""
 
     def __init__(self, replace: Callable[[str], str]) -> None:
@@ -47,15 +56,19 @@ def _plain(char: str) -> str:
     return plain if re.fullmatch(r"[A-Za-z.]{2,3}|.", plain) else char  # U+FDFA would give 18.
 
 
-_PLAIN = _Rule(_plain)
+_PLAIN = Rule(_plain)
 
 
-def single_spaced(text: str) -> str:
+def _untagged(text: str) -> str:
+    return _BACKTICK_APOSTROPHE.sub("'", _TAG.sub("\n\n", text.replace("\r\n", "\n")))
+
+
+def _single_spaced(text: str) -> str:
     """Each run of spaces and line breaks as one character."""
     return re.sub("[ \n]{2,}", lambda run: GAP if BREAK in run[0] else " ", text.strip(" \n"))
 
 
-def part_sentences(line: str, first_letters: str) -> str:
+def _part_sentences(line: str, first_letters: str) -> str:
     """Puts back the space where a paragraph break was lost, beside quotation marks too."""
     quoted = False
 
@@ -66,11 +79,12 @@ def part_sentences(line: str, first_letters: str) -> str:
         quoted ^= len(marks) % 2 == 1
         return f"{stop}{closing} {marks[len(closing) :]}{letter}" if stop and letter else match[0]
 
-    return _GLUED.sub(spaced, re.sub(rf"(?<=[.!?])(?=[{first_letters}])", " ", line))
+    line = re.sub(rf"(?<=[.!?])(?=[{first_letters}])", " ", line)
+    return re.sub(rf'([.!?]?)("+)([{first_letters}]?)', spaced, line)
 
 
 def clean(text: str) -> str:
-    return single_spaced(text.replace("\r\n", "\n").translate(_PLAIN))
+    return _single_spaced(_untagged(text).translate(_PLAIN))
 
 
 def straighten(cleaned: str) -> str:
@@ -78,9 +92,19 @@ def straighten(cleaned: str) -> str:
     line = line.replace("- ", "-")  # A line was wrapped at a hyphen.
     if line.startswith(('"', "'")):  # No story starts with one.
         line = line.strip("\"' ")
-    return part_sentences(line, "A-Za-z")
+    return _part_sentences(line, "A-Za-z")
 
 
 def fold(text: str) -> str:
     """The text as one line with single spaces, as a story of format 1 was coded."""
     return straighten(clean(text))
+
+
+def clean_listed(text: str) -> str:
+    """Format 2's `clean`, which rests on listed characters alone."""
+    return _single_spaced(re.sub("[\ud800-\udfff]", "\ufffd", _untagged(text).translate(_FORMAT_2)))
+
+
+def straighten_listed(cleaned: str) -> str:
+    line = re.sub(f"(?<=[^ {BREAK}{GAP}])-[{BREAK}{GAP}]", "-", cleaned)
+    return _part_sentences(line.replace(BREAK, " ").replace(GAP, " "), _SENTENCE_LETTERS)

@@ -25,7 +25,7 @@ class Profile:
     """The rate that the temperature is steered to."""
     coder: Coder = Arithmetic()  # noqa: RUF009
 
-    def temperature_after(self, words: int, bits: float) -> float:
+    def temperature_after(self, words: float, bits: float) -> float:
         """Warmer while the story lags behind its rate, and cooler while it is ahead.
 
         This breaks ruts, and calms a story that starts to wander. It also ties length to
@@ -47,6 +47,10 @@ PROFILES = {
         Profile("compact", "shorter, and odder", 256, 1.2, 224, floor=64, bits_per_word=4.125),
     )
 }
+
+FIRST_TOKEN = Profile("first token", "", 64, 1.625, 0, floor=32)
+"""Format 2's table for a story's first token, under every profile. At its usual temperature a
+model opens most stories with one of a few phrases."""
 
 BASELINES = {
     name: replace(_PAPER, name=name, summary=summary, coder=coder)

@@ -1,65 +1,89 @@
 """Follows a story's choices. The text is all there, so the model sees many tokens in one pass."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from stega_core.coders.embedding import Extractor
-from stega_core.format import Format
 from stega_core.limits import MAX_STORY_CHARS, MAX_STORY_TOKENS
 from stega_core.model import Model
 from stega_core.model.arithmetic import Floats
-from stega_core.model.engine import PASS_TOKENS, Feed, Job
-from stega_core.story.candidates import Draft
+from stega_core.model.engine import PASS_TOKENS, Job
+from stega_core.story.candidates import Draft, Table
+from stega_core.story.context import Context, Predictor
 from stega_core.story.profiles import Profile
-from stega_core.story.vocabulary import vocabulary_of
 
 
-def tokens_at(model: Model, line: str, start: int) -> list[int]:
-    """The tokens of the longest story that could begin at `start` in a folded text."""
-    return model.encode(line[start : start + MAX_STORY_CHARS])[:MAX_STORY_TOKENS]
+def tokens_of(model: Model, line: str) -> list[int]:
+    """Of the longest story that a folded text could start with."""
+    return model.encode(line[:MAX_STORY_CHARS])[:MAX_STORY_TOKENS]
 
 
 class Reading:
     """A story's choices under one profile, as far as they settle `size` bytes or make sense."""
 
-    def __init__(
-        self, model: Model, form: Format, profile: Profile, opening: list[int], size: int
-    ) -> None:
-        self.extractor = Extractor(profile.coder)
-        self.draft = Draft(vocabulary_of(model, form.alphabet), profile)
-        self.wants_more = self.draft.extend(opening)
-        self._size = size
+    def __init__(self, opening: Draft, size: int) -> None:
+        self.draft, self.size, self.lead = opening, size, len(opening.tokens)
+        self.extractor = Extractor(opening.profile.coder)
+        self.tables: list[Table] = []
+        """One for each choice, and then the one that the text strayed from, if it did."""
+        self.wants_more = True
+
+    @property
+    def strayed(self) -> bool:
+        return len(self.tables) > self.extractor.choices
 
     def follow(self, logits: Floats, tokens: Sequence[int]) -> None:
         for row, token in zip(logits, tokens, strict=True):
             if not self.wants_more:
                 return
-            table = self.draft.table(row)
-            index = table.tokens.index(token) if token in table.tokens else None
-            if index is None or not self.extractor.follow(table.weights, index):
-                self.wants_more = False
-            else:
-                self.draft.choose(table, index)
-                self.wants_more = not self.extractor.holds(self._size)
+            self.take(self.draft.table(row), token)
 
-
-def read(
-    model: Model,
-    form: Format,
-    prompt: str,
-    tokens: list[int],
-    lead: int,
-    readings: Sequence[Reading],
-) -> Job[None]:
-    """Shows the tokens after the first `lead` to each reading."""
-    for start in range(lead, len(tokens), PASS_TOKENS):
-        if not any(reading.wants_more for reading in readings):
-            return
-        chunk = tokens[start : start + PASS_TOKENS]
-        end = start + len(chunk) - 1
-        if start == lead:
-            logits = yield form.context(model, prompt, tokens[:end], len(chunk))
+    def take(self, table: Table, token: int) -> None:
+        self.tables.append(table)
+        index = table.tokens.index(token) if token in table.tokens else None
+        if index is None or not self.extractor.follow(table.weights, index):
+            self.wants_more = False
         else:
-            logits = yield Feed(tokens[start - 1 : end], len(chunk))
-        for reading in readings:
-            reading.follow(logits, chunk)
-        del logits  # Tens of megabytes, which would otherwise wait out the other jobs' passes.
+            self.draft.choose(table, index)
+            self.wants_more = not self.extractor.holds(self.size)
+
+
+@dataclass(frozen=True, repr=False)
+class Transcript:
+    """A line that may start with a story, as it is tokenised, and the ways in which it is read."""
+
+    context: Context
+    line: str
+    tokens: list[int]
+    readings: list[Reading]
+    lead: int
+    """The tokens of the longest opening."""
+
+    @classmethod
+    def of(
+        cls,
+        context: Context,
+        line: str,
+        tokens: list[int],
+        ways: Sequence[tuple[Profile, int, int]],
+    ) -> "Transcript":
+        """Each way is a profile, the tokens of the opening, and the largest message's size."""
+        drafts = ((context.draft(profile, tokens[:lead]), size) for profile, lead, size in ways)
+        readings = [Reading(draft, size) for draft, size in drafts if draft]
+        return cls(context, line, tokens, readings, max((way[1] for way in ways), default=0))
+
+    def read(self, predictor: Predictor, chunk: int = PASS_TOKENS) -> Job[None]:
+        """A small first `chunk` suits a line that will probably stray soon."""
+        tokens = self.tokens
+        while wanting := [
+            (len(reading.draft.tokens), reading)
+            for reading in self.readings
+            if reading.wants_more and len(reading.draft.tokens) < len(tokens)
+        ]:
+            start = min(at for at, _ in wanting)
+            end = min(start + chunk, len(tokens))
+            logits = yield from predictor.logits(self.context, tokens[: end - 1], end - start)
+            for at, reading in wanting:
+                reading.follow(logits[at - start :], tokens[at:end])
+            del logits  # Megabytes, which would otherwise wait out the other jobs' passes.
+            chunk = min(2 * chunk, PASS_TOKENS)

@@ -1,5 +1,6 @@
 """Which of a model's tokens may come next, by the alphabet and by the way text tokenises."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from weakref import WeakKeyDictionary, proxy
 
@@ -9,7 +10,17 @@ from numpy.typing import NDArray
 from stega_core.model import Model
 from stega_core.story.alphabet import ENGLISH, Alphabet, State
 
-_SPACE = "\u0120"  # As byte-level BPE writes it.
+_UNPRINTABLE = [*range(33), *range(127, 161), 173]
+_BYTES = {256 + index: byte for index, byte in enumerate(_UNPRINTABLE)}
+"""Byte-level BPE writes these bytes as the characters from U+0100 on."""
+
+WORD_STARTS = tuple(" 、。！，：；？")
+"""A script with no spaces has these where its tokenizer starts afresh."""
+
+
+def _decoded(data: bytes) -> str:
+    """The bytes of a broken character become surrogates."""
+    return data.decode(errors="surrogateescape")
 
 
 class Vocabulary:
@@ -18,7 +29,7 @@ class Vocabulary:
         self._model: Model = proxy(model)  # So that `vocabulary_of` doesn't keep it alive.
         self.pieces = [""] * model.shape.vocabulary
         for piece, token in model.tokenizer.get_vocab(with_added_tokens=False).items():
-            self.pieces[token] = piece.replace(_SPACE, " ")
+            self.pieces[token] = _decoded(piece.translate(_BYTES).encode("latin-1", "replace"))
         for token in model.tokenizer.get_added_tokens_decoder():
             self.pieces[token] = ""
         self._outlines = [alphabet.outline(piece) for piece in self.pieces]
@@ -39,8 +50,16 @@ class Vocabulary:
             self._allowed[state] = np.flatnonzero(fits[self._kind_of])
         return self._allowed[state]
 
-    def text(self, tokens: tuple[int, ...] | list[int]) -> str:
-        return "".join(self.pieces[token] for token in tokens)
+    def text(self, tokens: Sequence[int]) -> str:
+        return _decoded(self.data(tokens))
+
+    def words(self, token: int) -> float:
+        """What a token counts towards a story's rate. A Chinese or Japanese character is half."""
+        data = self.data([token])
+        return data.startswith(b" ") + sum(0xE3 <= byte <= 0xE9 for byte in data) / 2
+
+    def data(self, tokens: Sequence[int]) -> bytes:
+        return "".join(self.pieces[token] for token in tokens).encode(errors="surrogateescape")
 
     def _spells(self, word: tuple[int, ...]) -> bool:
         """Whether a reader, who has only text, would split this beginning of a word the same way.
@@ -49,7 +68,10 @@ class Vocabulary:
         earlier words can't be affected.
         """
         text = self.text(word)
-        return self.alphabet.admits_word(text) and tuple(self._model.encode(text)) == word
+        if not self.alphabet.admits_word(text):
+            return False
+        unfinished = "\udc80" <= text[-1] <= "\udcff"  # The token that ends it will be checked.
+        return unfinished or tuple(self._model.encode(text)) == word
 
 
 _VOCABULARIES: WeakKeyDictionary[Model, dict[Alphabet, Vocabulary]] = WeakKeyDictionary()

@@ -1,24 +1,23 @@
 """Writes a story whose words a chooser picks, and brings it to an end."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 from typing import Protocol
 
-from stega_core.coders.embedding import sample
 from stega_core.coders.information import Weights
-from stega_core.format import Format
-from stega_core.limits import MAX_STORY_CHARS, MAX_STORY_TOKENS
-from stega_core.model import Model
-from stega_core.model.engine import Feed, Job
-from stega_core.story import layout, prompts
+from stega_core.model.engine import Job
+from stega_core.story import layout
+from stega_core.story.alphabet import Place
 from stega_core.story.candidates import Draft
-from stega_core.story.profiles import PROFILES, Profile
-from stega_core.story.prompts import Premise
-from stega_core.story.vocabulary import Vocabulary, vocabulary_of
+from stega_core.story.context import Context, Predictor
+from stega_core.story.format import Format
+from stega_core.story.pen import CALM, Pen, Stuck
+from stega_core.story.profiles import Profile
+from stega_core.story.styles import Style
 
-_SENTENCE_TOKENS = 80
-_CALM = replace(PROFILES["paper"], temperature=0.7)
+_SPARE_FROM = 150
+"""A story of this many chosen tokens can afford a last sentence that carries nothing."""
 
 
 class Chooser(Protocol):
@@ -29,13 +28,9 @@ class Chooser(Protocol):
     def choose(self, weights: Weights) -> int: ...
 
 
-class Stuck(Exception):
-    """This attempt gives no good story. Another, with new random bits, may."""
-
-
 @dataclass(frozen=True, repr=False)
 class Written:
-    text: str
+    line: str
     lead: int
     """The tokens of the opening."""
     chosen: int
@@ -43,70 +38,64 @@ class Written:
 
 
 class Writer:
-    """One attempt at one story. `tick` is called after each token."""
+    """One attempt at one story."""
 
     def __init__(
         self,
-        model: Model,
         form: Format,
+        context: Context,
         profile: Profile,
-        premise: Premise,
+        opening: Sequence[int],
         rng: Random,
-        tick: Callable[[], object] = lambda: None,
-        vocabulary: Vocabulary | None = None,
+        predictor: Predictor,
     ) -> None:
-        self._model, self._rng, self._tick = model, rng, tick
-        self._draft = Draft(vocabulary or vocabulary_of(model, form.alphabet), profile)
-        self._draft.extend(model.encode(premise.opening))
-        self._feed = form.context(model, premise.prompt, list(self._draft.tokens), 1)
+        draft = self._opened(context, profile, opening)
+        self._form, self._pen = form, Pen(context, draft, rng, predictor)
+        self._given = len(draft.text)
 
-    def first_sentence(self) -> Job[str]:
+    @staticmethod
+    def _opened(context: Context, profile: Profile, opening: Sequence[int]) -> Draft:
+        if (draft := context.draft(profile, opening)) is None:
+            raise Stuck
+        return draft
+
+    @property
+    def tokens(self) -> list[int]:
+        return self._pen.draft.tokens
+
+    @property
+    def line(self) -> str:
+        return self._pen.draft.text
+
+    def leave_word(self) -> Job[None]:
+        """One token that carries nothing, so that the user's last word isn't made longer."""
+        pen, pieces = self._pen, self._pen.context.vocabulary.pieces
+        if pen.draft.place in (Place.WORD, Place.NUMBER, Place.APOSTROPHE):
+            yield from pen.token(pen.favouring(lambda t: not pieces[t][0].isalnum(), 1 << 60))
+            if pieces[self.tokens[-1]][0].isalnum():
+                raise Stuck
+            pen.draft = self._opened(pen.context, pen.draft.profile, self.tokens)  # As it is read.
+
+    def first_sentence(self) -> Job[None]:
         """Completes the opening with words that carry nothing."""
-        self._draft.profile = _CALM
-        yield from self._end_sentence(patience=10)
-        return self._draft.text
+        self._pen.draft.profile = CALM
+        yield from self._pen.end_sentence(self._form.manner.patience)
+        self._refuse_remarks()
 
-    def story(self, chooser: Chooser) -> Job[Written]:
-        draft = self._draft
-        lead = len(draft.tokens)
+    def story(self, chooser: Chooser, style: Style, spare: bool = False) -> Job[Written]:
+        pen, lead = self._pen, len(self.tokens)
         while not chooser.done:
-            yield from self._token(lambda _, weights: chooser.choose(weights))
-        chosen = len(draft.tokens) - lead
-        yield from self._end_sentence(patience=0)
-
-        closer = self._model.encode(f" {prompts.closer(self._rng)}")
-        draft.extend(closer)
-        draft.profile = _CALM
-        self._feed = replace(self._feed, tokens=[*self._feed.tokens, *closer])
-        yield from self._end_sentence(patience=7)
-
-        text, sentences = layout.paragraphs(draft.text), layout.sentences(draft.text)
-        if len(text) > MAX_STORY_CHARS or len(set(sentences)) < len(sentences):
+            yield from pen.token(lambda table: chooser.choose(table.weights))
+            if not len(self.tokens) % 4:
+                self._refuse_remarks()
+        chosen = len(self.tokens) - lead
+        yield from self._form.manner.ending(pen, style, spare or chosen >= _SPARE_FROM)
+        self._refuse_remarks()
+        sentences = layout.sentences(self.line)
+        if len(set(sentences)) < len(sentences):
             raise Stuck
-        return Written(text, lead, chosen)
+        return Written(self.line, lead, chosen)
 
-    def _end_sentence(self, patience: int) -> Job[None]:
-        """Samples on. After `patience` tokens, a full stop is favoured wherever one fits."""
-
-        def eager(tokens: list[int], weights: Weights) -> int:
-            pairs = zip(tokens, weights, strict=True)
-            return sample(
-                [w * (16 if self._draft.would_end(t) else 1) for t, w in pairs], self._rng
-            )
-
-        for count in range(_SENTENCE_TOKENS):
-            if self._draft.complete:
-                return
-            yield from self._token(
-                eager if count >= patience else lambda _, w: sample(w, self._rng)
-            )
-        raise Stuck
-
-    def _token(self, pick: Callable[[list[int], Weights], int]) -> Job[None]:
-        draft = self._draft
-        table = draft.table((yield self._feed)[-1])
-        if not table.tokens or len(draft.tokens) >= MAX_STORY_TOKENS:
+    def _refuse_remarks(self) -> None:
+        if self._form.manner.gives_up(self._pen.context.prompt, self.line, self._given):
             raise Stuck
-        draft.choose(table, pick(table.tokens, table.weights))
-        self._feed = Feed(draft.tokens[-1:])
-        self._tick()

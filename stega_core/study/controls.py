@@ -1,5 +1,6 @@
 """Ordinary sampling, which shares nothing with the coder."""
 
+from collections.abc import Sequence
 from random import Random
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from stega_core.coders.information import Weights
 from stega_core.model import Model
 from stega_core.story.alphabet import Place, State
+from stega_core.story.scripts import SCRIPTS
 from stega_core.story.vocabulary import Vocabulary
 
 
@@ -31,7 +33,7 @@ class Unfiltered(Vocabulary):
     """Admits every token but the special ones, whatever it spells and however it tokenises."""
 
     def __init__(self, model: Model) -> None:
-        super().__init__(model)
+        super().__init__(model, SCRIPTS)
         self._all = np.flatnonzero([bool(piece) for piece in self.pieces])
 
     def after(self, state: State, token: int) -> State:
@@ -41,7 +43,7 @@ class Unfiltered(Vocabulary):
     def allowed(self, state: State) -> NDArray[np.intp]:
         return self._all
 
-    def text(self, tokens: tuple[int, ...] | list[int]) -> str:
+    def text(self, tokens: Sequence[int]) -> str:
         return self._model.decode(list(tokens))
 
     def _spells(self, word: tuple[int, ...]) -> bool:

@@ -13,7 +13,6 @@ from typing import Any
 from stega_core.errors import InvalidInput
 from stega_core.model import Model
 from stega_core.story.profiles import PROFILES
-from stega_core.story.vocabulary import vocabulary_of
 from stega_core.study import report
 from stega_core.study.controls import Unfiltered
 from stega_core.study.detectors import Detector, Samples, accuracy, detectors
@@ -37,9 +36,9 @@ def run_study(
 
     shipped = stories("shipped", plan.shipped_stories, author.shipped)
     twins = {
-        name: stories(name, len(shipped), partial(author.controls, shipped, vocabulary=vocabulary))
+        name: stories(name, len(shipped), partial(author.controls, shipped, unfiltered=vocabulary))
         for name, vocabulary in (
-            ("same-sampler", vocabulary_of(model)),
+            ("same-sampler", None),
             ("unfiltered", Unfiltered(model)),
         )
     }

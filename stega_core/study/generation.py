@@ -8,21 +8,26 @@ from stega_core.coders.embedding import Embedder
 from stega_core.errors import WritingFailed
 from stega_core.hiding import Story, hide_with
 from stega_core.keys import KEY_BYTES, MasterKey
+from stega_core.limits import FORMAT_VERSION
 from stega_core.model import Model
 from stega_core.model.engine import MAX_JOBS, Feed, Job
 from stega_core.parts import ATTEMPTS, attempt
+from stega_core.revealing import transcribe
 from stega_core.story.candidates import Draft
-from stega_core.story.context import begin
-from stega_core.story.paste import fold
+from stega_core.story.context import Context, Predictor, begin
+from stega_core.story.layout import paragraphs
 from stega_core.story.profiles import PROFILES, Profile
 from stega_core.story.prompts import Premise, premise
 from stega_core.story.reader import Reading
+from stega_core.story.styles import STYLES
 from stega_core.story.vocabulary import Vocabulary, vocabulary_of
 from stega_core.story.writer import Writer
 from stega_core.study.controls import Sampler
 from stega_core.study.everyday import everyday_secrets
 from stega_core.study.samples import Sample
-from stega_core.versions import FORMAT_1
+from stega_core.versions import FORMATS
+
+_SHIPPED = FORMATS[FORMAT_VERSION]
 
 
 class Author:
@@ -53,11 +58,11 @@ class Author:
         return self._model.engine.run(self._carrier(story) for story in stories)
 
     def controls(
-        self, twins: Sequence[Sample], batch: range, vocabulary: Vocabulary
+        self, twins: Sequence[Sample], batch: range, unfiltered: Vocabulary | None
     ) -> list[Sample]:
-        """For each carrier, an ordinary story with its prompt, its opening and its length."""
-        label = type(vocabulary).__name__
-        jobs = (self._control(twins[i], self._rng(label, i), vocabulary) for i in batch)
+        """For each carrier, an ordinary story with its prompt and its length."""
+        label = "unfiltered" if unfiltered else "same sampler"
+        jobs = (self._control(twins[i], self._rng(label, i), unfiltered) for i in batch)
         return self._model.engine.run(jobs)
 
     def _plain(self, start: Premise, profile: Profile, rng: Random, coded: bool) -> Job[Sample]:
@@ -81,36 +86,36 @@ class Author:
         return sample
 
     def _carrier(self, story: Story) -> Job[Sample]:
-        row, tokens = story.row, self._model.encode(fold(story.text))
-        sample = Sample(
-            row.prompt, self._model.decode(tokens[: row.lead]), story.text, row.bit_length
-        )
-        reading = Reading(
-            self._model, FORMAT_1, PROFILES[row.profile], tokens[: row.lead], row.bit_length // 8
-        )
+        row = story.row
+        transcript = transcribe(self._model, row, _SHIPPED.fold(story.text))
+        sample, [reading] = Sample(row.prompt, "", story.text, row.bit_length), transcript.readings
         yield from self._score(sample, reading)
         sample.carrier_tokens = reading.extractor.choices
-        sample.carrier_words = reading.draft.text.count(" ") - sample.opening.count(" ")
+        sample.carrier_words = len(reading.draft.text.split())
         return sample
 
-    def _control(self, twin: Sample, rng: Random, vocabulary: Vocabulary) -> Job[Sample]:
-        start = Premise(twin.prompt, twin.opening)
-        for _ in range(ATTEMPTS):
-            writer = Writer(
-                self._model, FORMAT_1, PROFILES["default"], start, rng, vocabulary=vocabulary
-            )
-            if written := (yield from attempt(writer.story(Sampler(rng, twin.carrier_tokens)))):
-                sample = Sample(twin.prompt, twin.opening, written.text)
+    def _control(self, twin: Sample, rng: Random, unfiltered: Vocabulary | None) -> Job[Sample]:
+        context = Context(self._model, _SHIPPED.rules, twin.prompt, unfiltered)
+        predictor = Predictor()
+        for _ in range(4 * ATTEMPTS):
+            writer = Writer(_SHIPPED, context, PROFILES["default"], [], rng, predictor)
+            if written := (
+                yield from attempt(writer.story(Sampler(rng, twin.carrier_tokens), STYLES["story"]))
+            ):
+                line = " ".join(written.line.split())
+                sample = Sample(
+                    twin.prompt, "", paragraphs(line, _SHIPPED.manner.fewest_paragraphs)
+                )
                 yield from self._score(sample)
                 return sample
         raise WritingFailed
 
     def _score(self, sample: Sample, reading: Reading | None = None) -> Job[None]:
         """From the visible text, as a warden who knows the model and the prompt would."""
-        tokens = self._model.encode(" ".join(sample.text.split()))
-        body = tokens[len(self._model.encode(sample.opening)) :]
-        logits = yield begin(self._model, sample.prompt, tokens[:-1], len(body))
-        for row, token in zip(logits, body, strict=True):
+        context = Context(self._model, _SHIPPED.rules, sample.prompt)
+        tokens = context.encode(" ".join(sample.text.split()))
+        logits = yield from Predictor().logits(context, tokens[:-1], len(tokens))
+        for row, token in zip(logits, tokens, strict=True):
             sample.observe(row, token)
         if reading:
-            reading.follow(logits, body)
+            reading.follow(logits, tokens)

@@ -36,10 +36,10 @@ def greedy(first, count, each_step=lambda: None):
     return np.array(rows)
 
 
-def test_a_story_does_not_depend_on_its_batch(model, key, secret, story):
+def test_a_story_does_not_depend_on_its_batch(model, key, secret, newer):
     with ThreadPoolExecutor(4) as pool:
         batch = list(pool.map(lambda n: hide_with(Random(n), model, key, secret), range(1, 5)))
-    assert batch[0] == [story]
+    assert batch[0] == [newer]
     assert len({stories[0].text for stories in batch}) == 4
 
 

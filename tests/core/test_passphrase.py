@@ -4,25 +4,119 @@ from random import Random
 
 import pytest
 
-from stega_core import MasterKey, errors, hide_with_passphrase, reveal_with_passphrase
+from stega_core import (
+    MasterKey,
+    Revealed,
+    errors,
+    generate_passphrase,
+    hide_with_passphrase,
+    is_easily_guessed,
+    open_with_passphrase,
+    reveal_with_passphrase,
+)
 from stega_core.passphrase import hide_with
+from stega_core.story.layout import sentences
+
+SECRET = b"\xffthe key"
+PASTES = {
+    "name and time": "Ann Lee, [01.02.2026 10:31]\n{}",
+    "name on the same line": "[10:31, 01/02/2026] Ann: {}",
+    "name alone": "Ann Lee\n{}",
+    "mail": "On Monday, Ann wrote:\n> {}",
+    "mail on one line": "On Monday, Ann wrote: {}",
+    "chatter": "Look at this one. It is so good.\n\n{}\n\nWhat do you think?",
+    "chatter on the same line": "Look at this one! {}",
+    "markup": "**{}**",
+    "code": "```\n{}\n```",
+    "HTML": '<blockquote class="a">{}</blockquote>',
+    "quotation marks": "“{}”",
+}
 
 
-def test_a_story_opens_with_its_passphrase_however_it_is_composed(model, story):
-    [text] = hide_with_passphrase(model, "caf\xe9 noir", b"\0", prompt="a lighthouse")
-    assert reveal_with_passphrase(model, " cafe\u0301 noir\n", text) == b"\0"
+def test_a_story_opens_with_its_passphrase_however_it_is_typed(model):
+    [text] = hide_with_passphrase(model, "caf\xe9 d'or", b"\0", prompt="a lighthouse")
+    assert reveal_with_passphrase(model, " Cafe\u0301\xa0d’or\u200e\n", text) == b"\0"
+
+
+def test_no_other_passphrase_or_text_opens(tiny, version, stretches):
+    [text] = hide_with(Random(1), tiny, "caf\xe9 noir", SECRET, version=version)
+    assert reveal_with_passphrase(tiny, " cafe\u0301 noir\n", text) == SECRET
     half = text[: len(text) // 2]
-    for phrase, other in [("cafe noir", text), *(("café noir", t) for t in (half, story.text, ""))]:
+    for phrase, other in [("cafe noir", text), ("\u200b", text), ("café noir", half), ("x", "")]:
         with pytest.raises(errors.WrongPassphrase):
-            reveal_with_passphrase(model, phrase, other)
+            reveal_with_passphrase(tiny, phrase, other)
 
 
-def test_parts_read_in_any_order_and_a_missing_one_is_named(model):
-    secret = Random(1).randbytes(50)
-    first, second = hide_with(Random(1), model, "pass", secret, profile="flc")
-    assert reveal_with_passphrase(model, "pass", f"{second}\n\n{first}") == secret
+def test_a_story_is_found_in_a_paste(tiny, version, stretches):
+    [text] = hide_with(Random(1), tiny, "pass", SECRET, version=version)
+    found = {name: open_with_passphrase(tiny, "pass", p.format(text)) for name, p in PASTES.items()}
+    assert found == dict.fromkeys(PASTES, Revealed(SECRET, b"", mended=False))
+
+
+def test_parts_read_in_any_order_with_anything_between_and_a_missing_one_is_named(
+    tiny, version, stretches
+):
+    secret = Random(1).randbytes(170)
+    first, second = hide_with(Random(1), tiny, "pass", secret, version=version)
+    cut = " ".join(sentences(first)[:-1])
+    for text in (
+        f"{second}\n\n{first}",
+        f"Ann, [01.02.2026 10:31]\n{first}\n\nAnn, [01.02.2026 10:32]\n{second}",
+        f"{cut}\n{second}",
+        f"{first}{second}".replace("\n", ""),
+    ):
+        assert reveal_with_passphrase(tiny, "pass", text) == secret
     with pytest.raises(errors.MissingParts, match="part 2 is missing"):
-        reveal_with_passphrase(model, "pass", first)
+        reveal_with_passphrase(tiny, "pass", first)
+    [other] = hide_with(Random(2), tiny, "pass", SECRET, version=version)
+    with pytest.raises(errors.SeveralSecrets):
+        reveal_with_passphrase(tiny, "pass", f"{first}\n\n{other}")
+
+
+def test_thirty_copies_cost_about_what_one_does(tiny, version, stretches, work):
+    [text] = hide_with(Random(1), tiny, "pass", SECRET, version=version)
+    stretches.clear()
+    (once, _), stretched = work(reveal_with_passphrase, tiny, "pass", text), len(stretches)
+    for copy in (f"{text}\n\n", f"Ann, [01.02.2026 10:31]\n{text}\n"):
+        stretches.clear()
+        tokens, secret = work(reveal_with_passphrase, tiny, "pass", 30 * copy)
+        assert (secret, len(stretches)) == (SECRET, stretched)
+        assert tokens <= 2 * once
+
+
+def test_ordinary_text_of_any_length_is_refused_after_little_work(tiny, stretches, work):
+    prose = "We went to the market on Monday. It rained all day, and the bus was late.\n"
+    for text in (prose * 5, prose * 13000, "?!" * 500_000, "A " * 500_000):
+        tokens, outcome = work(reveal_with_passphrase, tiny, "pass", text)
+        assert (outcome, stretches) == (errors.WrongPassphrase, [])
+        assert tokens <= 400
+
+
+def test_raising_from_progress_cancels_a_reveal(tiny, stretches):
+    [text] = hide_with(Random(1), tiny, "pass", SECRET)
+    with pytest.raises(ZeroDivisionError):
+        reveal_with_passphrase(tiny, "pass", text, progress=lambda share: 1 / 0)
+
+
+def test_easily_guessed_passphrases_are_told_from_good_ones():
+    weak = [
+        "p",
+        "Password123!",
+        "qwertyuiopasdfghjklzxcvbnm",
+        "abc" * 20,
+        "otter maple",
+        "1984" * 5,
+    ]
+    weak += ["correct horse battery staple", "this is my very secret passphrase", "0123456789" * 3]
+    good = [
+        "otter maple lantern quarry violin",
+        "x7Kq9pLm2Zr4vB8n",
+        "выдра клён фонарь карьер скрипка",
+    ]
+    generated = {generate_passphrase() for _ in range(50)}
+    assert [phrase for phrase in weak if not is_easily_guessed(phrase)] == []
+    assert [phrase for phrase in (*good, *generated) if is_easily_guessed(phrase)] == []
+    assert len(generated) == 50
 
 
 def test_a_bad_passphrase_or_profile_is_refused_without_a_model():

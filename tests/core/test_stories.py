@@ -29,7 +29,7 @@ def test_each_profile_and_coder_gives_the_secret_back_in_text_that_chats_leave_a
     profiles = ["default", "compact", "paper", "flc", "vlc", "flc:2", "vlc:2.5"]
     with ThreadPoolExecutor(len(profiles)) as pool:
         written = list(
-            pool.map(lambda n: hide_with(Random(1), model, key, b"x", None, n), profiles)
+            pool.map(lambda n: hide_with(Random(1), model, key, b"x", None, n, version=1), profiles)
         )
     for [story] in written:
         assert reveal(model, [key], story.text, [story.row]).secret == b"x"
@@ -42,7 +42,7 @@ def test_each_profile_and_coder_gives_the_secret_back_in_text_that_chats_leave_a
 
 def test_the_same_secret_never_gives_the_same_story_or_salt(model, key, secret, story):
     shares = []
-    [again] = hide(model, key, secret, progress=shares.append)
+    [again] = hide(model, key, secret, progress=shares.append, version=1)
     assert (again.text != story.text, again.row.salt != story.row.salt) == (True, True)
     assert shares == sorted(shares)
     assert shares[-1] == 1
@@ -83,7 +83,7 @@ def test_each_failure_names_its_cause(model, key, story):
         (errors.NoStory, key, "It was an ordinary day, and nobody hid a thing. " * 9, [row]),
         (errors.NoStory, key, "", [row]),
         (errors.WrongModel, key, story.text, [replace(row, fingerprint="0" * 64)]),
-        (errors.NewerFormat, key, story.text, [replace(row, version=2)]),
+        (errors.NewerFormat, key, story.text, [replace(row, version=3)]),
         (errors.StoryChanged, key, " ".join([*words[:30], "purple", *words[31:]]), [row]),
         (errors.StoryChanged, key, " ".join([*words[:5], "purple", *words[6:]]), [row]),
         (errors.StoryChanged, key, story.text, [replace(row, salt=bytes(32))]),
@@ -119,9 +119,11 @@ def test_a_bad_request_is_refused_without_a_model(key, error, secret, options):
         hide(None, key, secret, **options)
 
 
-def test_a_long_secret_takes_several_stories_that_read_in_any_order(model, key, story):
-    secret = bytes(range(256))
-    first, second = stories = hide_with(Random(3), model, key, secret, profile="compact")
+def test_a_long_secret_takes_several_stories_that_read_in_any_order(tiny, key, version):
+    model, secret = tiny, bytes(range(256))
+    [story] = hide_with(Random(4), model, key, b"x", version=version)
+    stories = hide_with(Random(3), model, key, secret, profile="compact", version=version)
+    first, second = stories
     rows = [first.row, second.row, story.row]
     assert all(len(part.text) <= 4096 for part in stories)
     assert reveal(model, [key], f"{second.text}\nand:\n{first.text}", rows).secret == secret

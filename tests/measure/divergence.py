@@ -22,7 +22,7 @@ def mean_divergence(model, source, wanted):
     backend, key, bits = model.engine.backend, MasterKey(bytes(32)), []
 
     def write(seed):
-        return hide_with(Random(seed), model, key, Random(seed).randbytes(34))[0]
+        return hide_with(Random(seed), model, key, Random(seed).randbytes(34), version=1)[0]
 
     with ThreadPoolExecutor(12) as pool:
         stories = list(pool.map(write, range(-(-wanted // 170))))

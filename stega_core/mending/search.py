@@ -1,0 +1,204 @@
+"""Reads the places where one story may be, and then tries the cheapest repairs, within a budget."""
+
+import heapq
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
+from typing import Generic, TypeVar
+
+from stega_core.limits import MAX_STORY_CHARS
+from stega_core.mending.repairs import PUT_OFF, repairs
+from stega_core.mending.spelling import respellings, unbroken
+from stega_core.model import Model
+from stega_core.model.engine import PASS_TOKENS, Job
+from stega_core.story.context import Predictor
+from stega_core.story.format import Format
+from stega_core.story.reader import Reading, Transcript
+
+T = TypeVar("T")
+
+Judge = Callable[[Transcript, Reading], Job[tuple[T, int] | None]]
+"""What a reading's message holds, and its size, if its tag is right."""
+Transcribe = Callable[[str], Transcript]
+
+MAX_GUESSES = 64
+BUDGET = 4
+"""Mending may cost this many readings of as much of the story as has made sense so far."""
+_CONTEXT_TOKENS = 50
+"""What a reading costs before it makes any progress."""
+
+_FIRST_CHUNK = 6
+_CONFIRMED = 3
+"""A repair that takes a reading this many tokens on was probably right."""
+_DEAREST = 30
+_OTHER_PROFILE = 3
+_RESPELLING, _CHEAPEST_RESPELLING = 24, 11
+
+
+@dataclass(frozen=True, repr=False)
+class Found(Generic[T]):
+    value: T
+    mended: bool
+    start: int
+    length: int
+    """The characters up to the payload's end."""
+
+
+@dataclass(frozen=True, repr=False)
+class _Origin:
+    """Where a story may start in the cleaned text, and the line there as it was given."""
+
+    start: int
+    line: str
+
+
+@dataclass(order=True, repr=False)
+class _Guess:
+    cost: float
+    order: int
+    make: Callable[[], Transcript | None] = field(compare=False)
+    origin: _Origin = field(compare=False)
+    carried: float = field(compare=False)
+    """The cost that later repairs inherit, if this one proves right."""
+    put_off: bool = field(compare=False)
+
+
+def _outdoes(one: Reading, other: Reading) -> bool:
+    """Whether one profile follows a text as far as another, and is less surprised by it."""
+    choices, other_choices = one.extractor.choices, other.extractor.choices
+    calmer = one.draft.bits * other_choices < other.draft.bits * choices
+    return one.lead == other.lead and choices >= other_choices and calmer
+
+
+class Search(Generic[T]):
+    def __init__(
+        self,
+        model: Model,
+        predictor: Predictor,
+        judge: Judge[T],
+        may_open: Callable[[str], bool] = bool,
+    ) -> None:
+        """`may_open` says with no model whether a line could be the story's."""
+        self._may_open = may_open
+        self._model, self._predictor, self._judge = model, predictor, judge
+        self._queue: list[_Guess] = []
+        self._order = count()
+        self._failed: list[Callable[[], None]] = []
+        self._unlikely: list[tuple[Transcript, Reading, _Origin]] = []
+        self.furthest = 0
+        """The most choices that any reading has followed."""
+        self.transcripts: list[Transcript] = []
+        """What `read` was given, as far as it made sense."""
+
+    def read(
+        self,
+        form: Format,
+        cleaned: str,
+        start: int,
+        transcribe: Transcribe,
+        doubt: float = 0,
+        chunk: int = PASS_TOKENS,
+    ) -> Job[Found[T] | None]:
+        """Reads the story at `start`. `doubt` is in bits, and defers its repairs."""
+        cleaned = cleaned[start : start + MAX_STORY_CHARS * 9 // 8]  # With room for line breaks.
+        origin = _Origin(start, form.straighten(cleaned))
+        best, *others = unbroken(self._model, form.straighten, cleaned)
+        transcript = transcribe(best)
+        self.transcripts.append(transcript)
+
+        def offer() -> None:
+            for rank, line in enumerate(others, 1):
+                self._offer(doubt + 4 * rank, partial(transcribe, line), origin, doubt)
+            respell = partial(self._respell, transcript, transcribe, origin, doubt)
+            self._offer(doubt + _CHEAPEST_RESPELLING, respell, origin, doubt)
+            self._offer_repairs(transcript, origin, doubt)
+
+        self._failed.append(offer)
+        return (yield from self._try(transcript, origin, chunk))
+
+    def mend(self) -> Job[Found[T] | None]:
+        for offer in self._failed:
+            offer()
+        began, guesses = self._predictor.spent, 0
+        while self._queue and guesses < MAX_GUESSES:
+            if self._predictor.spent - began >= BUDGET * (_CONTEXT_TOKENS + self.furthest):
+                break
+            guess = heapq.heappop(self._queue)
+            if (transcript := guess.make()) is None:
+                continue
+            guesses += 1
+            since = max((reading.extractor.choices for reading in transcript.readings), default=0)
+            self._predictor.spent += since // 12  # For following the same choices again.
+            if found := (yield from self._try(transcript, guess.origin, _FIRST_CHUNK)):
+                return found
+            choices = max((reading.extractor.choices for reading in transcript.readings), default=0)
+            unconfirmed = guess.cost - PUT_OFF * guess.put_off
+            inherited = guess.carried if choices - since >= _CONFIRMED else unconfirmed
+            self._offer_repairs(transcript, guess.origin, inherited, since)
+        return None
+
+    def reconsider(self) -> Job[Found[T] | None]:
+        """Judges the readings that were put off as unlikely."""
+        while self._unlikely:
+            if found := (yield from self._judged(*self._unlikely.pop(0))):
+                return found
+        return None
+
+    def _try(self, transcript: Transcript, origin: _Origin, chunk: int) -> Job[Found[T] | None]:
+        yield from transcript.read(self._predictor, chunk)
+        for reading in transcript.readings:
+            self.furthest = max(self.furthest, reading.extractor.choices)
+            if origin.start and any(_outdoes(other, reading) for other in transcript.readings):
+                self._unlikely.append((transcript, reading, origin))
+            elif found := (yield from self._judged(transcript, reading, origin)):
+                return found
+        return None
+
+    def _judged(
+        self, transcript: Transcript, reading: Reading, origin: _Origin
+    ) -> Job[Found[T] | None]:
+        if not (verdict := (yield from self._judge(transcript, reading))):
+            return None
+        used = transcript.tokens[: reading.lead + reading.extractor.choices_for(verdict[1])]
+        text = transcript.context.vocabulary.data(used).decode(errors="ignore").lstrip(" ")
+        return Found(verdict[0], not origin.line.startswith(text), origin.start, len(text))
+
+    def _offer(
+        self,
+        cost: float,
+        make: Callable[[], Transcript | None],
+        origin: _Origin,
+        carried: float,
+        put_off: bool = False,
+    ) -> None:
+        if cost <= _DEAREST:
+            guess = _Guess(cost, next(self._order), make, origin, carried, put_off)
+            heapq.heappush(self._queue, guess)
+
+    def _offer_repairs(
+        self, transcript: Transcript, origin: _Origin, inherited: float, since: int = 0
+    ) -> None:
+        """A reading that strayed well before another one is probably under the wrong profile."""
+        ends = [len(reading.draft.tokens) for reading in transcript.readings]
+        for rank, (reading, end) in enumerate(zip(transcript.readings, ends, strict=True)):
+            rivals = zip(transcript.readings, ends, strict=True)
+            behind = (
+                max(other_end for other, other_end in rivals if other.lead == reading.lead) - end
+            )
+            base = inherited + _OTHER_PROFILE * bool(rank) + min(behind / 4, _OTHER_PROFILE + 1)
+            for repair in repairs(transcript, reading, since):
+                make = partial(repair.applied, transcript, reading)
+                self._offer(
+                    base + repair.cost, make, origin, base + repair.slip / 2, not repair.slip
+                )
+
+    def _respell(
+        self, transcript: Transcript, transcribe: Transcribe, origin: _Origin, doubt: float
+    ) -> None:
+        """An opening came from no table, so only the tokenizer can say what is odd in it."""
+        opening = len(self._model.decode(transcript.tokens[: transcript.lead]))
+        for gain, line in respellings(self._model, transcript.line, opening):
+            cost = doubt + max(_RESPELLING - gain, _CHEAPEST_RESPELLING - gain / 64)
+            if self._may_open(line):
+                self._offer(cost, partial(transcribe, line), origin, cost)

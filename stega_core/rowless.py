@@ -1,0 +1,165 @@
+"""Stories that need no row: the reader has the text, the model and a source of keys.
+
+The opening follows the writer's prompt and carries nothing. The rest follows a fixed prompt and
+that opening, and carries a salt and an envelope. A passphrase is one source of keys.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Protocol
+
+from stega_core import errors
+from stega_core.coders.embedding import Embedder
+from stega_core.hashing import sha256
+from stega_core.limits import MAX_BEGIN_CHARS
+from stega_core.model import Model
+from stega_core.model.engine import Job
+from stega_core.parts import Meter, laid_out, packed_parts, write_parts
+from stega_core.request import Request
+from stega_core.story.candidates import Draft
+from stega_core.story.context import Context, Predictor
+from stega_core.story.format import Format
+from stega_core.story.pen import Stuck
+from stega_core.story.profiles import BASELINES, PROFILES, Profile
+from stega_core.story.reader import Reading, Transcript, tokens_of
+from stega_core.story.vocabulary import vocabulary_of
+from stega_core.story.writer import Writer
+
+TRIED = PROFILES | BASELINES
+"""Nothing names the profile, so the reader tries each of these."""
+
+_CHOOSY_ATTEMPTS = 6
+"""After these, any opening will do, even one that leads to another style."""
+
+_CHECK_BYTES = 4
+_HEADER_BYTES = _CHECK_BYTES + 2
+
+
+class KeySource(Protocol):
+    def keys(self, form: Format, salt: bytes) -> Job[Sequence[bytes]]:
+        """The keys that a story with this salt may have. A writer uses the first."""
+
+
+@dataclass(frozen=True, repr=False)
+class Part:
+    check: bytes
+    """The start of the whole packed secret's hash, which keeps two secrets' parts apart."""
+    number: int
+    count: int
+    piece: bytes
+    key: int
+    """Which of the source's keys opened it."""
+
+
+def check_of(pieces: Sequence[bytes]) -> bytes:
+    return sha256(*pieces)[:_CHECK_BYTES]
+
+
+def check_profile(profile: str) -> None:
+    if profile not in TRIED:
+        raise errors.UnknownProfile(f"With a passphrase, use one of {', '.join(TRIED)}.")
+
+
+def _label(form: Format, whole: bool) -> bytes:
+    return f"stega-bot {form.version} {'whole' if whole else 'part'}".encode()
+
+
+def _opened(
+    model: Model, form: Format, tokens: Sequence[int], most: int
+) -> tuple[Context, list[int]]:
+    """The body's context, and the tokens of the first sentence, the first two, and so on."""
+    draft, ends = Draft(vocabulary_of(model, form.rules.alphabet), TRIED["default"]), list[int]()
+    for token in tokens:
+        if len(ends) == most or not draft.extend([token]):
+            break
+        if draft.complete:
+            ends.append(len(draft.tokens))
+            if len(draft.text) >= MAX_BEGIN_CHARS:
+                break
+    first = draft.vocabulary.text(tokens[: min(ends, default=0)])
+    return Context(model, form.rules, form.continuation(first)), ends
+
+
+def transcribe(
+    model: Model, form: Format, profiles: Sequence[Profile], sentences: range, line: str
+) -> Transcript:
+    """Readings under each profile, after each number of opening `sentences`."""
+    tokens = tokens_of(model, line)
+    context, ends = _opened(model, form, tokens, sentences[-1])
+    overhead = form.salt_bytes + form.envelope.tag_bytes + _HEADER_BYTES
+    ways = [
+        (p, lead, overhead + p.part_bytes) for lead in ends[sentences[0] - 1 :] for p in profiles
+    ]
+    return Transcript.of(context, line, tokens, ways)
+
+
+def unseal(form: Format, source: KeySource, reading: Reading) -> Job[tuple[Part, int] | None]:
+    """The part that a reading holds, and its message's size: with no header, each is tried."""
+    opening = reading.draft.vocabulary.data(reading.draft.tokens[: reading.lead])
+    smallest, cut = form.salt_bytes + form.envelope.tag_bytes + form.padded_size(1), form.salt_bytes
+    for size in range(smallest, reading.size + 1):
+        if not (messages := list(reading.extractor.messages(size))):
+            break
+        for salt in dict.fromkeys(message[:cut] for message in messages):
+            sealed = [message[cut:] for message in messages if message.startswith(salt)]
+            for index, key in enumerate((yield from source.keys(form, salt + opening))):
+                if plain := form.envelope.unseal(key, sealed, _label(form, whole=True)):
+                    return Part(check_of([plain]), 1, 1, plain, index), size
+                if plain := form.envelope.unseal(key, sealed, _label(form, whole=False)):
+                    check, piece = plain[:_CHECK_BYTES], plain[_HEADER_BYTES:]
+                    if piece:
+                        return Part(
+                            check, plain[_CHECK_BYTES], plain[_CHECK_BYTES + 1], piece, index
+                        ), size
+    return None
+
+
+def hide(rng: Random, model: Model, source: KeySource, request: Request, meter: Meter) -> list[str]:
+    form, profile = request.form, request.profile
+    pieces = packed_parts(model, request, meter)
+    check, whole = check_of(pieces), len(pieces) == 1
+    attempts = Counter[int]()
+
+    def write(part: int) -> Job[str]:
+        attempts[part] += 1
+        own, predictor = request.begin_of(part), Predictor(meter.tick)
+        start = form.manner.premise(rng, request.topic, request.style, own.coded)
+        context = Context(model, form.rules, start.prompt)
+        opener = Writer(form, context, profile, context.encode(start.opening), rng, predictor)
+        if own.coded:
+            yield from opener.leave_word()
+        yield from opener.first_sentence()
+        opening = model.encode(opener.line)
+        context, ends = _opened(model, form, opening, form.opening_sentences)
+        fits = (
+            own.coded
+            or attempts[part] > _CHOOSY_ATTEMPTS
+            or form.manner.suits(context.prompt, request.style)
+        )
+        if len(opening) not in ends or not fits:
+            raise Stuck
+
+        salt = rng.randbytes(form.salt_bytes)
+        plain = pieces[part] if whole else check + bytes([part + 1, len(pieces)]) + pieces[part]
+        key, *_ = yield from source.keys(form, salt + opener.line.encode())
+        embedder = Embedder(
+            profile.coder, salt + form.envelope.seal(key, plain, _label(form, whole)), rng
+        )
+        meter.watch(part, embedder)
+        writer = Writer(form, context, profile, opening, rng, predictor)
+        written = yield from writer.story(embedder, request.style, spare=not whole)
+        text = laid_out(form, own, written.line)
+
+        transcript = transcribe(
+            model, form, [profile], range(len(ends), len(ends) + 1), written.line
+        )
+        yield from transcript.read(predictor)
+        for reading in transcript.readings:
+            opened = yield from unseal(form, source, reading)
+            if opened and opened[0].piece == pieces[part]:
+                return text
+        raise Stuck
+
+    return write_parts(model, request, pieces, meter, write)

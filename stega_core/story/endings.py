@@ -1,0 +1,80 @@
+"""What is written after the payload. No reader follows it, so it may change with any release."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from stega_core.model.engine import Job
+from stega_core.story import prompts
+from stega_core.story.candidates import Draft
+from stega_core.story.pen import CALM, Pen, Stuck
+from stega_core.story.remarks import has_remark
+from stega_core.story.styles import Style
+
+_TRIES = 3
+_VARIED = replace(CALM, top_k=24, temperature=1.2, floor=16)
+"""For a closing sentence's first word, so that no few phrases start most of them."""
+_READY = 0.4
+"""A text is finished where the model would end its turn this often."""
+_TAIL_WORDS = 22
+"""For the rest of the payload's last sentence, and a closing one."""
+_SHORTEST_CLOSE = 6
+_SLACK = 1.45
+"""A story has at most this many times the words that its rate promises."""
+
+
+def listed_ending(pen: Pen, style: Style, spare: bool) -> Job[None]:
+    """Format 1: the rest of the sentence, and one more that starts with words from a list."""
+    yield from pen.end_sentence(patience=0)
+    pen.draft.extend(pen.context.model.encode(f" {prompts.closer(pen.rng)}"))
+    pen.draft.profile = CALM
+    yield from pen.end_sentence(patience=7)
+
+
+def own_ending(pen: Pen, style: Style, spare: bool) -> Job[None]:
+    """Format 2: the rest of the sentence, and a closing one if the text needs it and has room.
+
+    A `spare` one is always written, so that a copy can lose it.
+    """
+    draft, rate = pen.draft, pen.draft.profile.bits_per_word
+    most = _SLACK * draft.bits / rate if rate and not spare else math.inf
+    room = math.inf if spare else min(most, draft.words + _TAIL_WORDS)
+    draft.profile = CALM
+    yield from pen.end_sentence(patience=0)
+    if draft.words > most:
+        raise Stuck
+    if not spare and (room - draft.words < _SHORTEST_CLOSE or (yield from _finished(pen))):
+        return
+    pen.whisper(f" {style.wind_up}")
+    for _ in range(_TRIES):
+        pen.draft = draft.copy()
+        if (yield from _closed(pen, draft, min(room, draft.words + _TAIL_WORDS))):
+            return
+    if spare:
+        raise Stuck
+    pen.draft = draft
+
+
+def _finished(pen: Pen) -> Job[bool]:
+    logits = yield from pen.logits()
+    odds = np.exp(logits - logits.max())
+    return bool(odds[pen.context.model.template.end] >= _READY * odds.sum())
+
+
+def _closed(pen: Pen, before: Draft, room: float) -> Job[bool]:
+    """Writes one more sentence, and says whether it is fit to keep."""
+    draft, start = pen.draft, len(before.text)
+    eager = pen.favouring(draft.would_end, 16)
+    draft.profile = _VARIED
+    yield from pen.token()
+    draft.profile = CALM
+    while not draft.complete and draft.words <= room:
+        yield from pen.token(eager if draft.words - before.words > 4 else None)
+    sentence = draft.text[start:]
+    return (
+        draft.complete
+        and before.words + 4 <= draft.words <= room
+        and sentence.strip() not in before.text
+        and not has_remark(pen.context.prompt, draft.text, start)
+    )

@@ -1,0 +1,71 @@
+"""The stretches of a text whose keyed digests find a story's row."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from stega_core.story import characters
+from stega_core.story.paste import BREAK, Rule
+
+
+class Phrase(NamedTuple):
+    offset: int
+    """In the cleaned text."""
+    position: int
+    """In the unit of `Phrases.span`."""
+    content: bytes
+
+
+class Phrases(NamedTuple):
+    purpose: str
+    """Of the digests' key."""
+    span: int
+    of: Callable[[str], Iterator[Phrase]]
+
+    def pair(self, line: str, opening: int) -> tuple[bytes, bytes] | None:
+        """A story's first phrase, and its first that is clear of that one and of the opening."""
+        phrases = list(self.of(line))
+        clear = [p for p in phrases if p.position >= self.span and p.offset >= opening]
+        return (phrases[0].content, clear[0].content) if clear else None
+
+
+_WORDS = 12
+_MENDED_CHARS = 200_000
+"""A longer text's words are taken only as they stand, which bounds the number of digests."""
+
+
+def _twelve_words(cleaned: str) -> Iterator[Phrase]:
+    """As the words stand, and then as if line breaks, or hyphens before them, had cut some."""
+    cuts = [cut for cut in (BREAK, f"-{BREAK}") if cut in cleaned and len(cleaned) <= _MENDED_CHARS]
+    for word in ["[A-Za-z]+", *(f"[A-Za-z]+(?:{cut}[A-Za-z]+)*" for cut in cuts)]:
+        offsets: deque[int] = deque(maxlen=_WORDS)
+        words: deque[bytes] = deque(maxlen=_WORDS)
+        for position, found in enumerate(re.finditer(word, cleaned), 1 - _WORDS):
+            offsets.append(found.start())
+            words.append(found[0].encode().translate(None, b"-\n").lower())
+            if position >= 0:
+                yield Phrase(offsets[0], position, b" ".join(words))
+
+
+WORDS = Phrases("digest", _WORDS, _twelve_words)
+
+_BYTES = 48
+LETTER_RUN = re.compile(
+    f"[0-9A-Za-z{characters.pattern(f'{characters.LETTERS} {characters.UNSPACED_LETTERS}')}]+"
+)
+_SKELETON = Rule(lambda char: char.translate(characters.LOWER) if LETTER_RUN.match(char) else "")
+
+
+def _letters_alone(cleaned: str) -> Iterator[Phrase]:
+    """One from the start of each run of letters. Case, spaces and punctuation are left out, so
+    broken lines don't matter, and a script with no spaces serves as well."""
+    letters, position = cleaned.translate(_SKELETON).encode(), 0
+    for run in LETTER_RUN.finditer(cleaned):
+        if position + _BYTES > len(letters):
+            return
+        yield Phrase(run.start(), position, letters[position : position + _BYTES])
+        position += len(run[0].encode())  # A capital and its small letter are as long.
+
+
+LETTERS = Phrases("digest 2", _BYTES, _letters_alone)
