@@ -8,10 +8,17 @@ import click
 from bot.cli import data, dictate, measure, serve, setup, stories
 from bot.errors import SettingsError
 from bot.runtime import logs
-from stega_core import StegaError
-from stega_core.errors import InvalidKey, InvalidPrompt, UnknownProfile
+from stega_core import StegaError, errors
 
-_USAGE_ERRORS = (SettingsError, InvalidKey, InvalidPrompt, UnknownProfile)
+_USAGE_ERRORS = (
+    SettingsError,
+    errors.InvalidKey,
+    errors.InvalidPrompt,
+    errors.InvalidBegin,
+    errors.UnknownProfile,
+    errors.UnknownStyle,
+    errors.UnknownVersion,
+)
 
 
 class _WrongUsage(click.ClickException):

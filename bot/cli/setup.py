@@ -6,13 +6,14 @@ import sys
 import click
 
 from bot.cli import terminal
-from stega_core import MasterKey
+from stega_core import MasterKey, generate_passphrase
 
 
 @click.command()
-def keygen() -> None:
+@click.option("--passphrase", is_flag=True, help="Print a random passphrase instead.")
+def keygen(passphrase: bool) -> None:
     """Print a new master key."""
-    click.echo(MasterKey.generate().encode())
+    click.echo(generate_passphrase() if passphrase else MasterKey.generate().encode())
 
 
 @click.command()

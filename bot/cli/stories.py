@@ -6,14 +6,14 @@ import getpass
 import logging
 import warnings
 from functools import partial
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 import stega_core
 from bot.cli import terminal
 from bot.errors import SettingsError
-from stega_core import MAX_SECRET_BYTES, MAX_TEXT_CHARS, PROFILES
+from stega_core import MAX_SECRET_BYTES, MAX_TEXT_CHARS, PROFILES, STYLES
 from stega_core.errors import InvalidInput, NoStory, TextTooLarge
 from stega_core.keys import passphrase_bytes
 from stega_core.passphrase import check_profile
@@ -30,17 +30,43 @@ _passphrase_option = click.option(
 )
 
 
+_prompt_option = click.option(
+    "--prompt", metavar="TEXT", help="What the story is about. By default, a new idea."
+)
+_style_option = click.option(
+    "--style",
+    metavar="NAME",
+    default="story",
+    help="; ".join(f"{name} ({style.summary})" for name, style in STYLES.items()) + ".",
+)
+
+
 @click.command(short_help="Hide a secret in a story.")
 @terminal.input_file
-@click.option("--prompt", metavar="TEXT", help="What the story is about. By default, a new idea.")
+@_prompt_option
+@_style_option
+@click.option(
+    "--begin", metavar="TEXT", help="Start with exactly these words, which carry nothing."
+)
 @click.option(
     "--profile",
     metavar="NAME",
     default="default",
     help=f"{_PROFILE_HELP}. For study: flc, vlc, or either with a threshold, as in vlc:1.5.",
 )
+@click.option(
+    "--format", "version", type=int, metavar="N", help="1 is for a reader who hasn't upgraded."
+)
 @_passphrase_option
-def hide(file: BinaryIO, prompt: str | None, profile: str, passphrase: bool) -> None:
+def hide(
+    file: BinaryIO,
+    prompt: str | None,
+    style: str,
+    begin: str | None,
+    profile: str,
+    version: int | None,
+    passphrase: bool,
+) -> None:
     """Hide the exact bytes of FILE or stdin, at most 8,192, and print the story.
 
     A long secret takes several stories, printed with two blank lines between them.
@@ -50,20 +76,33 @@ def hide(file: BinaryIO, prompt: str | None, profile: str, passphrase: bool) -> 
     from bot.values.work import Hide
 
     settings = terminal.settings()
+    version = settings.format if version is None else version
     secret = terminal.read(file, MAX_SECRET_BYTES, "secret")
-    stega_core.check_request(secret, prompt=prompt, profile=profile)
+    options: dict[str, Any] = {
+        "prompt": prompt,
+        "profile": profile,
+        "style": style,
+        "begin": begin,
+        "version": version,
+    }
+    stega_core.check_request(secret, **options)
     if passphrase:
         check_profile(profile)
-        phrase, model = _passphrase(settings, confirm=True), open_model(settings)
+        phrase, model = _new_passphrase(settings), open_model(settings)
         with terminal.progress("Writing") as report:
             texts = stega_core.hide_with_passphrase(
-                model, phrase, secret, prompt=prompt, profile=profile, progress=report
+                model, phrase, secret, progress=report, **options
             )
     else:
         if settings.passphrase:
             terminal.tell("STEGA_PASSPHRASE is set, but only --passphrase uses it.")
         texts = _hide_with_row(
-            settings, Hide(secret=secret, style=Style(prompt=prompt, profile=profile))
+            settings,
+            Hide(
+                secret=secret,
+                style=Style(prompt=prompt, profile=profile, kind=style, begin=begin),
+                version=version,
+            ),
         )
     if len(texts) > 1:
         terminal.tell(f"The secret took {len(texts)} stories. Its reader needs them all.")
@@ -106,16 +145,46 @@ def reveal(file: BinaryIO, passphrase: bool) -> None:
         raise InvalidInput("The text is empty. Give a story.")
     if passphrase:
         phrase = _passphrase(settings)
-        terminal.write(stega_core.reveal_with_passphrase(open_model(settings), phrase, text))
+        opened = stega_core.open_with_passphrase(open_model(settings), phrase, text)
+        terminal.write(opened.secret)
+        mended = opened.mended
     else:
         from bot.service.deployment import open_deployment
         from bot.service.reveal import at_once
 
         model, ask = partial(open_model, settings), partial(_passphrase, settings)
         try:
-            at_once(open_deployment(settings), text, model, ask, terminal.write)
+            mended = at_once(open_deployment(settings), text, model, ask, terminal.write)
         except NoStory as error:
             raise NoStory(f"{error} If it was hidden with --passphrase, add that.") from None
+    if mended:
+        terminal.tell("The copy was damaged, and has been mended. The secret is exact.")
+
+
+@click.command(short_help="Write a story that carries nothing.")
+@_prompt_option
+@_style_option
+def story(prompt: str | None, style: str) -> None:
+    """Print a decoy: a text that is written as any other is, and carries nothing."""
+    from bot.settings import open_model
+
+    settings = terminal.settings()
+    options: dict[str, Any] = {"prompt": prompt, "style": style, "version": settings.format}
+    stega_core.check_request(b"nothing", **options)
+    model = open_model(settings)
+    with terminal.progress("Writing") as report:
+        text = stega_core.cover_story(model, progress=report, **options)
+    terminal.write(f"{text}\n".encode())
+
+
+def _new_passphrase(settings: Settings) -> str:
+    phrase = _passphrase(settings, confirm=True)
+    if stega_core.is_easily_guessed(phrase):
+        terminal.tell(
+            "That passphrase is easily guessed, and anyone who has the story can try. "
+            "`stega keygen --passphrase` makes a good one."
+        )
+    return phrase
 
 
 def _passphrase(settings: Settings, *, confirm: bool = False) -> str:
@@ -136,4 +205,4 @@ def _passphrase(settings: Settings, *, confirm: bool = False) -> str:
     return phrase
 
 
-COMMANDS = (hide, reveal)
+COMMANDS = (hide, reveal, story)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -35,7 +36,15 @@ async def start(
 ) -> None:
     """Records a request, on the user's default terms."""
     chosen = await caller.db.call(people.preferences, caller.user_id)
-    work = Hide(secret=secret, style=chosen.style, terms=chosen.terms, place=place, remarks=remarks)
+    version = caller.deployment.settings.format
+    work = Hide(
+        secret=secret,
+        style=chosen.style.within(version),
+        version=version,
+        terms=chosen.terms,
+        place=place,
+        remarks=remarks,
+    )
     check(work)
     await requests.accept(caller, work, discard)
 
@@ -50,13 +59,13 @@ async def dictate(
 
 
 def check(work: Hide) -> None:
-    stega_core.check_request(work.secret, **work.style.model_dump())
+    stega_core.check_request(work.secret, version=work.version, **work.style.options())
 
 
 def write(
     keyring: Keyring, model: Model, work: Hide, progress: Progress
 ) -> tuple[Outcome, list[Row]]:
-    options = work.style.model_dump()
+    options: dict[str, Any] = {"version": work.version, **work.style.options()}
     written = stega_core.hide(model, keyring.current, work.secret, progress=progress, **options)
     rows = [story.row for story in written]
     if work.passphrase:

@@ -1,6 +1,7 @@
 """Finds the stories that a user may read in a text, with no model."""
 
 import asyncio
+from dataclasses import dataclass
 from itertools import islice
 
 from bot.service.caller import Caller
@@ -10,25 +11,43 @@ from bot.values.conversation import StoryParts
 from stega_core import MAX_TEXT_CHARS, Row, digests
 from stega_core.errors import MissingParts
 
+_DOUBTFUL = 24
+"""The most stories that are looked at when none matches both of its digests."""
 
-async def find(caller: Caller, text: str) -> dict[StoredStory, set[int]]:
-    """Each story that seems to be in the text, with the numbers of the parts that are."""
+
+@dataclass(frozen=True)
+class Match:
+    story: StoredStory
+    parts: set[int]
+    """Those that seem to be in the text."""
+    sure: bool
+
+
+async def find(caller: Caller, text: str) -> list[Match]:
+    """The likeliest first. A story that the user may not read has no effect on the answer."""
     phrases = await asyncio.to_thread(digests, caller.deployment.keyring.keys, text)
     remaining, located = iter(phrases), set[Row]()
     while some := list(islice(remaining, 900)):  # Other users' queries go in between.
         located.update(await caller.db.call(stories.rows_with, some))
-    # Two stories on one prompt may share twelve words by chance, but hardly twenty-four.
-    sure = [row for row in located if {row.digest, row.spare_digest} <= phrases]
-    found = {}
-    for series in {row.series for row in sure or located}:
+    # Stories that start alike share the first digest, but hardly the spare one.
+    sure = {row.series for row in located if {row.digest, row.spare_digest} <= phrases}
+    ranked = sorted(located, key=lambda row: row.spare_digest not in phrases)
+    doubtful = dict.fromkeys(row.series for row in ranked if row.series not in sure)
+    found: list[Match] = []
+    for series in [*sure, *islice(doubtful, _DOUBTFUL)]:
+        if found and found[0].sure and series not in sure:
+            break
         story = await caller.db.call(stories.get, series)
         if story and await caller.access.may_read(story):
-            found[story] = {row.part for row in located if row.series == series}
-    return found
+            parts = {row.part for row in located if row.series == series}
+            found.append(Match(story, parts, series in sure))
+    spare = {row.series for row in located if row.spare_digest in phrases}
+    return sorted(found, key=lambda m: (m.story.series not in spare, -m.story.created_at))
 
 
-async def gather(caller: Caller, story: StoredStory, parts: set[int], text: str) -> str:
+async def gather(caller: Caller, match: Match, text: str) -> str:
     """The text with the story's other parts from earlier messages, or else MissingParts."""
+    story, parts = match.story, match.parts
     count = len(story.rows)
     if len(parts) == count:
         return text

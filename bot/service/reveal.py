@@ -66,14 +66,16 @@ async def start(caller: Caller, text: str, origin: Place | None = None) -> Start
     found = await lookup.find(caller, text)
     if not found:
         return await _no_secret(caller, text)
-    if len(found) > 1:
+    if len(found) > 1 and found[1].sure:
         raise SeveralSecrets
-    [(story, parts)] = found.items()
-    whole = await lookup.gather(caller, story, parts, text)
+    story, whole = found[0].story, await lookup.gather(caller, found[0], text)
     if story.locked:
         await caller.conversation.put(Step(awaits="passphrase", text=whole, series=story.series))
         return "needs_passphrase"
-    await requests.accept(caller, Reveal(text=whole, series=story.series, origin=origin))
+    others = tuple(match.story.series for match in found[1:4] if not match.story.locked)
+    await requests.accept(
+        caller, Reveal(text=whole, series=story.series, others=others, origin=origin)
+    )
     return "queued"
 
 
@@ -98,7 +100,7 @@ async def guess(caller: Caller, step: Step, passphrase: str, discard: Sequence[i
     """
     await requests.pace(caller, step.text)
     readable = step.series and step.series in {
-        s.series for s in await lookup.find(caller, step.text)
+        m.story.series for m in await lookup.find(caller, step.text)
     }
     label, name = caller.deployment.keyring.alias("guess", caller.user_id), f"guess {caller.id}"
     limit = caller.deployment.settings.passphrase_attempts
@@ -125,20 +127,19 @@ async def add_part(caller: Caller, step: Step, part: str) -> None:
 
 def read(deployment: Deployment, model: Model, work: Reveal, progress: Progress) -> Outcome:
     """The model's part. It runs in a thread of its own."""
+    keyring, text = deployment.keyring, work.text
     if work.series is None:
-        secret = stega_core.reveal_with_passphrase(
-            model, work.passphrase or "", work.text, progress=progress
+        opened = stega_core.open_with_passphrase(
+            model, work.passphrase or "", text, progress=progress
         )
-        return Outcome(secret=secret)
-    story = asyncio.run(deployment.database.call(stories.get, work.series))
-    if story is None or story.ended:
-        return Outcome()  # Its delivery is refused, with the same answer as for any other text.
-    rows = _rows(deployment.keyring, [story], lambda: work.passphrase)
-    return Outcome(
-        secret=stega_core.reveal(
-            model, deployment.keyring.keys, work.text, rows, progress=progress
-        ).secret
-    )
+    else:
+        get = partial(deployment.database.call, stories.get)
+        found = [asyncio.run(get(series)) for series in (work.series, *work.others)]
+        if not (living := [story for story in found if story and not story.ended]):
+            return Outcome()  # Its delivery is refused, with the same answer as for any other text.
+        rows = _rows(keyring, living, lambda: work.passphrase)
+        opened = stega_core.reveal(model, keyring.keys, text, rows, progress=progress)
+    return Outcome(series=opened.series, secret=opened.secret, mended=opened.mended)
 
 
 def _rows(
@@ -163,7 +164,7 @@ async def deliver(
     send: Callable[[Handover], Awaitable[int]],
 ) -> Delivered | NoSecret | Failure:
     """`send` gives the id of the message that holds the secret. Access is decided here."""
-    series, remarks = work.series, []
+    series, remarks = outcome.series or work.series, ["mended"] * outcome.mended
     if work.origin:
         caller = replace(caller, here=work.origin.chat_id)
     try:
@@ -247,8 +248,8 @@ def at_once(
     model: Callable[[], Model],
     passphrase: Callable[[], str],
     write: Callable[[bytes], object],
-) -> None:
-    """For the operator, with no queue. The model and the passphrase are asked for if needed."""
+) -> bool:
+    """For the operator, with no queue. It says whether the copy had to be mended."""
     caller, keyring = Caller(Instance(deployment), OPERATOR), deployment.keyring
 
     async def hand_over(series: bytes, secret: bytes) -> None:
@@ -259,9 +260,10 @@ def at_once(
     with patience(0):
         if not (found := asyncio.run(lookup.find(caller, text))):
             raise MissingKey if deployment.lacking_keys() else NoStory
-        rows = _rows(keyring, found, passphrase)
+        rows = _rows(keyring, [match.story for match in found], passphrase)
         opened = stega_core.reveal(model(), keyring.keys, text, rows)
         try:
             asyncio.run(hand_over(opened.series, opened.secret))
         except _Denied:
             raise NoStory from None
+    return opened.mended

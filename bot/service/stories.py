@@ -11,9 +11,10 @@ from bot.service import passphrase_lock, post, requests
 from bot.service.caller import Caller
 from bot.storage import deletions, people, stories
 from bot.storage.requests import is_rewriting
-from bot.values import Preferences, StoredStory
+from bot.values import Preferences, StoredStory, Style
 from bot.values.conversation import Panel, StorySecret, StoryTexts
 from bot.values.work import Hide
+from stega_core import check_request
 
 
 @dataclass(frozen=True)
@@ -76,14 +77,21 @@ async def name_readers(caller: Caller, series: bytes | None, names: Mapping[int,
 
 async def set_style(caller: Caller, series: bytes | None, **changes: object) -> None:
     """For a story, that means writing another."""
+    version = caller.deployment.settings.format
+    check_request(b"any", version=version, **Style().model_copy(update=changes).options())
     if series is None:
         return await _set_defaults(caller, "style", changes)
     found = await own(caller, series)
     if (kept := found.secret) is None:
         raise Refused("no_source")
-    style, terms = kept.style.model_copy(update=changes), found.story.terms
+    style, terms = kept.style.model_copy(update=changes).within(version), found.story.terms
     work = Hide(
-        secret=kept.secret, style=style, terms=terms, passphrase=kept.passphrase, series=series
+        secret=kept.secret,
+        style=style,
+        version=version,
+        terms=terms,
+        passphrase=kept.passphrase,
+        series=series,
     )
     await requests.accept(caller, work)
 

@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import SettingsError
 from bot.settings.env_file import misread
-from stega_core import BACKENDS, DEFAULT_MODEL, Model, load_model
+from stega_core import BACKENDS, DEFAULT_MODEL, FORMAT_VERSION, Model, load_model
 
 ENV_FILE = Path(".env")
 TELEGRAM_API = "https://api.telegram.org"
@@ -63,6 +63,7 @@ class Settings(BaseSettings):
     passphrase: SecretStr | None = None
 
     model: str = DEFAULT_MODEL
+    format: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
     cache_dir: Path | None = None
     backend: str = "auto"
     threads: Annotated[int, Field(ge=1, le=64)] | None = None

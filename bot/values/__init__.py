@@ -1,7 +1,7 @@
 """What the layers pass to each other. A `Value` is stored as JSON, and never prints itself."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -47,8 +47,25 @@ class Terms(Value):
 
 
 class Style(Value):
+    """How a story is written."""
+
     prompt: str | None = None
     profile: str = "default"
+    kind: str = "story"
+    begin: str | None = None
+
+    def options(self) -> dict[str, Any]:
+        """As the library names them."""
+        return {
+            "prompt": self.prompt,
+            "profile": self.profile,
+            "style": self.kind,
+            "begin": self.begin,
+        }
+
+    def within(self, version: int) -> "Style":
+        """Without what format 1 can't write."""
+        return self if version > 1 else Style(prompt=self.prompt, profile=self.profile)
 
 
 class Preferences(Value):

@@ -18,16 +18,18 @@ class Step(Entry):
     """What the user's next message is for. It lapses soon, so as not to take an unrelated one."""
 
     stored_as, seconds = "step {bot}.", 900
-    awaits: Literal["secret", "prompt", "lock", "readers", "passphrase", "parts", "approval"]
+    awaits: Literal[
+        "secret", "prompt", "begin", "lock", "readers", "passphrase", "parts", "approval"
+    ]
     series: bytes | None = None
-    """The story that it concerns. For a prompt or readers, None means the user's defaults."""
+    """The story that it concerns. For a style or readers, None means the user's defaults."""
     place: Place | None = None
     text: str = ""
     passphrase: str | None = None
     dictation: Dictation | None = None
     retyping: bool = False
     message_id: int | None = None
-    """The message that shows the transcript."""
+    """A message that goes with the step, such as a transcript."""
     nonce: int = 0
     """Ties a picker or a button to this step, so that an older one does nothing."""
 

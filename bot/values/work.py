@@ -17,6 +17,7 @@ class Hide(_Asked):
     kind: Literal["hide"] = "hide"
     secret: bytes
     style: Style = Style()
+    version: int = 1
     terms: Terms = Terms()
     passphrase: str | None = None
     place: Place | None = None
@@ -34,6 +35,8 @@ class Reveal(_Asked):
     text: str
     series: bytes | None = None
     """None for a passphrase story, which has no row."""
+    others: tuple[bytes, ...] = ()
+    """Stories that start alike, any of which a damaged copy may be."""
     passphrase: str | None = None
     origin: Place | None = None
     """The group where it was asked for."""
@@ -88,6 +91,7 @@ class Outcome(Value):
     series: bytes = b""
     stories: tuple[str, ...] = ()
     secret: bytes = b""
+    mended: bool = False
     dictation: Dictation | None = None
     failure: Failure | None = None
 

@@ -23,6 +23,7 @@ FILES = ("document", "photo", "voice", "audio", "animation", "video")
 STEPS = {
     "secret": {},
     "prompt": {},
+    "begin": {},
     "lock": {"series": b"gone"},
     "readers": {"nonce": 100},
     "passphrase": {"text": "A text."},

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import select, update
 
 from bot.chat.ui import texts
+from bot.storage import stories
 from bot.storage.models import ConversationEntry as Entry
 from bot.storage.models import Job
 from tests.harness.chats import answer, choose, hide, is_story, post, refused, reveal, written
@@ -182,3 +183,20 @@ def test_a_story_is_read_and_not_taken_as_the_answer_to_a_forgotten_question(com
     alice.b.expect("Send the secret")
     choose(alice.a, panel, "Passphrase")
     assert reveal(alice.a, story) == reveal(alice.b, story) == "to be read"
+
+
+def test_a_style_and_first_words_are_chosen_in_the_settings_or_under_a_story(community):
+    alice = community.friend()
+    alice.a.send("/settings")
+    choose(alice.a, alice.a.expect("Your defaults"), "Style or first words", "My own first words")
+    alice.a.send("wait -- no :)", raw=True)
+    assert texts.STILL_HERE in alice.a.expect("a chat may rewrite").text
+    alice.a.send("Guess what, Mum")
+    alice.a.expect("First words: Guess what, Mum")
+    first, panel = hide(alice.a, "hi")
+    choose(alice.a, panel, "Style or first words", "diary")
+    second, _ = written(alice.a)
+    assert first.text.startswith("Guess what, Mum") and second.text.startswith("Guess what, Mum")
+    [story] = community.query(stories.by_author, alice.id, 0, 5)
+    assert story.rows[0].version == 2 and "diary" in story.rows[0].prompt
+    assert reveal(alice.b, second) == "hi"

@@ -1,5 +1,7 @@
 """A story is read wherever Telegram puts it, by those who may read it when its secret is sent."""
 
+import textwrap
+
 import pytest
 from sqlalchemy import func, select
 
@@ -116,3 +118,9 @@ def test_files_come_from_the_disk_of_a_self_hosted_server_or_the_cause_is_named(
         assert alice.a.save(received(alice.a)) == b"\xff"
     finally:
         sandbox.local_files = None
+
+
+def test_a_damaged_copy_is_mended_and_its_reader_is_told(community, posted):
+    bob = community.friend()
+    bob.a.send("\n".join(textwrap.wrap(posted.text.replace(" ", "\0"), 40)).replace("\0", " "))
+    assert received(bob.a).text == "ok" and bob.a.expect("I mended it")

@@ -109,7 +109,9 @@ def test_a_passphrase_guards_a_story_and_guesses_are_limited(community):
     story, panel = hide(alice.a, "guarded")
     choose(alice.a, panel, "Passphrase")
     typed = [alice.a.send("caf\xe9 noir")]
+    alice.a.expect(texts.EASILY_GUESSED)
     alice.a.expect("Passphrase: set")
+    assert not [m for m in alice.a.messages if "one that you may use" in m.text]
     mallory.b.forward(mallory.b.send(story.text))
     mallory.b.expect(texts.ASK_PASSPHRASE)
     for guess in "abcde":

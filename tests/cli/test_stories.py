@@ -1,5 +1,7 @@
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -29,7 +31,9 @@ def test_exact_bytes_go_through_stdin_and_files(stega):
 
 
 def test_a_passphrase_story_needs_no_database_and_no_key(stega):
-    story = stega("hide", "--passphrase", "--profile", "flc", stdin=b"hi", passphrase="é x").stdout
+    result = stega("hide", "--passphrase", "--profile", "flc", stdin=b"hi", passphrase="é x")
+    story = result.stdout
+    assert "easily guessed" in result.errors
     assert stega("reveal", "--passphrase", stdin=story, passphrase="e\u0301 x").stdout == b"hi"
     assert not stega("reveal", "--passphrase", stdin=story, passphrase="no", status=1).stdout
     assert "STEGA_PASSPHRASE" in stega("reveal", "--passphrase", stdin=story, status=2).errors
@@ -42,6 +46,8 @@ def test_a_passphrase_story_needs_no_database_and_no_key(stega):
         (["hide"], {"stdin": b""}, 1, "empty"),
         (["hide", "--profile", "best"], {}, 2, "no such profile"),
         (["hide", "--prompt", " "], {}, 2, "prompt is blank"),
+        (["hide", "--style", "poem"], {}, 2, "no such style"),
+        (["hide", "--format", "1", "--begin", "Hi"], {}, 2, "Use format 2"),
         (["hide", "hunter2"], {}, 2, "No such file"),
         (["hide", "it", "is", "hunter2"], {}, 2, "never an argument"),
         (["hide"], {"master_key": "hunter2"}, 2, "STEGA_MASTER_KEY"),
@@ -78,3 +84,25 @@ def test_help_and_a_warm_hide_import_no_torch(stega, model, paths):
 def test_keygen_prints_a_key_and_nothing_else(stega):
     first, second = (stega("keygen").stdout.decode() for _ in range(2))
     assert first == f"{MasterKey.parse(first).encode()}\n" != second
+
+
+def test_a_style_first_words_and_a_generated_passphrase_survive_a_careless_copy(stega):
+    phrase = stega("keygen", "--passphrase").stdout.decode().strip()
+    options = ["--passphrase", "--style", "review", "--begin", "Five stars from me."]
+    result = stega("hide", *options, stdin=b"hi", passphrase=phrase)
+    assert result.stdout.startswith(b"Five stars from me.") and "guessed" not in result.errors
+    broken = b"\n".join(result.stdout[at : at + 40] for at in range(0, len(result.stdout), 40))
+    result = stega(
+        "reveal", "--passphrase", stdin=b"Ann, [10:31]\n" + broken, passphrase=phrase.capitalize()
+    )
+    assert result.stdout == b"hi" and "mended" in result.errors
+
+
+def test_format_1_is_written_on_request_and_a_decoy_needs_no_database(stega):
+    assert len(stega("story", "--style", "diary").stdout.split()) > 15
+    assert list(stega.folder.iterdir()) == []
+    stega("hide", "--format", "1", stdin=b"x")
+    story = stega("hide", stdin=b"x", format=1).stdout
+    with closing(sqlite3.connect(stega.folder / "stega.db")) as database:
+        assert database.execute("SELECT version FROM parts").fetchall() == [(1,), (1,)]
+    assert stega("reveal", stdin=story).stdout == b"x"

@@ -3,6 +3,9 @@
 import itertools
 import re
 
+from bot.chat.ui import texts
+from bot.sandbox import Bot
+
 NOTHING = "No secret for you"
 _numbers = itertools.count(1)
 
@@ -61,8 +64,14 @@ def written(window, **options):
     return next(m for m in reversed(window.messages) if m.id < panel.id and is_story(m)), panel
 
 
+_OWN_WORDS = [words for words in vars(texts).values() if isinstance(words, str) and len(words) > 15]
+_OWN_WORDS += ["/hide", "/cancel", "Readers:", "Your secret is", "database", "can't read it"]
+
+
 def is_story(message):
-    return len(message.text) > 150 and "\n\n" in message.text and not message.markup
+    """A bot's long message, with none of its own wording."""
+    plain = isinstance(message.sender, Bot) and not (message.markup or message.spoiler)
+    return plain and len(message.text) > 70 and not any(w in message.text for w in _OWN_WORDS)
 
 
 def hide(window, secret):

@@ -1,11 +1,16 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
+from sqlalchemy import update
 
 from bot.chat.ui import texts
 from bot.errors import NotSent
 from bot.jobs.runner import Attempt
 from bot.service import model_work, reveal, stories
+from bot.storage.models import Part
+from bot.storage.stories import add
+from bot.values import Terms
 from bot.values.work import Failure
 from stega_core.errors import MissingParts, StoryChanged
 
@@ -73,3 +78,14 @@ def test_a_cancelled_reveal_stops_the_model(service):
     attempt = Attempt(service.last.id, 1, cancelled=True)
     asyncio.run(model_work.perform(service.deployment, service.model, attempt))
     assert service.pending().outcome is None
+
+
+def test_a_damaged_copy_is_told_from_a_newer_story_with_the_same_first_words(service):
+    series, text = service.story()
+    twin = replace(service.written[1][0], series=b"twin", spare_digest=b"other words")
+    service.deployment.database.run(add, [twin], service.author, Terms(), False)
+    service.deployment.database.run(
+        lambda session: session.execute(update(Part).values(spare_digest=b"damaged"))
+    )
+    request = worked(service, service.member, text)
+    assert request.outcome.series == series and service.deliver(request)[1] == [b"kept"]

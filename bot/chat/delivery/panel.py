@@ -12,13 +12,18 @@ async def draw(turn: Turn, series: bytes | None = None) -> None:
         await draw_story(turn, await stories.own(turn, series))
     else:
         chosen, names = await stories.defaults(turn)
-        await turn.show(texts.settings(chosen, names), keyboards.settings(chosen.terms))
+        await turn.show(
+            texts.settings(chosen, names),
+            keyboards.settings(chosen.terms, turn.deployment.settings.format),
+        )
 
 
 async def draw_story(turn: Turn, found: stories.OpenStory, remarks: Iterable[str] = ()) -> None:
     story, panel = found.story, found.panel
     places = panel.places if found.texts else ()
-    buttons = keyboards.panel(story, places, rewritable=found.secret is not None)
+    buttons = keyboards.panel(
+        story, places, rewritable=found.secret is not None, version=turn.deployment.settings.format
+    )
     shown = await turn.show(texts.panel(story, found.readers, remarks), buttons)
     if shown != panel.panel_id:
         await turn.conversation.amend(panel, story.series, panel_id=shown)

@@ -12,7 +12,6 @@ from bot.errors import NotSent
 from bot.service import post, stories
 from bot.service.requests import Pending
 from bot.values.work import Post
-from stega_core.story.paste import fold
 
 
 def _stop() -> NoReturn:
@@ -27,7 +26,7 @@ async def deliver(turn: Turn, request: Pending, work: Post) -> None:
             )
         except TelegramError:
             raise NotSent from None
-        return message.message_id, fold(message.text or "") != fold(text)
+        return message.message_id, (message.text or "").split() != text.split()
 
     if result := await post.deliver(turn, request, work, send):
         report = texts.posted(result, work.place.title)

@@ -8,7 +8,6 @@ from bot.chat.ui import texts
 from bot.service import hide, stories
 from bot.service.requests import Pending
 from bot.values.work import Hide, Outcome
-from stega_core.story.paste import fold
 
 
 async def deliver(turn: Turn, request: Pending, work: Hide, outcome: Outcome) -> None:
@@ -19,7 +18,7 @@ async def deliver(turn: Turn, request: Pending, work: Hide, outcome: Outcome) ->
         request.sent.append(message.message_id)
         if not await request.note():
             return
-        remarks += [texts.ALTERED] * (fold(message.text or "") != fold(text))
+        remarks += [texts.ALTERED] * ((message.text or "").split() != text.split())
     if earlier := await hide.delivered(turn, work, outcome, request.sent):
         await turn.discard(*earlier.message_ids, earlier.panel_id)
     remarks += [texts.REPLACED] * bool(work.series)

@@ -1,6 +1,8 @@
 """Taps on a story's buttons, and on those of /settings."""
 
 import secrets
+from collections.abc import Collection
+from typing import Literal
 
 from telegram import ReplyKeyboardRemove, UsersShared
 
@@ -11,8 +13,7 @@ from bot.chat.ui import keyboards, texts
 from bot.errors import Stale
 from bot.service import stories
 from bot.values.conversation import Step
-from stega_core import PROFILES
-from stega_core.limits import clean_prompt
+from stega_core import generate_passphrase, is_easily_guessed
 
 
 def story_in(target: str) -> bytes:
@@ -93,8 +94,10 @@ async def lock(turn: Turn, target: str) -> str | None:
     story = (await stories.own(turn, story_in(target))).story
     if story.locked:
         return texts.ALREADY_LOCKED
-    await turn.conversation.put(Step(awaits="lock", series=story.series))
-    await turn.say(texts.ASK_LOCK)
+    await turn.conversation.put(step := Step(awaits="lock", series=story.series))
+    asked = await turn.say(texts.ask_lock(generate_passphrase()))
+    await turn.deleter.later(turn.user_id, asked.message_id, Step.seconds)  # It shows a passphrase.
+    await turn.conversation.amend(step, message_id=asked.message_id)
     return None
 
 
@@ -104,7 +107,9 @@ async def receive_lock(turn: Turn, incoming: Incoming, step: Step) -> None:
     finally:
         await turn.discard(*incoming.ids)
     await turn.conversation.drop(Step)
-    await turn.say(texts.LOCKED if locked else texts.ALREADY_LOCKED)
+    await turn.discard(step.message_id)
+    answer = " ".join([texts.LOCKED] + [texts.EASILY_GUESSED] * is_easily_guessed(incoming.text))
+    await turn.say(answer if locked else texts.ALREADY_LOCKED)
     await draw(turn, step.series)
 
 
@@ -114,19 +119,19 @@ async def set_style(turn: Turn, target: str, /, **changes: object) -> None:
         await draw(turn)
 
 
-async def profile(turn: Turn, target: str, name: str) -> None:
-    if name not in PROFILES:
+async def choose(field: str, known: Collection[str], turn: Turn, target: str, name: str) -> None:
+    if name not in known:
         raise Stale
-    await set_style(turn, target, profile=name)
+    await set_style(turn, target, **{field: name})
 
 
-async def prompt(turn: Turn, target: str) -> None:
-    await turn.conversation.put(Step(awaits="prompt", series=await _series(turn, target)))
-    await turn.say(texts.ASK_PROMPT)
+async def ask_words(field: Literal["prompt", "begin"], turn: Turn, target: str) -> None:
+    await turn.conversation.put(Step(awaits=field, series=await _series(turn, target)))
+    await turn.say(texts.ASK_PROMPT if field == "prompt" else texts.ASK_BEGIN)
 
 
-async def receive_prompt(turn: Turn, incoming: Incoming, step: Step) -> None:
+async def receive_words(turn: Turn, incoming: Incoming, step: Step) -> None:
     target = step.series.hex() if step.series else keyboards.DEFAULTS
-    await set_style(turn, target, prompt=clean_prompt(incoming.text))
+    await set_style(turn, target, **{step.awaits: " ".join(incoming.text.split())})
     await turn.conversation.drop(Step)
     await turn.discard(*incoming.ids)

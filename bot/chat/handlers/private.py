@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from telegram import ReplyKeyboardRemove
 
@@ -14,6 +15,7 @@ from bot.errors import Stale
 from bot.service import lookup, requests
 from bot.service.admin import INVITATION_PREFIX
 from bot.values.conversation import Step
+from stega_core import PROFILES, STYLES
 
 _COMMANDS: dict[str, Callable[[Turn, Incoming], Awaitable[object]]] = {
     "start": lambda turn, _: turn.say(texts.HELP),
@@ -30,7 +32,8 @@ _COMMANDS: dict[str, Callable[[Turn, Incoming], Awaitable[object]]] = {
 _ANSWERS: dict[str, Callable[[Turn, Incoming, Step], Awaitable[None]]] = {
     "secret": hide.receive,
     "approval": dictation.receive,
-    "prompt": panel.receive_prompt,
+    "prompt": panel.receive_words,
+    "begin": panel.receive_words,
     "lock": panel.receive_lock,
     "readers": panel.receive_readers,
     "passphrase": reveal.receive_passphrase,
@@ -42,9 +45,12 @@ _TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
     "another": panel.set_style,
     "menu": panel.menu,
     "back": panel.back,
-    "prompt": panel.prompt,
+    "prompt": partial(panel.ask_words, "prompt"),
+    "begin": partial(panel.ask_words, "begin"),
+    "anybegin": lambda turn, target: panel.set_style(turn, target, begin=None),
     "anyprompt": lambda turn, target: panel.set_style(turn, target, prompt=None),
-    "profile": panel.profile,
+    "profile": partial(panel.choose, "profile", PROFILES),
+    "kind": partial(panel.choose, "kind", STYLES),
     "anyone": lambda turn, target: panel.set_terms(turn, target, readers=None),
     "named": panel.named,
     "expiry": panel.expiry,
@@ -70,7 +76,7 @@ _TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
 _FOR_ANYONE = ("forget", "keep")
 """Someone who has lost their admission can still erase what is stored about them."""
 
-_NEEDS_TEXT = ("prompt", "lock", "passphrase")
+_NEEDS_TEXT = ("prompt", "begin", "lock", "passphrase")
 
 
 def is_harmless(incoming: Incoming) -> bool:

@@ -13,7 +13,7 @@ from telegram import (
 
 from bot.chat.ui import texts
 from bot.values import Dictation, Place, StoredStory, Terms
-from stega_core import PROFILES
+from stega_core import PROFILES, STYLES
 
 Line = Sequence[InlineKeyboardButton]
 
@@ -51,24 +51,28 @@ def _terms(target: str, terms: Terms) -> list[Line]:
     ]
 
 
-def panel(story: StoredStory, places: Sequence[Place], *, rewritable: bool) -> InlineKeyboardMarkup:
+def _styles(target: str, version: int) -> list[InlineKeyboardButton]:
+    kind = [button("Style or first words", "menu", target, "kind")] * (version > 1)
+    return [button("Prompt or profile", "menu", target, "style"), *kind]
+
+
+def panel(
+    story: StoredStory, places: Sequence[Place], *, rewritable: bool, version: int
+) -> InlineKeyboardMarkup:
     target = story.series.hex()
     posts = [[button(f"Post to {p.title}", "post", target, n)] for n, p in enumerate(places)]
-    rewrites = [
-        button("Write another", "another", target),
-        button("Prompt or profile", "menu", target, "style"),
-    ]
     lock = [] if story.locked else [button("Passphrase", "lock", target)]
     return rows(
         *posts[:80],  # Telegram takes 100 buttons.
-        rewrites if rewritable else [],
+        [button("Write another", "another", target)] * rewritable,
+        _styles(target, version) * rewritable,
         *_terms(target, story.terms),
         [*lock, button("Done", "done", target)],
     )
 
 
-def settings(terms: Terms) -> InlineKeyboardMarkup:
-    return rows([button("Prompt or profile", "menu", DEFAULTS, "style")], *_terms(DEFAULTS, terms))
+def settings(terms: Terms, version: int) -> InlineKeyboardMarkup:
+    return rows(_styles(DEFAULTS, version), *_terms(DEFAULTS, terms))
 
 
 def menu(target: str, name: str) -> InlineKeyboardMarkup:
@@ -77,6 +81,11 @@ def menu(target: str, name: str) -> InlineKeyboardMarkup:
             button("My own prompt", "prompt", target),
             button("Any prompt", "anyprompt", target),
             *(button(f"{n}: {p.summary}", "profile", target, n) for n, p in PROFILES.items()),
+        ],
+        "kind": [
+            *(button(f"{n}: {style.summary}", "kind", target, n) for n, style in STYLES.items()),
+            button("My own first words", "begin", target),
+            button("Any first words", "anybegin", target),
         ],
         "readers": [button("The group", "anyone", target), button("Named people", "named", target)],
         "expiry": [button(label, "expiry", target, s) for s, label in texts.LIFETIMES.items()],

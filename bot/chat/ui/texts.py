@@ -76,7 +76,8 @@ REWRITTEN = (
 ALTERED = "Telegram changed this story on the way, so it may not open. Write another."
 
 ASK_PROMPT = "What should the story be about? Send a line, or /cancel."
-ASK_LOCK = "Send a passphrase for this story. I will delete your message. Or /cancel."
+ASK_BEGIN = "Send the words that the text should start with, or /cancel. Everyone will see them."
+EASILY_GUESSED = "It is easily guessed, though: several random words are safer."
 ASK_READERS = "Use the button below to choose up to 10 people, or /cancel."
 SAVED = "Saved."
 LOCKED = "The passphrase is set. Give it to your readers some other way."
@@ -87,6 +88,7 @@ ALREADY_POSTED = "It is posted there already."
 NOT_IN_GROUP = "I can post only to an admitted group that you are in."
 CHOOSE = {
     "style": "How should the story be written?",
+    "kind": "What kind of text should it be?",
     "readers": "Who may read it?",
     "expiry": "When should it stop opening?",
 }
@@ -157,6 +159,7 @@ _CODES = {
     "maybe_posted": (
         "I can't tell whether the story reached {title}. Look there, and tap again if not."
     ),
+    "mended": "The copy was damaged, and I mended it. The secret is exact.",
     "no_copy": NO_COPY,
     "no_source": "I no longer have the secret. Send /hide to write another.",
     "not_in_group": NOT_IN_GROUP,
@@ -208,6 +211,13 @@ def status(kind: str, standing: Standing) -> str:
     if standing.progress is None:
         return f"Waiting: number {standing.place} in the queue."
     return f"{_DOING[kind]}… {standing.progress:.0%}" if kind == "hide" else f"{_DOING[kind]}…"
+
+
+def ask_lock(example: str) -> str:
+    return (
+        "Send a passphrase for this story. I will delete your message. Or /cancel.\n"
+        "A good one is long and random, so here is one that you may use: " + example
+    )
 
 
 def too_large(limit: int) -> str:
@@ -267,7 +277,11 @@ def settings(chosen: Preferences, names: Mapping[int, str]) -> str:
         f"Profile: {chosen.style.profile}",
         f"Prompt: {chosen.style.prompt or 'a new one each time'}",
     ]
-    return "\n".join(["Your defaults", *style, *_terms(chosen.terms, names, "the group")])
+    manner = [
+        f"Style: {chosen.style.kind}",
+        f"First words: {chosen.style.begin or 'new ones each time'}",
+    ]
+    return "\n".join(["Your defaults", *manner, *style, *_terms(chosen.terms, names, "the group")])
 
 
 def _terms(terms: Terms, names: Mapping[int, str], anyone: str) -> list[str]:
@@ -294,7 +308,7 @@ def story_entry(number: int, story: StoredStory, names: Mapping[int, str]) -> st
     readers = _some([names[reader] for reader in story.read_by], 12)
     lines = [
         f"{number}. {_when(story.created_at)}",
-        *(row.prompt[:120] for row in story.rows[:1]),
+        *(row.topic[:120] for row in story.rows[:1]),
         f"{_ENDINGS.get(story.ended or '', state)}. Read by {readers or 'nobody'}.",
     ]
     return "\n".join(lines)
