@@ -1,16 +1,22 @@
-"""Stories that carry nothing. Each is a real hide, so no second way of writing can drift."""
+"""Stories that carry nothing, and carriers of the same size. Each is a real hide."""
 
+from collections.abc import Sequence
 from random import SystemRandom
 
-from stega_core.hiding import hide
+from stega_core.hiding import Instalment, Story, hide, write_stories
 from stega_core.keys import MasterKey
 from stega_core.limits import FORMAT_VERSION
 from stega_core.model import Model
-from stega_core.parts import Progress
+from stega_core.parts import Meter, Progress
+from stega_core.request import request_for
+from stega_core.rows import Row
+from stega_core.versions import FORMATS
 
 _LOG_SIZE, _SPREAD = 2.55, 0.3
 """Everyday secrets' packed sizes are about log-normal, around 13 bytes."""
 _SIZES = range(3, 49)
+_WHOLE_BYTES, _PART_BYTES = 26, 15
+"""Few decoys are larger than the first, so a larger secret goes in parts of a usual size."""
 
 
 def cover_story(
@@ -37,3 +43,32 @@ def cover_story(
         progress=progress,
     )
     return story.text
+
+
+def _parts_for(size: int) -> int:
+    return 1 if size <= _WHOLE_BYTES else -(-size // _PART_BYTES)
+
+
+def carriers_for(rows: Sequence[Row]) -> int:
+    """How many carriers it takes for the secret that `hide` gave these rows."""
+    return _parts_for(sum(r.bit_length // 8 - FORMATS[r.version].envelope.tag_bytes for r in rows))
+
+
+def carrier(
+    model: Model,
+    key: MasterKey,
+    secret: bytes,
+    series: bytes,
+    part: int,
+    *,
+    prompt: str | None = None,
+    version: int = FORMAT_VERSION,
+    progress: Progress | None = None,
+) -> Story:
+    """One part of a secret, counted from 1, in a story that is sized and styled as a decoy is.
+
+    Give each part the same 16 random bytes as `series`. Its row says how many there are.
+    """
+    request = request_for(secret, prompt, "default", "story", None, version)
+    only = Instalment(series, part - 1, _parts_for)
+    return write_stories(SystemRandom(), model, key, request, Meter(progress), only)[0]

@@ -1,5 +1,6 @@
 """Writes the stories of a secret whose reader has the master key and the rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from random import Random, SystemRandom
 
@@ -25,6 +26,16 @@ class Story:
     row: Row
 
 
+@dataclass(frozen=True)
+class Instalment:
+    """One story of a secret whose stories are written at different times."""
+
+    series: bytes
+    index: int
+    parts_for: Callable[[int], int]
+    """From a packed secret's size, the number of its parts."""
+
+
 def hide(
     model: Model,
     key: MasterKey,
@@ -42,7 +53,7 @@ def hide(
     Store the rows before sending the texts: without its row a story holds nothing.
     """
     request = request_for(secret, prompt, profile, style, begin, version)
-    return _hide(SystemRandom(), model, key, request, Meter(progress))
+    return write_stories(SystemRandom(), model, key, request, Meter(progress))
 
 
 def hide_with(
@@ -60,13 +71,20 @@ def hide_with(
 ) -> list[Story]:
     """For experiments that must repeat. A seeded `rng` makes the salts guessable."""
     request = request_for(secret, prompt, profile, style, begin, version)
-    return _hide(rng, model, key, request, Meter(progress))
+    return write_stories(rng, model, key, request, Meter(progress))
 
 
-def _hide(rng: Random, model: Model, key: MasterKey, request: Request, meter: Meter) -> list[Story]:
+def write_stories(
+    rng: Random,
+    model: Model,
+    key: MasterKey,
+    request: Request,
+    meter: Meter,
+    only: Instalment | None = None,
+) -> list[Story]:
     form, profile = request.form, request.profile
-    pieces = packed_parts(model, request, meter)
-    series = rng.randbytes(16)
+    pieces = packed_parts(model, request, meter, only.parts_for if only else None)
+    series = only.series if only else rng.randbytes(16)
 
     def write(part: int) -> Job[Story]:
         own = request.begin_of(part)
@@ -97,7 +115,9 @@ def _hide(rng: Random, model: Model, key: MasterKey, request: Request, meter: Me
         story_key = key.derive("story", salt=row.salt, size=SIV_KEY_BYTES)
         embedder = Embedder(profile.coder, form.envelope.seal(story_key, piece, row.context()), rng)
         meter.watch(part, embedder)
-        written = yield from writer.story(embedder, request.style, spare=len(pieces) > 1)
+        written = yield from writer.story(
+            embedder, request.style, spare=len(pieces) > 1 and not only
+        )
         text = laid_out(form, own, written.line)
         phrases = form.phrases.pair(written.line, opening)
         length = written.lead + written.chosen
@@ -109,4 +129,4 @@ def _hide(rng: Random, model: Model, key: MasterKey, request: Request, meter: Me
         first, spare = (phrase_digest(key, form)(phrase) for phrase in phrases)
         return Story(text, replace(row, digest=first, spare_digest=spare))
 
-    return write_parts(model, request, pieces, meter, write)
+    return write_parts(model, request, pieces, meter, write, only.index if only else None)

@@ -56,12 +56,15 @@ class Meter:
             self._report(1.0)
 
 
-def packed_parts(model: Model, request: Request, meter: Meter) -> list[bytes]:
+def packed_parts(
+    model: Model, request: Request, meter: Meter, parts_for: Callable[[int], int] | None = None
+) -> list[bytes]:
     """The packed secret in even pieces, each small enough for one story."""
     meter.tick()
     job = pack(model, request.secret, request.form.padded_size, meter.tick)
     [packed] = model.engine.run([job], long=len(request.secret) > _LONG_SECRET)
-    meter.parts = count = -(-len(packed) // request.profile.part_bytes)
+    fewest = -(-len(packed) // request.profile.part_bytes)
+    meter.parts = count = parts_for(len(packed)) if parts_for else fewest
     cuts = [len(packed) * index // count for index in range(count + 1)]
     return [packed[start:end] for start, end in pairwise(cuts)]
 
@@ -96,8 +99,10 @@ def write_parts(
     pieces: Sequence[bytes],
     meter: Meter,
     write: Callable[[int], Job[T]],
+    only: int | None = None,
 ) -> list[T]:
     """Calls `write` for each part that still lacks a story, until none does."""
+    wanted = range(len(pieces)) if only is None else [only]
 
     def check_unpacking() -> Job[None]:
         """It runs beside the writing, in the same passes."""
@@ -105,14 +110,14 @@ def write_parts(
             raise WritingFailed(cause="packing")
 
     stories: dict[int, T] = {}
-    checks, long = [check_unpacking()], sum(map(len, pieces)) > _LONG_PACKED
+    checks, long = [check_unpacking()], sum(len(pieces[part]) for part in wanted) > _LONG_PACKED
     for _ in range(ATTEMPTS):
-        lacking = [part for part in range(len(pieces)) if part not in stories]
+        lacking = [part for part in wanted if part not in stories]
         jobs: list[Job[T | None]] = [*checks, *(attempt(write(part)) for part in lacking)]
         results = zip(lacking, model.engine.run(jobs, long=long)[len(checks) :], strict=True)
         stories |= {part: story for part, story in results if story is not None}
         checks.clear()
-        if len(stories) == len(pieces):
+        if len(stories) == len(wanted):
             meter.finish()
-            return [stories[part] for part in range(len(pieces))]
+            return [stories[part] for part in wanted]
     raise WritingFailed

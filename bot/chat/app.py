@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from telegram import BotCommandScopeAllGroupChats, BotCommandScopeAllPrivateChats
-from telegram.error import InvalidToken, TelegramError
+from telegram.error import InvalidToken
 
-from bot.chat import housekeeping
+from bot.chat import housekeeping, menus
 from bot.chat.inbox import Inbox
+from bot.chat.menus import CircleMenus
 from bot.chat.requests import RequestFollower
 from bot.chat.transport import connection
 from bot.chat.transport.api import FOREVER, Api
@@ -21,7 +21,6 @@ from bot.chat.transport.directory import Members
 from bot.chat.transport.polling import Poller
 from bot.chat.transport.webhook import Webhook
 from bot.chat.turn import Turn
-from bot.chat.ui import texts
 from bot.errors import SettingsError
 from bot.jobs.runner import Runner
 from bot.jobs.watcher import QueueWatcher
@@ -55,9 +54,16 @@ class _Bot:
         self._deleter, self._queue = Deleter(api), QueueWatcher(api.deployment.database)
         self._instance = Instance(api.deployment, api.bot.id, Members(api), self._deliver)
         patient = replace(self._instance, directory=Members(api, _DELIVERY_PATIENCE))
-        turn = partial(Turn, api=api, deleter=self._deleter)
-        self._follower = RequestFollower(partial(turn, patient), self._queue)
-        self._inbox = Inbox(self._instance, api, partial(turn, self._instance))
+        self._menus = CircleMenus(self._instance, api)
+        self._follower = RequestFollower(partial(self._turn, patient), self._queue)
+        self._inbox = Inbox(self._instance, api, partial(self._turn, self._instance))
+
+    def _turn(self, instance: Instance, user_id: int, *caller: Any) -> Turn:
+        self._menus.heard_from(user_id)
+        outsider = instance.deployment.settings.disguise and user_id not in self._menus.members
+        return Turn(
+            instance, user_id, *caller, api=self._api, deleter=self._deleter, outsider=outsider
+        )
 
     def _deliver(self, request_id: str, user_id: int) -> None:
         self._follower.start(request_id, user_id)
@@ -68,7 +74,7 @@ class _Bot:
         api, runner, stop = self._api, self._runner, self._stop
         chores: list[Coroutine[Any, Any, None]] = [
             self._queue.run(),
-            housekeeping.run(self._instance, self._follower.tasks, self._deleter, stop),
+            housekeeping.run(self._instance, self._follower, self._deleter, self._menus, stop),
             _check_groups(api),
             *([runner.run(api.bot.id, self._queue.refresh)] if runner else []),
         ]
@@ -105,10 +111,7 @@ async def _introduce(api: Api) -> None:
     except InvalidToken:
         raise SettingsError(connection.BAD_TOKEN) from None
     await chats.register(deployment, bot.username.lower(), bot.id)
-    private, group = list(texts.PRIVATE_COMMANDS.items()), list(texts.GROUP_COMMANDS.items())
-    with suppress(TelegramError):
-        await api.call(lambda: bot.set_my_commands(private, BotCommandScopeAllPrivateChats()))
-        await api.call(lambda: bot.set_my_commands(group, BotCommandScopeAllGroupChats()))
+    await menus.publish(api)
     if await admin.owner_name(deployment) is None:
         link = await admin.invite_owner(deployment, bot.username)
         print(f"Open this one-time link to become the bot's owner: {link}", flush=True)

@@ -1,22 +1,47 @@
-"""Work that the clock sets off: deleting messages, ending stories, and taking over requests."""
+"""Work that the clock sets off: deletions, expiry, menus, daily stories and lapsed requests."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
+from bot.chat.menus import CircleMenus
+from bot.chat.requests import RequestFollower
 from bot.chat.transport.deleter import Deleter
-from bot.runtime.tasks import Tasks
-from bot.service import chats, requests
+from bot.chat.ui import circle
+from bot.errors import Unreachable
+from bot.service import chats, requests, slots, waiting
 from bot.service.caller import Instance
 
 log = logging.getLogger(__name__)
 
 
-async def run(instance: Instance, active: Tasks, deleter: Deleter, stopping: asyncio.Event) -> None:
+async def run(
+    instance: Instance,
+    follower: RequestFollower,
+    deleter: Deleter,
+    menus: CircleMenus,
+    stopping: asyncio.Event,
+) -> None:
+    async def expire_waiting() -> None:
+        for author_id in await waiting.expire(instance):
+            with suppress(Unreachable):
+                await follower.new_turn(author_id, "").say(circle.EXPIRED)
+
+    async def fill_slots() -> None:
+        if instance.deployment.settings.disguise and not stopping.is_set():
+            await slots.fill(instance)
+
     await asyncio.gather(
-        _every(1, lambda: requests.hold(instance, list(map(str, active)), not stopping.is_set())),
+        _every(
+            1,
+            lambda: requests.hold(instance, list(map(str, follower.tasks)), not stopping.is_set()),
+        ),
         _every(1, deleter.start_due),
+        _every(2, menus.refresh),
+        _every(5, fill_slots),
         _every(5, lambda: chats.sweep(instance.deployment)),
+        _every(60, expire_waiting),
     )
 
 

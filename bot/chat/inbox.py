@@ -63,7 +63,12 @@ class Inbox:
         if not (
             update.callback_query
             or (private and (message or update.my_chat_member))
-            or (message and group.concerns_us(Incoming(message)))
+            or (
+                message
+                and group.concerns_us(
+                    Incoming(message), self._instance.deployment.settings.disguise
+                )
+            )
         ):
             return False
         (batch := Batch()).add(update)

@@ -13,7 +13,7 @@ from functools import partial
 from telegram.error import TelegramError
 
 from bot.chat import trouble
-from bot.chat.delivery import post, secret, story, transcript
+from bot.chat.delivery import post, secret, story, told_story, transcript
 from bot.chat.handlers import handoff
 from bot.chat.transport.api import FOREVER
 from bot.chat.turn import Turn
@@ -24,7 +24,7 @@ from bot.runtime.tasks import Tasks
 from bot.service import requests
 from bot.service.requests import Pending
 from bot.values.conversation import Handoff
-from bot.values.work import Dictate, Exposed, Hide, Post, Reveal, Work
+from bot.values.work import Dictate, Exposed, Hide, Post, Reveal, Tell, Work
 from stega_core import StegaError
 
 log = logging.getLogger(__name__)
@@ -37,19 +37,36 @@ _ALL_EDITS_SECONDS = 0.2
 class RequestFollower:
     def __init__(self, new_turn: Callable[[int, str], Turn], queue: QueueWatcher) -> None:
         self.tasks = Tasks()
-        self._new_turn, self._queue = new_turn, queue
+        self.new_turn, self._queue = new_turn, queue
         self._next_edit = 0.0
         self._foreign: set[str] = set()
 
     def start(self, request_id: str, user_id: int) -> None:
-        self.tasks.start(request_id, partial(self._follow, self._new_turn(user_id, request_id)))
+        self.tasks.start(request_id, partial(self._follow, self.new_turn(user_id, request_id)))
 
     async def _follow(self, turn: Turn) -> None:
-        async with trouble.telling(
-            turn.deployment, lambda cause: turn.say(texts.waiting_for(cause))
-        ):
-            if request := await requests.load(turn.deployment, turn.id):
+        request = None
+
+        async def tell(cause: str) -> None:
+            if not (turn.outsider or (request and request.kind == "story")):
+                await turn.say(texts.waiting_for(cause))
+
+        async with trouble.telling(turn.deployment, tell):
+            request = await requests.load(turn.deployment, turn.id)
+            if request and request.kind == "story":
+                await self._tell(turn, request)
+            elif request:
                 await self._run(turn, request)
+
+    async def _tell(self, turn: Turn, request: Pending) -> None:
+        """Whoever asked may be an outsider, so no failure is explained to them."""
+        try:
+            await self._deliver(turn, request, request.work)
+        except ForeignSeal:
+            return
+        except Exception:
+            log.exception("%s %.8s could not be delivered", request.kind, request.id)
+        await request.close()
 
     async def _run(self, turn: Turn, request: Pending) -> None:
         turn.tapped, work = request.status_message, None
@@ -74,7 +91,7 @@ class RequestFollower:
                 log.exception("%s %.8s could not be delivered", request.kind, request.id)
                 await turn.show(texts.FAILED)
         except Unreachable:
-            if isinstance(work, Hide):  # The story is still owed, when its author comes back.
+            if isinstance(work, Hide | Exposed):  # It is still owed, when its user comes back.
                 await request.note(held_until=None)
                 return
             if isinstance(work, Reveal):
@@ -84,6 +101,8 @@ class RequestFollower:
         await request.close()
 
     async def _deliver(self, turn: Turn, request: Pending, work: Work) -> None:
+        if isinstance(work, Tell):
+            return await told_story.deliver(turn, work, self._queue.follow(request.id))
         if isinstance(work, Post):
             return await post.deliver(turn, request, work)
         if isinstance(work, Exposed):

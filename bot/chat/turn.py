@@ -23,6 +23,8 @@ class Turn(Caller):
     """The message whose button was tapped."""
     in_view: set[int] = field(default_factory=set)
     """The user's messages that may hold a secret. A turn never ends with any left unmentioned."""
+    outsider: bool = False
+    """Whether the bot is disguised to this user, as far as is known."""
     deleted: set[int] = field(default_factory=set)
 
     async def send(
@@ -60,7 +62,7 @@ class Turn(Caller):
 
     async def answer(self, text: str, markup: Any = None) -> None:
         """The last word on a message, which says so if it is still there."""
-        warn = self.in_view and not self.here
+        warn = self.in_view and not (self.here or self.outsider)
         await self.say(f"{text} {texts.STILL_HERE}".strip() if warn else text, markup)
         if warn:
             self.in_view.clear()

@@ -17,13 +17,21 @@ def keygen(passphrase: bool) -> None:
 
 
 @click.command()
-def init() -> None:
+@click.option(
+    "--disguise/--no-disguise",
+    default=None,
+    help="Be a storyteller to all but a circle. It asks, by default.",
+)
+def init(disguise: bool | None) -> None:
     """Ask for the bot's token, check it, and write the settings.
 
     The token goes into .env in this folder, sealed under the master key. With no terminal it is
     read from stdin.
     """
+    from dotenv import set_key
+
     from bot.chat.transport.connection import identify
+    from bot.service.chats import suits_disguise
     from bot.service.deployment import open_deployment
     from bot.settings import ENV_FILE
     from bot.settings.token import checked, save_token
@@ -41,7 +49,23 @@ def init() -> None:
     deployment = open_deployment(settings)
     if mismatch := deployment.key_mismatch():
         terminal.tell(mismatch)
+    if disguise is None:
+        disguise = (
+            settings.disguise
+            if "disguise" in settings.model_fields_set
+            else suits_disguise(deployment)
+        )
+        if sys.stdin.isatty():
+            question = (
+                "Disguise the bot as a storyteller, to all but you and those whom you invite?"
+            )
+            disguise = click.confirm(question, default=disguise, err=True)
     save_token(token, deployment.keyring)
+    set_key(ENV_FILE, "STEGA_DISGUISE", str(disguise).lower(), quote_mode="never", encoding="utf-8")
+    if disguise:
+        terminal.tell(
+            "The disguise is on: a group's members get only stories, until you /invite them."
+        )
     terminal.tell(
         f"The token of @{account.username} is in {ENV_FILE.resolve()}, sealed.\n"
         "Back up the master key: no story opens without it. `stega doctor` says where it is.\n"

@@ -3,6 +3,7 @@
 import textwrap
 
 from bot.demo.stage import Stage
+from bot.sandbox import Message
 from stega_core import StegaError
 
 SECRET = "meet me at the old bridge at 9pm"
@@ -14,18 +15,27 @@ def _show(heading: str, text: str) -> None:
     print(f"{heading}\n{textwrap.indent(chr(10).join(lines), '    ')}\n", flush=True)
 
 
+def _ask_for_story(stage: Stage, name: str, topic: str) -> Message:
+    window = stage.people[name].chat(stage.group)
+    asked = window.send(f"/story@{stage.bots['a'].username} {topic}")
+    return window.expect(lambda message: message.reply_to is asked, timeout=_PATIENCE)
+
+
 def play(stage: Stage) -> None:
     alice = stage.people["alice"].chat(stage.bots["a"])
-    bob = stage.people["bob"].chat(stage.bots["b"])
+    bob, carol = (stage.people[name].chat(stage.bots["b"]) for name in ("bob", "carol"))
     _show("Alice, in private to bot A:", alice.send(f"/hide {SECRET}").text)
-    panel = alice.expect(button="Post to", timeout=_PATIENCE)
-    alice.tap(panel, f"Post to {stage.group.title}")
-    alice.expect("Posted")
-    [story] = stage.group.messages
-    _show(f"She taps a button, and all that {stage.group.title} sees is this:", story.text)
+    alice.tap(alice.expect(button="/story", timeout=_PATIENCE), "/story")
+    _show('She taps "Answer my next /story":', alice.expect(button="Withdraw").text)
+    story = _ask_for_story(stage, "alice", "a lighthouse")
+    _show(f"She asks for a story in {stage.group.title}, and all that it sees is this:", story.text)
+    decoy = _ask_for_story(stage, "carol", "a bakery")
+    _show("Carol, who is not in the circle, asks for one too. It carries nothing:", decoy.text)
+    carol.forward(story)
+    _show("Carol forwards Alice's story to bot B, and finds a storyteller:", carol.expect().text)
     bob.forward(story)
     secret = bob.expect(lambda message: message.spoiler, timeout=_PATIENCE).text
-    _show("Bob forwards it to bot B, another process, which answers in private:", secret)
+    _show("Bob, whom Alice invited, forwards it to bot B, which answers in private:", secret)
     if secret != SECRET:
         raise StegaError("The secret did not come back.")
     print("The secret came back exactly.")

@@ -39,6 +39,9 @@ def open_stage(settings: Settings) -> Iterator[Stage]:
         shared = {
             "data_dir": folder,
             "allowed_chats": group.id,
+            "disguise": True,
+            "story_seconds": 2,
+            "stories_per_hour": 100,
             "monitor_port": 0,
             "model": model.resolve() if model.is_dir() else settings.model,
             "cache_dir": settings.cache_dir and settings.cache_dir.resolve(),
@@ -54,5 +57,8 @@ def open_stage(settings: Settings) -> Iterator[Stage]:
         for process in processes:
             process.ready(600)
         link = re.findall(r"https://t\.me/\S+", processes[0].log)[0]
-        people["alice"].open_link(link).expect(button="Admit people")
+        (alice := people["alice"].open_link(link)).expect(button="Admit people")
+        alice.send("/invite")
+        people["bob"].open_link(alice.expect("works once").text.split()[-1]).expect("/invite")
+        alice.expect("has joined")
         yield Stage(sandbox, people, bots, group)

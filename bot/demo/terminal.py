@@ -13,7 +13,8 @@ from bot.sandbox import Bot, Message, Refused, Window
 T = TypeVar("T")
 
 _HELP = """\
-Alice owns the bots. Bob and Carol are in her group, Book Club. Dave is a stranger.
+Alice owns the bots, and has invited Bob into their circle. To Carol, who is in Book Club with them,
+and to Dave, a stranger, the bots are only storytellers.
 Type a message, or one of these:
 
   :3                       tap button 3
@@ -26,7 +27,8 @@ Type a message, or one of these:
   :block, :leave, :join    block or unblock this bot; leave or join the group
   :help, :quit
 
-Try:  /hide meet me at nine    then tap "Post to Book Club"    then  :as bob   :in b   :forward
+Try:  /hide meet me at nine    then tap "Answer my next /story"    then  :in group   /story a fox
+      then  :as bob   :in b   :forward    and the same  :as carol
 """
 
 

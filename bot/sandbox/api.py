@@ -103,6 +103,10 @@ class Request:
         caption = self.params.formatted("caption", "caption_entities", MAX_CAPTION)
         return self._send(content=caption, file=file)
 
+    def do_send_chat_action(self) -> bool:
+        self._topic(self._writable_chat())
+        return True
+
     def do_forward_message(self) -> Json:
         source = self._chat(self.params.number("from_chat_id"))
         message = source.find(self.params.number("message_id"))

@@ -34,10 +34,21 @@ class Access:
         return None in self._known.values()
 
     async def is_admitted(self) -> bool:
+        """With the disguise on, this is the circle, and no group puts anyone in it."""
+        if (word := await self._word()) is not None:
+            return word
+        return not self._settings.disguise and bool(await self.groups())
+
+    async def may_hear(self, chat_id: int | None) -> bool:
+        """A storyteller's story, in a group or in private."""
+        if (word := await self._word()) is False:
+            return False
+        return await self._is_in(chat_id) if chat_id else bool(word or await self.groups())
+
+    async def _word(self) -> bool | None:
         if self.user_id == OPERATOR or self.user_id in self._settings.allowed_users:
             return True
-        word = await self._database.call(people.admitted, self.user_id)
-        return bool(await self.groups()) if word is None else word
+        return await self._database.call(people.admitted, self.user_id)
 
     async def groups(self) -> list[int]:
         """The allowed groups that the user is in."""
@@ -46,10 +57,12 @@ class Access:
         found = [await self._database.call(groups.current_id, g) for g in await self._in(allowed)]
         return list(dict.fromkeys(found))
 
-    async def may_post(self, chat_id: int) -> bool:
+    async def _is_in(self, chat_id: int) -> bool:
         allowed = await self.groups()
-        current = await self._database.call(groups.current_id, chat_id)
-        return current in allowed and await self.is_admitted()
+        return await self._database.call(groups.current_id, chat_id) in allowed
+
+    async def may_post(self, chat_id: int) -> bool:
+        return await self._is_in(chat_id) and await self.is_admitted()
 
     async def may_read(self, story: StoredStory) -> bool:
         if story.ended:

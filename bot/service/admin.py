@@ -19,6 +19,8 @@ class Admissions:
     groups: Mapping[int, str]
     removed: Mapping[int, str]
     configured: list[str]
+    inviters: Mapping[int, str]
+    invitations: list[tuple[str, str]]
 
 
 async def invite_owner(deployment: Deployment, bot_name: str) -> str:
@@ -54,7 +56,15 @@ async def admissions(caller: Caller) -> Admissions:
         *[await title(chat_id) or str(chat_id) for chat_id in settings.allowed_chats],
     ]
     let_in, removed = [await caller.db.call(people.all_admitted, word) for word in (True, False)]
-    return Admissions(let_in, await caller.db.call(groups.admitted), removed, configured)
+    call = caller.db.call
+    return Admissions(
+        let_in,
+        await call(groups.admitted),
+        removed,
+        configured,
+        await call(people.inviters),
+        await call(people.invitations),
+    )
 
 
 async def set_admitted(caller: Caller, names: Mapping[int, str], admitted: bool) -> bool:

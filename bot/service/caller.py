@@ -59,6 +59,10 @@ class Caller:
         return self.instance.deployment
 
     @property
+    def disguised(self) -> bool:
+        return self.deployment.settings.disguise
+
+    @property
     def db(self) -> Database:
         return self.deployment.database
 

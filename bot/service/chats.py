@@ -25,6 +25,14 @@ async def claim(caller: Caller, *command: object) -> bool:
 async def register(deployment: Deployment, bot_name: str, bot_id: int) -> None:
     await deployment.database.call(signatures.renew, of_stories=False)
     await deployment.database.call(properties.put, f"bot {bot_name}", str(bot_id))
+    disguise = str(deployment.settings.disguise)
+    await deployment.database.call(properties.put, f"disguise of bot {bot_name}", disguise)
+
+
+def suits_disguise(deployment: Deployment) -> bool:
+    """Unless its bots have been running without one."""
+    known = deployment.database.run(properties.disguises)
+    return not known or any(known.values())
 
 
 async def is_registered(deployment: Deployment, bot_name: str) -> bool:

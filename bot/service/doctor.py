@@ -19,6 +19,10 @@ from bot.storage.database import Database
 from bot.values import BotAccount
 from stega_core import StegaError
 
+_GIVEAWAY = re.compile(
+    "secret|hide|hidden|reveal|passphrase|steg|cipher|crypt|covert", re.IGNORECASE
+)
+
 
 class Finding(NamedTuple):
     verdict: Literal["ok", "note", "FAIL"]
@@ -34,6 +38,7 @@ def examine(
         "settings": doctor.settings,
         "token": lambda: doctor.token(identify(settings, load_token(settings))),
         "database": doctor.database,
+        "disguise": doctor.disguise,
         "key": doctor.key,
         "model": doctor.model,
     }
@@ -53,6 +58,7 @@ class _Doctor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._database: Database | None = None  # Set once it is known to be sound.
+        self._account: BotAccount | None = None
 
     def settings(self) -> Iterator[Finding]:
         """Finds what would otherwise be ignored without a word. It never shows a value."""
@@ -76,6 +82,7 @@ class _Doctor:
             yield Finding("FAIL", "settings", "STEGA_ALLOWED_CHATS: a group's id starts with -.")
 
     def token(self, account: BotAccount) -> Iterator[Finding]:
+        self._account = account
         yield Finding("ok", "token", f"@{account.username}")
         if account.sees_all_group_messages:
             yield Finding("ok", "privacy mode", "off, so the bot sees every command in its groups")
@@ -102,6 +109,29 @@ class _Doctor:
         else:
             self._database = database
             yield Finding("ok", "database", f"{name}, at revision {revision}")
+
+    def disguise(self) -> Iterator[Finding]:
+        """Looks at the bot as an outsider does."""
+        ours, account = self._settings.disguise, self._account
+        others = self._database.run(properties.disguises) if self._database else {}
+        others.pop(account.username.lower() if account else "", None)
+        if differing := [f"@{name}" for name, theirs in others.items() if theirs != ours]:
+            advice = "Give every instance the same STEGA_DISGUISE."
+            yield Finding(
+                "FAIL" if ours else "note",
+                "disguise",
+                f"{', '.join(differing)} last ran with it {'off' if ours else 'on'}. {advice}",
+            )
+        if not (ours and account):
+            return
+        shown = [where for where, words in account.public.items() if _GIVEAWAY.search(words)]
+        for where in shown:
+            advice = "Change it with BotFather" if "name" in where else "Restart the bot"
+            yield Finding("FAIL", "disguise", f"The bot's {where} gives it away. {advice}.")
+        if not shown:
+            yield Finding(
+                "ok", "disguise", "its names, descriptions and public menus give nothing away"
+            )
 
     def key(self) -> Iterator[Finding]:
         path, given = key_file(self._settings), self._settings.secret("master_key")

@@ -22,7 +22,7 @@ from stega_core.parts import Progress
 
 async def ask(caller: Caller, origin: Place | None) -> Place | None:
     """Waits for the secret. It gives the place where its story will be posted, if any."""
-    place = await post.allowed(caller, origin)
+    place = await post.automatic(caller, origin)
     await caller.conversation.put(Step(awaits="secret", place=place))
     return place
 

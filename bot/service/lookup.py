@@ -48,7 +48,7 @@ async def find(caller: Caller, text: str) -> list[Match]:
 async def gather(caller: Caller, match: Match, text: str) -> str:
     """The text with the story's other parts from earlier messages, or else MissingParts."""
     story, parts = match.story, match.parts
-    count = len(story.rows)
+    count = story.rows[0].parts
     if len(parts) == count:
         return text
     earlier = await caller.conversation.get(StoryParts, story.series)

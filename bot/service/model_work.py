@@ -12,12 +12,12 @@ from bot.errors import GaveUp, WorkFailed
 from bot.jobs.runner import Attempt
 from bot.jobs.transcriber import transcribe
 from bot.runtime import monitoring
-from bot.service import hide, reveal
+from bot.service import cover, hide, reveal
 from bot.service.deployment import Deployment
 from bot.service.requests import MAX_STARTS, Pending, load, sealed_for
 from bot.storage import requests
 from bot.storage.models import Job
-from bot.values.work import Dictate, Failure, Hide, Outcome, Reveal, Work
+from bot.values.work import Dictate, Failure, Hide, Outcome, Reveal, Tell, Work
 from stega_core import Model, Row, StegaError
 
 log = logging.getLogger(__name__)
@@ -62,6 +62,8 @@ def _compute(
             return hide.write(deployment.keyring, model, work, attempt)
         case Reveal():
             return reveal.read(deployment, model, work, attempt), []
+        case Tell():
+            return cover.write(deployment, model, work, attempt)
         case Dictate():
             return transcribe(work, deployment.settings.whisper_model), []
     raise TypeError(work.kind)
@@ -78,3 +80,5 @@ def _finish(
     session.execute(delete(Job).filter_by(request_id=row.id))
     if rows and isinstance(request.work, Hide):
         hide.store(session, rows, row.user_id, request.work)
+    elif rows:
+        cover.store(session, rows[0])

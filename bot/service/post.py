@@ -49,6 +49,11 @@ async def allowed(caller: Caller, place: Place | None) -> Place | None:
     return place if place and await caller.access.may_post(place.chat_id) else None
 
 
+async def automatic(caller: Caller, origin: Place | None) -> Place | None:
+    """Where a story goes unasked. In disguise, one that follows no /story would stand out."""
+    return None if caller.disguised else await allowed(caller, origin)
+
+
 def _mark(caller: Caller, work: Post) -> str:
     place = work.place
     return caller.deployment.keyring.alias("posted", work.series, place.chat_id, place.topic_id)

@@ -9,12 +9,14 @@ from pydantic import ConfigDict, Field, TypeAdapter
 from sqlalchemy.orm import Session
 
 from bot.errors import Refused
+from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
 from bot.storage import deletions, marks, requests, updates
 from bot.storage.models import Job, Request
-from bot.values.work import Exposed, Hide, Outcome, Post, Reveal, Work
+from bot.values.work import Exposed, Hide, Outcome, Post, Reveal, Tell, Work
 
+_STORY_QUEUE = 20
 MAX_STARTS = 8
 """Work that has been cut off this often may be what kills the process."""
 
@@ -64,15 +66,19 @@ async def load(deployment: Deployment, request_id: str) -> Pending | None:
 
 async def accept(caller: Caller, work: Work, discard: Sequence[int] = ()) -> None:
     """`discard` are the user's private messages that held it. A repeated id does nothing."""
-    await caller.db.call(_record, caller, work.model_copy(update={"topic": caller.topic}), discard)
+    await caller.db.call(record, caller, work, discard)
     caller.instance.deliver(caller.id, caller.user_id)
 
 
-def _record(session: Session, caller: Caller, work: Work, discard: Sequence[int]) -> None:
+def record(session: Session, caller: Caller, work: Work, discard: Sequence[int] = ()) -> bool:
+    """False for a repeat."""
     if session.get(Request, caller.id) or marks.marked(session, caller.id):
-        return
+        return False
+    work = work.model_copy(update={"topic": caller.topic})
     instance, now, for_model = caller.instance, time.time(), not isinstance(work, Exposed | Post)
-    if for_model:
+    if isinstance(work, Tell):
+        _check_story_limits(session, caller)
+    elif for_model:
         _check_limits(session, caller)
     session.add(
         Request(
@@ -91,6 +97,21 @@ def _record(session: Session, caller: Caller, work: Work, discard: Sequence[int]
     session.add_all([Job(request_id=caller.id)] * for_model)
     deletions.schedule(session, instance.bot_id, caller.user_id, discard, seconds=2)
     updates.finish(session, {caller.id, *caller.updates})  # So no repeat makes a second request.
+    return True
+
+
+def _check_story_limits(session: Session, caller: Caller) -> None:
+    """They are the same in the circle and outside it, and use up nothing of any other request's."""
+    if caller.user_id == OPERATOR:  # A daily story.
+        return
+    label, limit = (
+        caller.deployment.keyring.alias("stories", caller.user_id),
+        caller.deployment.settings.stories_per_hour,
+    )
+    if requests.unfinished(session, told=True) >= _STORY_QUEUE or not marks.spend(
+        session, label, limit, 3600, f"story {caller.id}"
+    ):
+        raise Refused("too_many_stories")
 
 
 def _check_limits(session: Session, caller: Caller) -> None:

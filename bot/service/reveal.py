@@ -133,8 +133,8 @@ def read(deployment: Deployment, model: Model, work: Reveal, progress: Progress)
             model, work.passphrase or "", text, progress=progress
         )
     else:
-        get = partial(deployment.database.call, stories.get)
-        found = [asyncio.run(get(series)) for series in (work.series, *work.others)]
+        call = deployment.database.call
+        found = [asyncio.run(call(stories.get, series)) for series in (work.series, *work.others)]
         if not (living := [story for story in found if story and not story.ended]):
             return Outcome()  # Its delivery is refused, with the same answer as for any other text.
         rows = _rows(keyring, living, lambda: work.passphrase)

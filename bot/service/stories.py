@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from bot.errors import Refused, Stale
 from bot.service import passphrase_lock, post, requests
 from bot.service.caller import Caller
-from bot.storage import deletions, people, stories
+from bot.storage import deletions, people, stories, waiting
 from bot.storage.requests import is_rewriting
 from bot.values import Preferences, StoredStory, Style
 from bot.values.conversation import Panel, StorySecret, StoryTexts
@@ -133,6 +133,7 @@ async def revoke(caller: Caller, series: bytes) -> None:
     story = await caller.db.call(stories.get, series)
     if story is None or story.author_id != caller.user_id:
         raise Stale
+    await caller.db.call(waiting.remove, series)  # Any parts that it still had to send.
     await caller.db.call(stories.end, series, "revoked")
 
 

@@ -69,6 +69,10 @@ class Settings(BaseSettings):
     threads: Annotated[int, Field(ge=1, le=64)] | None = None
     whisper_model: str = "openai/whisper-base.en"
 
+    disguise: bool = False
+    story_seconds: Annotated[int, Field(ge=0, le=600)] = 10
+    stories_per_hour: Count = 6
+
     allowed_users: Ids = frozenset()
     allowed_chats: Ids = frozenset()
     # Telegram lets a bot delete a message for 48 hours.

@@ -111,6 +111,11 @@ class Database:
         self.engine.dispose()
 
 
+def keyring_of(session: Session) -> Keyring:
+    keyring: Keyring = session.info["keyring"]
+    return keyring
+
+
 def is_outage(error: BaseException) -> bool:
     return isinstance(error, StorageDown)
 

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from bot.storage import signatures, stories
-from bot.storage.models import Group, Topic
+from bot.storage.models import Group, Schedule, Topic
 
 _TOPICS_SHOWN = 8
 
@@ -67,3 +67,17 @@ def see_topic(session: Session, chat_id: int, topic_id: int, name: str, rename: 
 def topics(session: Session, chat_id: int) -> dict[int, str]:
     latest = select(Topic).filter_by(chat_id=chat_id).order_by(Topic.seen_at.desc())
     return {topic.id: topic.name for topic in session.scalars(latest.limit(_TOPICS_SHOWN))}
+
+
+def schedules(session: Session) -> list[Schedule]:
+    return list(session.scalars(select(Schedule)))
+
+
+def set_schedule(session: Session, chat_id: int, times: str, zone: str) -> None:
+    """With no times, it has none."""
+    for old in schedules(session):
+        if current_id(session, old.chat_id) == current_id(session, chat_id):
+            session.delete(old)
+    session.flush()
+    if times:
+        session.add(Schedule(chat_id=chat_id, times=times, zone=zone, since=time.time()))

@@ -23,6 +23,12 @@ def mark(session: Session, name: str, label: str, seconds: float) -> bool:
     return True
 
 
+def take(session: Session, name: str) -> str | None:
+    """The mark's label, for only one of those who ask."""
+    taking = delete(Mark).filter_by(name=name).where(Mark.expires_at > time.time())
+    return session.scalar(taking.returning(Mark.label))
+
+
 def unmark(session: Session, name: str) -> None:
     session.execute(delete(Mark).filter_by(name=name))
 

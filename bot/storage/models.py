@@ -92,6 +92,8 @@ class Person(Base):
     admitted: Mapped[bool | None]
     """The owner's word. False keeps out even a member of an admitted group."""
     preferences: Mapped[str | None]
+    may_invite: Mapped[bool | None]
+    invited_by: Mapped[int | None]
 
 
 class Group(Base):
@@ -113,6 +115,17 @@ class Topic(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
     seen_at: Mapped[float]
+
+
+class Schedule(Base):
+    """The times of day at which a group gets a story."""
+
+    __tablename__ = "schedules"
+
+    chat_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    times: Mapped[str]
+    zone: Mapped[str]
+    since: Mapped[float]
 
 
 class Key(Base):
@@ -196,6 +209,21 @@ class Job(Base):
     starts: Mapped[int] = mapped_column(default=0)
 
 
+class Waiting(Base):
+    """A secret that waits for a story to ride in."""
+
+    __tablename__ = "waiting"
+
+    series: Mapped[bytes] = mapped_column(primary_key=True)
+    bot_id: Mapped[int]
+    author_id: Mapped[int] = mapped_column(index=True)
+    created_at: Mapped[float]
+    expires_at: Mapped[float]
+    request_id: Mapped[str | None] = mapped_column(ForeignKey("requests.id", ondelete="SET NULL"))
+    """The one that is writing or posting its next part."""
+    sealed: Mapped[bytes]
+
+
 class ConversationEntry(Base):
     """A sealed piece of a conversation."""
 
@@ -243,6 +271,6 @@ class ChatMessage(Base):
 
 TRANSIENT = tuple(
     table.__tablename__
-    for table in (StoredUpdate, Request, Job, ConversationEntry, Mark, ChatMessage)
+    for table in (StoredUpdate, Request, Job, Waiting, ConversationEntry, Mark, ChatMessage)
 )
 """A backup leaves these out, so that it holds no secret, even a sealed one."""

@@ -13,6 +13,7 @@ from bot.storage.models import (
     ReadReceipt,
     Request,
     StoryRecord,
+    Waiting,
 )
 from bot.values import Preferences, Terms
 
@@ -43,6 +44,38 @@ def all_admitted(session: Session, word: bool = True) -> dict[int, str]:
     """Those whom the owner admitted, or else removed."""
     judged = session.scalars(select(Person.id).where(Person.admitted.is_not(None))).all()
     return names(session, (user_id for user_id in judged if _word(session, user_id) == word))
+
+
+def may_invite(session: Session, user_id: int) -> bool:
+    return properties.owner(session) == user_id or bool(
+        signatures.check(session, f"inviter {user_id}", True)
+    )
+
+
+def set_may_invite(session: Session, people: Mapping[int, str], allowed: bool) -> None:
+    remember(session, people)
+    session.execute(update(Person).where(Person.id.in_(people)).values(may_invite=allowed))
+    for user_id in people:
+        signatures.sign(session, f"inviter {user_id}", allowed)
+
+
+def inviters(session: Session) -> dict[int, str]:
+    listed = session.scalars(select(Person.id).filter_by(may_invite=True)).all()
+    return names(session, (user_id for user_id in listed if may_invite(session, user_id)))
+
+
+def admit_invited(session: Session, user_id: int, name: str, inviter_id: int) -> None:
+    set_admitted(session, {user_id: name}, True)
+    session.execute(update(Person).filter_by(id=user_id).values(invited_by=inviter_id))
+
+
+def invitations(session: Session) -> list[tuple[str, str]]:
+    """The names of each inviter and guest."""
+    pairs = session.execute(
+        select(Person.invited_by, Person.id).where(Person.invited_by.is_not(None))
+    ).all()
+    known = names(session, {user_id for pair in pairs for user_id in pair if user_id})
+    return [(known[host], known[guest]) for host, guest in pairs if host]
 
 
 def remember(session: Session, people: Mapping[int, str]) -> None:
@@ -86,7 +119,9 @@ def forget(session: Session, user_id: int) -> None:
     for table in (ReadReceipt, ConversationEntry, Request):
         session.execute(delete(table).filter_by(user_id=user_id))
     session.execute(delete(Person).filter_by(id=user_id))
-    signatures.drop(session, f"admission {user_id}", f"preferences {user_id}")
+    signatures.drop(session, f"admission {user_id}", f"preferences {user_id}", f"inviter {user_id}")
+    session.execute(delete(Waiting).filter_by(author_id=user_id))
+    session.execute(update(Person).filter_by(invited_by=user_id).values(invited_by=None))
     naming = select(Person.id).where(Person.preferences.contains(str(user_id)))
     for other in session.scalars(naming).all():
         chosen = preferences(session, other)

@@ -1,11 +1,9 @@
 """What the whole deployment agrees on: its keys, its model, its owner and its bots."""
 
-import time
-
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from bot.storage import signatures, stories
+from bot.storage import marks, signatures, stories
 from bot.storage.models import Key, Mark, Part, Property
 
 KEY, MODEL, OWNER = "key", "model", "owner"
@@ -29,6 +27,14 @@ def agree(session: Session, name: str, value: str) -> str:
     return value
 
 
+def disguises(session: Session) -> dict[str, bool]:
+    """Whether each bot that has run here last had the disguise on."""
+    bots = session.scalars(select(Property.name).where(Property.name.startswith("bot "))).all()
+    return {
+        name.removeprefix("bot "): get(session, f"disguise of {name}") == "True" for name in bots
+    }
+
+
 def owner(session: Session) -> int | None:
     value = get(session, OWNER)
     return int(value) if value and signatures.check(session, OWNER, value) else None
@@ -36,8 +42,7 @@ def owner(session: Session) -> int | None:
 
 def make_owner(session: Session, invitation: str, user_id: int) -> bool:
     """Using one invitation voids them all."""
-    valid = delete(Mark).filter_by(name=invitation, label=INVITATION)
-    if not session.scalar(valid.where(Mark.expires_at > time.time()).returning(Mark.name)):
+    if marks.take(session, invitation) != INVITATION:
         return False
     session.execute(delete(Mark).filter_by(label=INVITATION))
     put(session, OWNER, str(user_id))

@@ -29,8 +29,10 @@ def remove(session: Session, request_id: str) -> None:
     session.execute(delete(Request).filter_by(id=request_id))
 
 
-def unfinished(session: Session, /, **conditions: Any) -> int:
-    counting = select(func.count(Request.id)).filter_by(**conditions).where(_UNFINISHED)
+def unfinished(session: Session, /, *, told: bool = False, **conditions: Any) -> int:
+    """The stories that a storyteller has been asked for are counted apart from all else."""
+    kinds = Request.kind == "story" if told else Request.kind != "story"
+    counting = select(func.count(Request.id)).filter_by(**conditions).where(_UNFINISHED, kinds)
     return session.execute(counting).scalar_one()
 
 

@@ -11,14 +11,9 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from bot.errors import ForeignSeal
-from bot.settings.keyring import Keyring
+from bot.storage.database import keyring_of
 from bot.storage.models import Signature
 from stega_core.hashing import sha256
-
-
-def _keyring(session: Session) -> Keyring:
-    keyring: Keyring = session.info["keyring"]
-    return keyring
 
 
 def _digest(claim: object) -> bytes:
@@ -26,7 +21,7 @@ def _digest(claim: object) -> bytes:
 
 
 def sign(session: Session, subject: str, claim: object, series: bytes | None = None) -> None:
-    sealed = _keyring(session).seal(_digest(claim), f"signature of {subject}")
+    sealed = keyring_of(session).seal(_digest(claim), f"signature of {subject}")
     session.merge(Signature(subject=subject, series=series, sealed=sealed))
 
 
@@ -35,7 +30,7 @@ def check(session: Session, subject: str, claim: object) -> bool | None:
     if (found := session.get(Signature, subject)) is None:
         return None
     with suppress(ForeignSeal):
-        return _keyring(session).unseal(found.sealed, f"signature of {subject}") == _digest(claim)
+        return keyring_of(session).unseal(found.sealed, f"signature of {subject}") == _digest(claim)
     return False
 
 
@@ -45,7 +40,7 @@ def drop(session: Session, *subjects: str) -> None:
 
 def renew(session: Session, *, of_stories: bool) -> None:
     """Moves them to the current key."""
-    keyring = _keyring(session)
+    keyring = keyring_of(session)
     old = select(Signature).where(
         func.substr(Signature.sealed, 1, 8) != bytes.fromhex(keyring.current.id)
     )

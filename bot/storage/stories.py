@@ -43,6 +43,13 @@ def add(
     signatures.sign(session, *_access(session, story), series)
 
 
+def add_part(session: Session, row: Row) -> None:
+    """To a story that is told a part at a time, unless it has ended."""
+    with _changing(session, row.series) as story:
+        if story:
+            session.merge(Part(**asdict(row)))
+
+
 def _row(part: Part) -> Row:
     return Row(**{field.name: getattr(part, field.name) for field in fields(Row)})
 

@@ -112,3 +112,5 @@ class Standing(NamedTuple):
 class BotAccount(NamedTuple):
     username: str
     sees_all_group_messages: bool
+    public: dict[str, str]
+    """What anyone can see of it, by where."""

@@ -19,7 +19,7 @@ class Step(Entry):
 
     stored_as, seconds = "step {bot}.", 900
     awaits: Literal[
-        "secret", "prompt", "begin", "lock", "readers", "passphrase", "parts", "approval"
+        "secret", "prompt", "begin", "lock", "readers", "passphrase", "parts", "approval", "slots"
     ]
     series: bytes | None = None
     """The story that it concerns. For a style or readers, None means the user's defaults."""

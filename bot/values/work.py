@@ -69,7 +69,21 @@ class Exposed(_Asked):
     album: bool = False
 
 
-Work = Hide | Reveal | Dictate | Post | Exposed
+class Tell(_Asked):
+    """A story that a storyteller is asked for. It is a decoy, unless a secret waits for it."""
+
+    kind: Literal["story"] = "story"
+    prompt: str | None = None
+    version: int
+    place: Place | None = None
+    """None for the asker's private chat."""
+    reply_to: int | None = None
+    due_at: float
+    carries: bytes | None = None
+    """The series of that secret."""
+
+
+Work = Hide | Reveal | Dictate | Post | Exposed | Tell
 
 
 class Failure(Value):

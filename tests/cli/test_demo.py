@@ -31,7 +31,7 @@ def test_the_exchange_that_the_demo_suggests_works_at_a_terminal(stega):
         enter("", "Alice in .*> ")
         button = enter("/hide meet me at nine\n", r"\[(:\d+)\sPost\sto\sBook\sClub\]")[1]
         enter(f"{button}\n", "Posted to Book Club")
-        enter(":as dave\n:in b\n/help\n", "This bot is private")
+        enter(":as dave\n:in b\n/help\n", "I tell short stories")
         enter(":as bob\n:forward\n", r"under a spoiler.*\s+meet me at nine")
         enter(":quit\n", "quit")
         assert demo.wait(60) == 0

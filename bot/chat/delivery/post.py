@@ -1,7 +1,7 @@
 """Sends a story to a group, and tells its author how that went."""
 
 from dataclasses import replace
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from telegram.error import TelegramError
 
@@ -18,17 +18,21 @@ def _stop() -> NoReturn:
     raise post.InDoubt
 
 
-async def deliver(turn: Turn, request: Pending, work: Post) -> None:
+def sender(turn: Turn, topic: int | None, **options: Any) -> post.Send:
     async def send(chat_id: int, text: str) -> tuple[int, bool]:
         try:
             message = await turn.api.send(
-                chat_id, text, patience=600, in_doubt=_stop, message_thread_id=work.place.topic_id
+                chat_id, text, patience=600, in_doubt=_stop, message_thread_id=topic, **options
             )
         except TelegramError:
             raise NotSent from None
         return message.message_id, (message.text or "").split() != text.split()
 
-    if result := await post.deliver(turn, request, work, send):
+    return send
+
+
+async def deliver(turn: Turn, request: Pending, work: Post) -> None:
+    if result := await post.deliver(turn, request, work, sender(turn, work.place.topic_id)):
         report = texts.posted(result, work.place.title)
         if found := await stories.view(turn, work.series):
             await panel.draw_story(replace(turn, tapped=found.panel.panel_id), found, [report])

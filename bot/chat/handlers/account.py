@@ -2,6 +2,7 @@
 
 from telegram import ReplyKeyboardRemove
 
+from bot.chat.handlers import circle
 from bot.chat.handlers.panel import number_in, story_in
 from bot.chat.turn import Turn
 from bot.chat.ui import keyboards, texts
@@ -19,6 +20,11 @@ async def list_stories(turn: Turn, skip: str = "0") -> None:
     revocable = [(number, story.series) for number, story in page if not story.ended]
     more = first + _PAGE if len(found) > _PAGE else 0
     await turn.show(entries or texts.NO_STORIES, keyboards.stories(revocable, first, more))
+
+
+async def show_stories(turn: Turn) -> None:
+    if not await circle.list_waiting(turn) or (await stories.written(turn, 0, 1))[0]:
+        await list_stories(turn)
 
 
 async def revoke(turn: Turn, target: str, skip: str) -> str:

@@ -10,7 +10,7 @@ from bot.chat.handlers import group, private
 from bot.chat.transport.batches import Batch
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import texts
+from bot.chat.ui import storyteller, texts
 from bot.errors import GaveUp, Stale, Unreachable
 from bot.service import chats, requests
 from stega_core import StegaError
@@ -23,7 +23,7 @@ def prepare(turn: Turn, batch: Batch) -> None:
     message, incoming = batch.updates[0].effective_message, batch.incoming
     if not turn.here and isinstance(message, Message) and message.is_topic_message:
         turn.topic = message.message_thread_id
-    if incoming and (incoming.exposes if turn.here else not private.is_harmless(incoming)):
+    if incoming and (incoming.exposes if turn.here else not private.is_harmless(turn, incoming)):
         turn.in_view = set(incoming.ids)
 
 
@@ -31,12 +31,13 @@ async def take(turn: Turn, batch: Batch, *, poisonous: bool) -> None:
     prepare(turn, batch)  # It may have grown.
     update, incoming, notice = batch.updates[0], batch.incoming, None
     try:
+        turn.outsider = turn.disguised and not await turn.access.is_admitted()
         if poisonous:
             raise GaveUp
         if incoming and update.edited_message and await _is_reaction(turn, incoming.message):
             return
         notice = await _handle(turn, update.callback_query, incoming, bool(update.edited_message))
-        if incoming and (incoming.exposes or not turn.here):
+        if incoming and (incoming.exposes or not turn.here) and not turn.outsider:
             for message in incoming.messages:
                 if message.message_id not in turn.deleted:
                     await chats.mark_known(turn, *_content(turn, message))
@@ -49,6 +50,9 @@ async def take(turn: Turn, batch: Batch, *, poisonous: bool) -> None:
     except Exception:
         log.exception("An update could not be handled")
         notice = texts.FAILED
+    if turn.outsider:
+        turn.in_view.clear()
+        notice = notice and (storyteller.STALE if update.callback_query else storyteller.FAILED)
     with suppress(TelegramError, Unreachable):
         if incoming and turn.here and turn.in_view:
             await group.clear_up(turn, incoming)
@@ -92,7 +96,10 @@ async def _answer(turn: Turn, query: CallbackQuery | None, notice: str | None) -
 async def delayed(turn: Turn, batch: Batch, trouble: str) -> None:
     """The database keeps the update waiting. A secret in a group can't wait for that."""
     incoming, notice = batch.incoming, texts.delayed(trouble)
-    if incoming and turn.here and incoming.exposes:
+    if turn.outsider or (incoming and incoming.command == "story"):
+        if incoming and not turn.here:
+            await turn.say(storyteller.BUSY)
+    elif incoming and turn.here and incoming.exposes:
         await group.clear_up(turn, incoming)
     elif incoming and turn.here:
         if incoming.command:

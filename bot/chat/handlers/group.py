@@ -6,7 +6,7 @@ from contextlib import suppress
 from telegram import Chat, Message
 from telegram.error import TelegramError
 
-from bot.chat.handlers import handoff, reveal
+from bot.chat.handlers import handoff, reveal, storyteller
 from bot.chat.transport.api import FOREVER
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
@@ -23,12 +23,13 @@ def _is_command(incoming: Incoming) -> bool:
     return incoming.exposes or incoming.command in ("hide", "reveal")
 
 
-def concerns_us(incoming: Incoming) -> bool:
+def concerns_us(incoming: Incoming, disguised: bool) -> bool:
     """A bot that is an admin sees every message, and most need no database."""
     message = incoming.message
     moved = message.migrate_to_chat_id or message.migrate_from_chat_id
     return bool(
         _is_command(incoming)
+        or (disguised and incoming.command == "story")
         or message.media_group_id  # The caption may be on another of its files.
         or moved
         or message.forum_topic_created
@@ -44,7 +45,15 @@ def _place(message: Message) -> Place:
 async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     message, place = incoming.message, _place(incoming.message)
     await _observe(turn, message)
-    if not (_is_command(incoming) and await _is_ours(turn, incoming)):
+    if turn.disguised and incoming.command == "story":
+        wanted = (
+            not edited
+            and await _is_ours(turn, incoming)
+            and await turn.access.may_hear(place.chat_id)
+        )
+        if wanted and await _claim(turn, incoming):
+            await storyteller.in_group(turn, incoming, place)
+    elif turn.outsider or not (_is_command(incoming) and await _is_ours(turn, incoming)):
         turn.in_view.clear()
     elif not incoming.exposes:
         if not edited:

@@ -26,6 +26,8 @@ async def begin(turn: Turn, handoff: Handoff) -> None:
         except StegaError as error:
             await turn.say(texts.error(error))
     except Unreachable:
+        if turn.disguised and handoff.kind == "exposed":
+            raise  # The warning waits until its user can be written to.
         await invite(turn, handoff)
 
 
@@ -39,6 +41,8 @@ async def invite(turn: Turn, handoff: Handoff) -> None:
 
 
 async def notice(turn: Turn, place: Place, text: str, payload: str = "hello") -> None:
+    if turn.disguised:  # It would give the user away.
+        return
     with suppress(TelegramError, Unreachable):
         link = keyboards.link(turn.api.bot.username, payload)
         sent = await turn.api.send(place.chat_id, text, link, message_thread_id=place.topic_id)
@@ -73,7 +77,7 @@ async def hide_anyway(turn: Turn, ticket: str) -> None:
     handoff = await turn.conversation.get(Handoff, ticket)
     if handoff is None or handoff.kind != "exposed":
         raise Stale
-    place = await post.allowed(turn, handoff.origin)
+    place = await post.automatic(turn, handoff.origin)
     await hide.start(turn, handoff.secret, place, [turn.tapped] if turn.tapped else [])
     await turn.discard(turn.tapped)
     await turn.conversation.drop(Handoff, ticket)

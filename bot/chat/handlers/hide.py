@@ -26,7 +26,13 @@ async def command(turn: Turn, incoming: Incoming) -> None:
 
 async def ask(turn: Turn, origin: Place | None) -> None:
     place = await hide.ask(turn, origin)
-    note = texts.goes_to(place.title) if place else texts.GROUP_NOT_ALLOWED if origin else ""
+    note = (
+        texts.goes_to(place.title)
+        if place
+        else texts.GROUP_NOT_ALLOWED
+        if origin and not turn.disguised
+        else ""
+    )
     await turn.say(f"{texts.ASK_SECRET}\n{note}".strip())
 
 

@@ -1,13 +1,24 @@
 """Routes what arrives in a private chat: commands, answers to the bot's questions, and taps."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
 from telegram import ReplyKeyboardRemove
 
 from bot.chat.delivery.panel import draw
-from bot.chat.handlers import account, admin, dictation, handoff, hide, panel, reveal
+from bot.chat.handlers import (
+    account,
+    admin,
+    circle,
+    dictation,
+    handoff,
+    hide,
+    panel,
+    reveal,
+    storyteller,
+)
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
 from bot.chat.ui import texts
@@ -18,15 +29,19 @@ from bot.values.conversation import Step
 from stega_core import PROFILES, STYLES
 
 _COMMANDS: dict[str, Callable[[Turn, Incoming], Awaitable[object]]] = {
-    "start": lambda turn, _: turn.say(texts.HELP),
-    "help": lambda turn, _: turn.say(texts.HELP),
+    "start": lambda turn, _: circle.explain(turn),
+    "help": lambda turn, _: circle.explain(turn),
     "hide": hide.command,
     "reveal": reveal.receive,
-    "stories": lambda turn, _: account.list_stories(turn),
+    "stories": lambda turn, _: account.show_stories(turn),
     "settings": lambda turn, _: draw(turn),
     "cancel": lambda turn, _: account.cancel(turn),
     "forget": lambda turn, _: account.ask_forget(turn),
     "admin": lambda turn, _: admin.overview(turn),
+}
+_DISGUISED_COMMANDS = _COMMANDS | {
+    "story": storyteller.in_private,
+    "invite": lambda turn, _: circle.invite(turn),
 }
 
 _ANSWERS: dict[str, Callable[[Turn, Incoming, Step], Awaitable[None]]] = {
@@ -37,6 +52,7 @@ _ANSWERS: dict[str, Callable[[Turn, Incoming, Step], Awaitable[None]]] = {
     "lock": panel.receive_lock,
     "readers": panel.receive_readers,
     "passphrase": reveal.receive_passphrase,
+    "slots": circle.receive_slots,
     "parts": reveal.receive_part,
 }
 
@@ -70,25 +86,36 @@ _TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
     "forget": account.forget,
     "keep": account.keep,
     "pick": admin.pick,
+    "ride": circle.ride,
+    "withdraw": circle.withdraw,
+    "slots": circle.ask_slots,
     "ungroup": admin.remove_group,
 }
 
 _FOR_ANYONE = ("forget", "keep")
 """Someone who has lost their admission can still erase what is stored about them."""
 
-_NEEDS_TEXT = ("prompt", "begin", "lock", "passphrase")
+_NEEDS_TEXT = ("prompt", "begin", "lock", "passphrase", "slots")
 
 
-def is_harmless(incoming: Incoming) -> bool:
+def _commands(turn: Turn) -> Mapping[str, Callable[[Turn, Incoming], Awaitable[object]]]:
+    return _DISGUISED_COMMANDS if turn.disguised else _COMMANDS
+
+
+def is_harmless(turn: Turn, incoming: Incoming) -> bool:
     """Any other message may hold a secret."""
-    links = (INVITATION_PREFIX, handoff.TICKET_PREFIX, "hello")
-    followed = incoming.command == "start" and incoming.argument.startswith(links)
-    return incoming.is_event or followed or (incoming.is_bare and incoming.command in _COMMANDS)
+    link = re.fullmatch(r"hello|[\w-]{24,64}", incoming.argument, re.ASCII)
+    followed = incoming.command == "start" and link is not None
+    return (
+        incoming.is_event or followed or (incoming.is_bare and incoming.command in _commands(turn))
+    )
 
 
 async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     if incoming.is_event and not (incoming.message.users_shared or incoming.message.chat_shared):
         return
+    if turn.outsider and not (incoming.command == "forget" and await storyteller.may_forget(turn)):
+        return await storyteller.handle(turn, incoming, edited)
     for message_id in incoming.ids:
         turn.deleter.on_forget(turn.user_id, message_id)
     await requests.wake(turn)
@@ -101,10 +128,10 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
         await admin.turn_away(turn)
     elif edited:
         await turn.answer(texts.EDITED)
-    elif command in _COMMANDS:
+    elif command and command in _commands(turn):
         if command not in ("help", "cancel"):
             await account.leave_step(turn)
-        await _COMMANDS[command](turn, incoming)
+        await _commands(turn)[command](turn, incoming)
     elif admin.is_pick(incoming.message):
         await admin.receive_pick(turn, incoming.message)
     else:
@@ -151,6 +178,8 @@ async def tap(turn: Turn, data: str) -> str | None:
         inspect.signature(_TAPS[action]).bind(turn, *arguments)
     except TypeError:
         raise Stale from None
+    if turn.outsider and not (action in _FOR_ANYONE and await storyteller.may_forget(turn)):
+        raise Stale
     if action not in _FOR_ANYONE and not await turn.access.is_admitted():
         await admin.turn_away(turn)
         return None

@@ -5,7 +5,12 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from telegram import Bot
+from telegram import (
+    Bot,
+    BotCommandScopeAllGroupChats,
+    BotCommandScopeAllPrivateChats,
+    BotCommandScopeDefault,
+)
 from telegram.error import InvalidToken, TelegramError
 from telegram.request import HTTPXRequest
 
@@ -16,6 +21,11 @@ from bot.values import BotAccount
 from stega_core import StegaError
 
 UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
+PUBLIC_MENUS = {
+    "default": BotCommandScopeDefault(),
+    "private": BotCommandScopeAllPrivateChats(),
+    "group": BotCommandScopeAllGroupChats(),
+}
 BAD_TOKEN = "Telegram refused the bot token. Copy it again from BotFather, and run `stega init`."
 
 Receive = Callable[[dict[str, Any]], asyncio.Future[bool]]
@@ -41,10 +51,24 @@ async def until_revoked(api: Api, settings: Settings) -> None:
             api.report(error)
 
 
+async def _in_public(bot: Bot) -> dict[str, str]:
+    found = {
+        "name": bot.first_name,
+        "username": bot.username,
+        "description": (await bot.get_my_description()).description,
+        "short description": (await bot.get_my_short_description()).short_description,
+    }
+    for where, scope in PUBLIC_MENUS.items():
+        commands = await bot.get_my_commands(scope)
+        found[f"{where} menu"] = " ".join(f"{c.command} {c.description}" for c in commands)
+    return found
+
+
 def identify(settings: Settings, token: str) -> BotAccount:
     async def ask() -> BotAccount:
         async with build(settings, token) as bot:
-            return BotAccount(bot.username, bool(bot.can_read_all_group_messages))
+            public = await _in_public(bot) if settings.disguise else {}
+            return BotAccount(bot.username, bool(bot.can_read_all_group_messages), public)
 
     try:
         return asyncio.run(ask())

@@ -57,12 +57,18 @@ def _styles(target: str, version: int) -> list[InlineKeyboardButton]:
 
 
 def panel(
-    story: StoredStory, places: Sequence[Place], *, rewritable: bool, version: int
+    story: StoredStory,
+    places: Sequence[Place],
+    *,
+    rewritable: bool,
+    version: int,
+    rides: Mapping[str, str],
 ) -> InlineKeyboardMarkup:
     target = story.series.hex()
     posts = [[button(f"Post to {p.title}", "post", target, n)] for n, p in enumerate(places)]
     lock = [] if story.locked else [button("Passphrase", "lock", target)]
     return rows(
+        *([button(label, "ride", target, ride)] for ride, label in rides.items()),
         *posts[:80],  # Telegram takes 100 buttons.
         [button("Write another", "another", target)] * rewritable,
         _styles(target, version) * rewritable,
@@ -136,12 +142,13 @@ def forget(nonce: str) -> InlineKeyboardMarkup:
     return rows([button("Erase everything", "forget", nonce), button("Keep", "keep")])
 
 
-def admin(groups: Mapping[int, str]) -> InlineKeyboardMarkup:
+def admin(groups: Mapping[int, str], *more: Line) -> InlineKeyboardMarkup:
     return rows(
         [
             button("Admit people", "pick", ADMIT_PEOPLE),
             button("Remove people", "pick", REMOVE_PEOPLE),
         ],
         [button("Admit a group", "pick", ADMIT_GROUP)],
+        *more,
         *([button(f"Remove {title}", "ungroup", id_)] for id_, title in list(groups.items())[:80]),
     )

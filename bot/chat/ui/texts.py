@@ -135,6 +135,7 @@ FORGOTTEN = (
 )
 
 OWNER = "You are now the owner. Use /admin to admit people and groups."
+MEMBERS_TOO = "The members of an admitted group are admitted too, unless you remove them."
 OWNER_ONLY = "Only the owner can do that."
 PICK = "Use the button below, or /cancel."
 ADD_ME_FIRST = "Add me to that group first."
@@ -153,6 +154,10 @@ _CODES = {
     "altered": ALTERED,
     "already_posted": ALREADY_POSTED,
     "author_read": "You wrote it, so this doesn't count as its one reading.",
+    "bad_times": "Give 1 to {most} times of day, such as 9:00 18:30, and then a time zone.",
+    "bad_zone": "End with the name of a time zone, such as Europe/Berlin, America/New_York or UTC.",
+    "may_not_invite": "Only the owner, and those whom the owner chooses, can invite.",
+    "too_many_waiting": "You have {limit} secrets waiting already. Withdraw one in /stories.",
     "busy": "Wait for the new story first.",
     "formatted": FORMATTED,
     "joined": JOINED,
@@ -230,7 +235,7 @@ def goes_to(title: str) -> str:
 
 def shut_out(names: list[str]) -> str:
     reason = "They are not admitted, or not in the group where it is posted."
-    return f"{_some(names, 12)} can't read it. {reason}" if names else ""
+    return f"{some(names, 12)} can't read it. {reason}" if names else ""
 
 
 def posted(report: Report, title: str) -> str:
@@ -265,7 +270,7 @@ def revealed(seconds: int) -> str:
 
 
 def panel(story: StoredStory, names: Mapping[int, str], remarks: Iterable[str] = ()) -> str:
-    count = len(story.rows)
+    count = story.rows[0].parts
     head = "Your story is above." if count == 1 else f"Your secret took {count} stories, above."
     anyone = "members of the group" if story.groups else "any admitted person who has it"
     lines = [head, *_terms(story.terms, names, anyone), *(["Passphrase: set"] * story.locked)]
@@ -298,14 +303,14 @@ def _when(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%d %b %Y, %H:%M} UTC"
 
 
-def _some(names: list[str], limit: int) -> str:
+def some(names: list[str], limit: int) -> str:
     more = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(name[:32] for name in names[:limit]) + more
 
 
 def story_entry(number: int, story: StoredStory, names: Mapping[int, str]) -> str:
     state = f"Open until {_when(story.expires_at)}" if story.expires_at else "Open"
-    readers = _some([names[reader] for reader in story.read_by], 12)
+    readers = some([names[reader] for reader in story.read_by], 12)
     lines = [
         f"{number}. {_when(story.created_at)}",
         *(row.topic[:120] for row in story.rows[:1]),
@@ -316,9 +321,8 @@ def story_entry(number: int, story: StoredStory, names: Mapping[int, str]) -> st
 
 def admitted(found: Admissions) -> str:
     return (
-        f"People: {_some(list(found.people.values()), 50) or 'none'}\n"
-        f"Groups: {_some(list(found.groups.values()), 30) or 'none'}\n"
-        f"Removed: {_some(list(found.removed.values()), 15) or 'nobody'}\n"
-        f"In the operator's settings: {_some(found.configured, 15) or 'none'}\n\n"
-        "The members of an admitted group are admitted too, unless you remove them."
+        f"People: {some(list(found.people.values()), 50) or 'none'}\n"
+        f"Groups: {some(list(found.groups.values()), 30) or 'none'}\n"
+        f"Removed: {some(list(found.removed.values()), 15) or 'nobody'}\n"
+        f"In the operator's settings: {some(found.configured, 15) or 'none'}\n"
     )

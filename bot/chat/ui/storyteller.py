@@ -1,0 +1,21 @@
+"""All that a disguised bot says to outsiders. No word here may hint at anything but stories."""
+
+DESCRIPTION = "I tell short stories. Send /story, with a topic if you like, and I will make one up."
+SHORT_DESCRIPTION = "A little storyteller for your group."
+PRIVATE_COMMANDS = {"story": "Tell a story, on any topic", "help": "What I do"}
+GROUP_COMMANDS = {"story": PRIVATE_COMMANDS["story"]}
+
+GREETING = (
+    "Hello! I tell short stories to the groups that I belong to.\n\n"
+    "Send /story, or give me a topic: /story a lighthouse keeper"
+)
+UNKNOWN_COMMAND = "I don't know that command. Try /story."
+CHATTER = "I am better at telling than at listening. Try /story."
+STALE = "That button is out of date."
+BUSY = "I need a moment, and will answer as soon as I can. Your message is still here."
+FAILED = "I lost my thread. Please ask me again."
+BAD_TOPIC = "Give me a shorter, plainer topic, or none."
+REFUSALS = {
+    "no_stories": "I only tell stories to the members of my groups. Sorry!",
+    "too_many_stories": "I need to rest my voice. Ask me again a little later.",
+}

@@ -1,0 +1,143 @@
+"""A storyteller's stories. A carrier takes every step that a decoy takes, at the same time."""
+
+import asyncio
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from random import SystemRandom
+
+from sqlalchemy.orm import Session
+
+from bot.errors import NotSent, Refused, Unreachable
+from bot.service import passphrase_lock, post, requests
+from bot.service.caller import Caller
+from bot.service.deployment import Deployment
+from bot.storage import groups, stories, waiting
+from bot.values import Place
+from bot.values.cover import WaitingSecret
+from bot.values.work import Outcome, Tell
+from stega_core import Model, Row, cover
+from stega_core.limits import clean_prompt
+from stega_core.parts import Progress
+
+
+@dataclass(frozen=True)
+class Carried:
+    """What an author is told once a story has taken their secret, or a part of it."""
+
+    secret: WaitingSecret
+    code: post.Code
+
+
+async def ask(
+    caller: Caller, topic: str, place: Place | None = None, reply_to: int | None = None
+) -> None:
+    """/story. Its answer comes after a delay that has nothing to do with what it carries."""
+    if not await caller.access.may_hear(place.chat_id if place else None):
+        raise Refused("no_stories")
+    settings = caller.deployment.settings
+    work = Tell(
+        prompt=clean_prompt(topic) if topic.strip() else None,
+        version=settings.format,
+        place=place,
+        reply_to=reply_to,
+        due_at=time.time() + settings.story_seconds * SystemRandom().uniform(1, 1.5),
+    )
+    await start(caller, work, "story", [caller.user_id] * await caller.access.is_admitted())
+
+
+async def start(caller: Caller, work: Tell, ride: str, authors: Collection[int]) -> None:
+    """Records the request, and gives it the oldest secret of these authors that waits for it."""
+
+    def record(session: Session) -> None:
+        here = work.place and groups.current_id(session, work.place.chat_id)
+        fitting = (
+            secret.series
+            for author_id in authors
+            for secret in waiting.find(session, author_id=author_id, request_id=None)
+            if secret.ride == ride and groups.current_id(session, secret.place.chat_id) == here
+        )
+        series = next(fitting, None)
+        if requests.record(session, caller, work.model_copy(update={"carries": series})) and series:
+            waiting.assign(session, series, caller.id)
+
+    await caller.db.call(record)
+    caller.instance.deliver(caller.id, caller.user_id)
+
+
+def write(
+    deployment: Deployment, model: Model, work: Tell, progress: Progress
+) -> tuple[Outcome, list[Row]]:
+    """The model's part. It runs in a thread of its own."""
+    found = asyncio.run(deployment.database.call(waiting.find, series=work.carries or b""))
+    if not (found and (key := deployment.keyring.get(found[0].key_id))):
+        text = cover.cover_story(model, prompt=work.prompt, version=work.version, progress=progress)
+        return Outcome(stories=(text,)), []
+    [kept] = found
+    story = cover.carrier(
+        model,
+        key,
+        kept.secret,
+        kept.series,
+        kept.part,
+        prompt=work.prompt,
+        version=kept.version,
+        progress=progress,
+    )
+    rows = [story.row]
+    if kept.passphrase:
+        rows = passphrase_lock.lock(deployment.keyring, rows, kept.passphrase)
+    return Outcome(series=kept.series, stories=(story.text,)), rows
+
+
+def store(session: Session, row: Row) -> None:
+    """A secret that was withdrawn meanwhile gets no row, which makes its story a decoy."""
+    for kept in waiting.find(session, series=row.series):
+        if stories.get(session, row.series) is None:
+            terms = kept.terms.model_copy(update={"lifetime": 0})  # That runs from the last part.
+            stories.add(session, [row], kept.author_id, terms, bool(kept.passphrase))
+            stories.add_posting(session, row.series, groups.current_id(session, kept.place.chat_id))
+        stories.add_part(session, row)
+
+
+def delay(caller: Caller, work: Tell) -> float:
+    """Until a finished story is posted. A late one waits for a step, to blur how long it took."""
+    left, step = work.due_at - time.time(), caller.deployment.settings.story_seconds
+    return left % step if left < 0 and step and work.reply_to else max(left, 0)
+
+
+async def deliver(
+    caller: Caller, request: requests.Pending, work: Tell, outcome: Outcome, send: post.Send
+) -> Carried | None:
+    """Posts the story once. A send in doubt counts, since a second copy would mark it."""
+    code: post.Code = "maybe_posted" if request.sending else "posted"
+    if not (request.sending or request.sent):
+        chat_id = (
+            await caller.db.call(groups.current_id, work.place.chat_id)
+            if work.place
+            else caller.user_id
+        )
+        await request.note(sending=True)
+        try:
+            request.sent.append((await send(chat_id, outcome.stories[0]))[0])
+            await request.note(sending=False)
+        except post.InDoubt:
+            code = "maybe_posted"
+        except (NotSent, Unreachable):
+            return None  # The secret waits for the next story.
+    carried = await caller.db.call(_advance, caller, outcome.series)
+    return Carried(carried, code) if carried else None
+
+
+def _advance(session: Session, caller: Caller, series: bytes) -> WaitingSecret | None:
+    for kept in waiting.find(session, series=series, request_id=caller.id):
+        story = stories.get(session, series)
+        if story and not story.ended and kept.part < kept.parts:
+            waiting.put(
+                session, caller.instance.bot_id, kept.model_copy(update={"part": kept.part + 1})
+            )
+        else:
+            stories.set_terms(session, series, kept.terms)
+            waiting.remove(session, series)
+        return kept
+    return None

@@ -1,0 +1,184 @@
+"""Secrets that ride in a storyteller's stories, on a clock that the test moves."""
+
+import asyncio
+import time
+from dataclasses import replace
+from datetime import datetime
+from random import Random
+from zoneinfo import ZoneInfo
+
+import pytest
+from sqlalchemy import delete
+
+import stega_core
+from bot.errors import NotSent, Refused
+from bot.jobs.runner import Attempt
+from bot.service import cover, hide, model_work, requests, reveal, slots, stories, waiting
+from bot.service.caller import Caller, Instance
+from bot.storage import groups, people
+from bot.storage import waiting as stored
+from bot.storage.models import Mark
+from bot.storage.stories import rows_with
+from bot.values import Place, Terms
+from bot.values.cover import WaitingSecret
+from tests.measure.tiny import tiny_model
+
+ZONE = ZoneInfo("Europe/Berlin")
+START = datetime(2027, 3, 24, tzinfo=ZONE).timestamp()
+"""The clocks change in the week from here."""
+
+
+@pytest.fixture
+def teller(service):
+    deployment = service.deployment
+    settings = deployment.settings.model_copy(update={"disguise": True, "story_seconds": 0})
+    service.deployment = replace(deployment, settings=settings)
+    service.instance, service.model = (
+        Instance(service.deployment, 9, service.directory),
+        tiny_model(),
+    )
+    deployment.database.run(people.set_admitted, {service.author: "Author"}, True)
+    return service
+
+
+def leave_waiting(service, secret, ride, parts=1):
+    kept = WaitingSecret(
+        series=secret[:16],
+        author_id=service.author,
+        ride=ride,
+        place=Place(chat_id=service.group),
+        secret=secret,
+        terms=Terms(),
+        passphrase=None,
+        key_id=service.deployment.keyring.current.id,
+        version=2,
+        parts=parts,
+    )
+    service.deployment.database.run(stored.put, 9, kept)
+
+
+def opened(service, text):
+    keys = service.deployment.keyring.keys
+    rows = service.deployment.database.run(rows_with, stega_core.digests(keys, text))
+    return stega_core.reveal(service.model, keys, text, rows).secret if rows else None
+
+
+async def post(service, instance, request_id, posts, failure=None):
+    """Does for a request what a bot would do at this moment. False while it isn't due."""
+
+    async def send(chat_id, text):
+        if failure:
+            raise failure
+        posts.append((time.time(), text))
+        return 1, False
+
+    if not (await requests.load(service.deployment, request_id)).outcome:
+        await model_work.perform(service.deployment, service.model, Attempt(request_id, 1))
+    request = await requests.load(service.deployment, request_id)
+    caller = Caller(instance, request.user_id, request_id)
+    if cover.delay(caller, request.work):
+        return False
+    await cover.deliver(caller, request, request.work, request.outcome, send)
+    await request.close()
+    return True
+
+
+def week(service, monkeypatch, start):
+    """Two instances, each of which often restarts and forgets what it had in hand."""
+    rng, posts, in_hand = Random(1), [], {1: set(), 2: set()}
+
+    def started(bot_id):
+        in_hand[bot_id].clear()
+        note = lambda request_id, _: in_hand[bot_id].add(request_id)  # noqa: E731
+        return Instance(service.deployment, bot_id, service.directory, note)
+
+    async def live():
+        instances = {bot_id: started(bot_id) for bot_id in in_hand}
+        for half_hour in range(7 * 48):
+            local = datetime.fromtimestamp(start + 1800 * half_hour, ZONE)
+            for offset in range(-150, 90, 30) if f"{local:%H:%M}" in ("09:00", "18:30") else [0]:
+                monkeypatch.setattr(time, "time", lambda now=local.timestamp() + offset: now)
+                for bot_id in rng.sample(sorted(instances), 2):
+                    if rng.random() < 0.3:
+                        instances[bot_id] = started(bot_id)
+                    await requests.hold(instances[bot_id], in_hand[bot_id], True)
+                    await slots.fill(instances[bot_id])
+                    for request_id in list(in_hand[bot_id]):
+                        if await post(service, instances[bot_id], request_id, posts):
+                            in_hand[bot_id].remove(request_id)
+
+    asyncio.run(live())
+    return posts
+
+
+def test_over_a_week_of_slots_the_times_are_the_same_with_and_without_secrets(teller, monkeypatch):
+    database, runs = teller.deployment.database, []
+    secrets = [f"number {number}".encode() for number in range(5)]
+    for waits in ([], secrets):
+        monkeypatch.setattr(time, "time", lambda: START - 1)
+        database.run(lambda session: session.execute(delete(Mark)))
+        database.run(groups.set_schedule, teller.group, "09:00 18:30", ZONE.key)
+        for secret in waits:
+            leave_waiting(teller, secret, "slot")
+        posts = week(teller, monkeypatch, START)
+        runs.append([moment for moment, _ in posts])
+        assert sorted(filter(None, (opened(teller, text) for _, text in posts))) == waits
+    assert runs[0] == runs[1]
+    assert [f"{datetime.fromtimestamp(t, ZONE):%H:%M:%S}" for t in runs[0]] == [
+        "09:00:00",
+        "18:30:00",
+    ] * 7
+
+
+def told(service, user_id, failure=None):
+    posts = []
+    service.ask(user_id, cover.ask, "a fox", Place(chat_id=service.group))
+    assert asyncio.run(post(service, service.instance, service.last.id, posts, failure))
+    return "".join(text for _, text in posts)
+
+
+def test_a_long_secret_answers_its_authors_stories_a_part_at_a_time(teller):
+    secret = b"\xff" + Random(1).randbytes(40)
+    [whole] = stega_core.hide(teller.model, teller.deployment.keyring.current, secret)
+    assert stega_core.cover.carriers_for([whole.row]) == 4
+    leave_waiting(teller, secret, "story", parts=4)
+    assert opened(teller, told(teller, teller.member)) is None
+    assert not told(teller, teller.author, NotSent)
+    parts = [told(teller, teller.author) for _ in range(4)]
+    assert opened(teller, "\n\n".join(parts)) == secret
+    assert not teller.ask(teller.author, waiting.own)
+    assert opened(teller, told(teller, teller.author)) is None
+    assert not asyncio.run(teller.caller(teller.member).access.is_admitted())
+    assert isinstance(teller.ask(teller.guest, reveal.start, parts[0]), reveal.NoSecret)
+
+
+def test_a_secret_withdrawn_while_its_story_is_written_leaves_a_decoy(teller):
+    leave_waiting(teller, b"second thoughts", "story")
+    teller.ask(teller.author, cover.ask, "", Place(chat_id=teller.group))
+    [text] = teller.pending(worked=True).outcome.stories
+    assert opened(teller, text) == b"second thoughts"
+    teller.ask(teller.author, waiting.withdraw, b"second thoughts")
+    assert opened(teller, text) is None
+
+
+def test_a_waiting_secret_is_sealed_and_expires(teller, monkeypatch, tmp_path):
+    series, _ = teller.story()
+    found = teller.ask(teller.author, stories.view, series)
+    teller.ask(teller.author, waiting.start, found, "story", Place(chat_id=teller.group))
+    [kept] = teller.ask(teller.author, waiting.own)
+    assert kept.secret == b"kept" and kept.dump() not in (tmp_path / "stega.db").read_bytes()
+    assert not teller.may_read(teller.author), "the story that was only shown has ended"
+    monkeypatch.setattr(time, "time", lambda now=time.time(): now + 8 * 86400)
+    assert asyncio.run(waiting.expire(teller.instance)) == [teller.author]
+
+
+def test_strangers_get_no_story_and_members_leave_the_circles_queue_alone(teller):
+    with pytest.raises(Refused, match="no_stories"):
+        teller.ask(teller.stranger, cover.ask, "")
+    assert teller.pending() is None
+    for _ in range(6):
+        teller.ask(teller.author, cover.ask, "")
+    with pytest.raises(Refused, match="too_many_stories"):
+        teller.ask(teller.author, cover.ask, "")
+    teller.ask(teller.author, hide.start, b"x")
+    assert teller.pending().kind == "hide"
