@@ -104,7 +104,7 @@ def _open(model: Model, key: MasterKey, match: Match, mend: bool, meter: Meter) 
 
     def may_open(line: str) -> bool:
         phrase = next(match.form.phrases.of(line[: 2 * MAX_BEGIN_CHARS]), None)
-        return bool(phrase and digest(phrase.content) == row.digest)
+        return bool(phrase and digest(phrase[2]) == row.digest)
 
     digest = phrase_digest(key, match.form)
     search, found = Search(model, Predictor(meter.tick), judge, may_open), None

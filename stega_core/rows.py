@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
+from itertools import islice
 from math import inf
 from typing import Any
 
@@ -104,27 +105,27 @@ def phrase_digest(key: MasterKey, form: Format) -> Callable[[bytes], bytes]:
     return digest
 
 
-def _digested(
-    keys: Sequence[MasterKey], form: Format, cleaned: str, tick: Callable[[], object]
-) -> Iterator[tuple[Phrase, list[bytes]]]:
-    functions = [phrase_digest(key, form) for key in keys]
-    for index, phrase in enumerate(form.phrases.of(cleaned), 1):
-        yield phrase, [digest(phrase.content) for digest in functions]
-        if not index % 256:
-            time.sleep(0)  # Else the engine's thread waits 5 ms each time it wants the GIL back.
-            if not index % 16384:
-                tick()
+def _phrases(
+    form: Format, cleaned: str, tick: Callable[[], object] = lambda: None
+) -> Iterator[Phrase]:
+    phrases = form.phrases.of(cleaned)
+    while some := list(islice(phrases, 128)):
+        yield from some
+        tick()
+        time.sleep(0)  # Or else the engine's thread waits 5 ms each time it wants the GIL back.
 
 
 def digests(keys: Sequence[MasterKey], text: str) -> set[bytes]:
     """The rows to fetch for a text are those whose digest or spare digest is one of these."""
     check_text(text)
-    return {
-        digest
-        for form in FORMATS.values()
-        for _, some in _digested(keys, form, form.clean(text), lambda: None)
-        for digest in some
-    }
+    found: set[bytes] = set()
+    for form in FORMATS.values():
+        keyed, phrases = (
+            [phrase_digest(key, form) for key in keys],
+            _phrases(form, form.clean(text)),
+        )
+        found.update(digest(content) for _, _, content in phrases for digest in keyed)
+    return found
 
 
 def matches(
@@ -147,14 +148,14 @@ def _matches(
     cleaned, span = form.clean(text), form.phrases.span
     places: dict[bytes, dict[int, int]] = {d: {} for r in rows for d in (r.digest, r.spare_digest)}
     recent: deque[Phrase] = deque(maxlen=span + 1)
-    for phrase, some in _digested(keys, form, cleaned, tick):
+    keyed = [phrase_digest(key, form) for key in keys]
+    for phrase in _phrases(form, cleaned, tick):
         recent.append(phrase)
-        for digest in some:
-            if digest in places and len(places[digest]) < _COPIES:
-                earlier = [
-                    p.offset for p in recent if 0 <= phrase.position - p.position <= span + 4
-                ]
-                places[digest].setdefault(phrase.offset, min(earlier))
+        offset, position, content = phrase
+        for digest in keyed:
+            if (noted := places.get(digest(content))) is not None and len(noted) < _COPIES:
+                earlier = [at for at, other, _ in recent if 0 <= position - other <= span + 4]
+                noted.setdefault(offset, min(earlier))
     for row in rows:
         firsts, spares = places[row.digest], places[row.spare_digest]
         if firsts or spares:

@@ -33,7 +33,16 @@ def bench(as_json: bool, rounds: int) -> None:
 @click.option("--out", required=True, type=_FOLDER, metavar="DIR", help="Run again to resume.")
 @click.option("--quick", is_flag=True, help="A few short stories, in a few minutes.")
 @click.option("--seed", default=0, show_default=True)
-def study(out: Path, quick: bool, seed: int) -> None:
+@click.option(
+    "--shipped", type=click.IntRange(30), metavar="N", help="Only N real hides, and no curves."
+)
+@click.option(
+    "--human",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Text files by people, to train detectors against.",
+)
+def study(out: Path, quick: bool, seed: int, shipped: int | None, human: Path | None) -> None:
     """Test whether detectors can tell carriers from ordinary stories.
 
     It writes results.json, table.md and plots. The model is the 135M one, unless STEGA_MODEL is
@@ -42,9 +51,12 @@ def study(out: Path, quick: bool, seed: int) -> None:
     terminal.require_extra("study", *_STUDY_MODULES)
     from bot.settings import load_settings, open_model
     from stega_core.study.experiment import run_study
-    from stega_core.study.plan import QUICK, Plan
+    from stega_core.study.plan import QUICK, Plan, shipped_only
 
-    settings, plan = load_settings(), QUICK if quick else Plan()
+    settings, plan = (
+        load_settings(),
+        shipped_only(shipped) if shipped else QUICK if quick else Plan(),
+    )
     if "model" not in settings.model_fields_set:
         settings = settings.model_copy(update={"model": SMALL_MODEL})
     model, written = open_model(settings), 0
@@ -54,7 +66,7 @@ def study(out: Path, quick: bool, seed: int) -> None:
         written += count
         terminal.tell(f"{written} of {plan.stories} stories")
 
-    run_study(model, plan, out, seed, advance)
+    run_study(model, plan, out, seed, advance, human)
     click.echo((out / "table.md").read_text(encoding="utf-8"), nl=False)
 
 

@@ -98,7 +98,7 @@ def repairs(transcript: Transcript, reading: Reading, since: int = 0) -> Iterato
                 near = reading.strayed and offset + len(piece) > offsets[word_of[last]]
                 if not (slip or near):
                     continue
-                cost = _bits(table, token) + (slip or PUT_OFF)
+                cost = _bits(table, token) + (slip or PUT_OFF - min(len(piece.strip()), PUT_OFF))
                 if near:
                     passed = range(choice, len(reading.tables) - 1)
                     cost -= sum(_bits(reading.tables[i], tokens[reading.lead + i]) for i in passed)

@@ -33,7 +33,7 @@ _CONFIRMED = 3
 """A repair that takes a reading this many tokens on was probably right."""
 _DEAREST = 30
 _OTHER_PROFILE = 3
-_RESPELLING, _CHEAPEST_RESPELLING = 24, 11
+_RESPELLING, _CHEAPEST_RESPELLING = 24, 13
 
 
 @dataclass(frozen=True, repr=False)
@@ -133,7 +133,7 @@ class Search(Generic[T]):
             if found := (yield from self._try(transcript, guess.origin, _FIRST_CHUNK)):
                 return found
             choices = max((reading.extractor.choices for reading in transcript.readings), default=0)
-            unconfirmed = guess.cost - PUT_OFF * guess.put_off
+            unconfirmed = max(guess.cost - PUT_OFF * guess.put_off, guess.carried)
             inherited = guess.carried if choices - since >= _CONFIRMED else unconfirmed
             self._offer_repairs(transcript, guess.origin, inherited, since)
         return None

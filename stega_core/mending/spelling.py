@@ -54,7 +54,7 @@ def respellings(model: Model, line: str, opening: int) -> Iterator[tuple[float, 
     for word in words:
         following = re.match(r" [^ ]{1,24}|", line[word.end() : word.end() + 32])
         after = following[0] if following else ""
-        guesses = {word[0] + after[1:], _other_case(word[0]) + after}
+        guesses = {word[0] + after[1:], (_other_case(word[0]) if word.start() else word[0]) + after}
         if word in odd and pieces[word] > 1 and len(word[0]) <= _LONGEST_WORD:
             guesses |= {guess + after for guess in _slips(word[0])}
             guesses |= {word[0][:-1] + " " + word[0][-1] + after[1:]}

@@ -53,7 +53,9 @@ def _plain(char: str) -> str:
     if category == "Cs":  # A lone surrogate is no character, and the tokenizer refuses it.
         return "?"
     plain = unicodedata.normalize("NFKC", char)
-    return plain if re.fullmatch(r"[A-Za-z.]{2,3}|.", plain) else char  # U+FDFA would give 18.
+    return (
+        plain if plain != char and re.fullmatch(r"[A-Za-z.]{2,3}|.", plain) else char
+    )  # U+FDFA would give 18.
 
 
 _PLAIN = Rule(_plain)

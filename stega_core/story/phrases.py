@@ -8,13 +8,8 @@ from typing import NamedTuple
 from stega_core.story import characters
 from stega_core.story.paste import BREAK, Rule
 
-
-class Phrase(NamedTuple):
-    offset: int
-    """In the cleaned text."""
-    position: int
-    """In the unit of `Phrases.span`."""
-    content: bytes
+Phrase = tuple[int, int, bytes]
+"""Its offset in the cleaned text, its position in the unit of `Phrases.span`, and its content."""
 
 
 class Phrases(NamedTuple):
@@ -26,8 +21,8 @@ class Phrases(NamedTuple):
     def pair(self, line: str, opening: int) -> tuple[bytes, bytes] | None:
         """A story's first phrase, and its first that is clear of that one and of the opening."""
         phrases = list(self.of(line))
-        clear = [p for p in phrases if p.position >= self.span and p.offset >= opening]
-        return (phrases[0].content, clear[0].content) if clear else None
+        clear = [text for at, position, text in phrases if position >= self.span and at >= opening]
+        return (phrases[0][2], clear[0]) if clear else None
 
 
 _WORDS = 12
@@ -38,14 +33,16 @@ _MENDED_CHARS = 200_000
 def _twelve_words(cleaned: str) -> Iterator[Phrase]:
     """As the words stand, and then as if line breaks, or hyphens before them, had cut some."""
     cuts = [cut for cut in (BREAK, f"-{BREAK}") if cut in cleaned and len(cleaned) <= _MENDED_CHARS]
-    for word in ["[A-Za-z]+", *(f"[A-Za-z]+(?:{cut}[A-Za-z]+)*" for cut in cuts)]:
+    text = cleaned.encode("ascii", "replace").lower()
+    for word in ["[a-z]+", *(f"[a-z]+(?:{cut}[a-z]+)*" for cut in cuts)]:
         offsets: deque[int] = deque(maxlen=_WORDS)
         words: deque[bytes] = deque(maxlen=_WORDS)
-        for position, found in enumerate(re.finditer(word, cleaned), 1 - _WORDS):
+        for position, found in enumerate(re.finditer(word.encode(), text), 1 - _WORDS):
             offsets.append(found.start())
-            words.append(found[0].encode().translate(None, b"-\n").lower())
+            words.append(found[0])
             if position >= 0:
-                yield Phrase(offsets[0], position, b" ".join(words))
+                phrase = b" ".join(words)
+                yield offsets[0], position, phrase.translate(None, b"-\n") if cuts else phrase
 
 
 WORDS = Phrases("digest", _WORDS, _twelve_words)
@@ -64,7 +61,7 @@ def _letters_alone(cleaned: str) -> Iterator[Phrase]:
     for run in LETTER_RUN.finditer(cleaned):
         if position + _BYTES > len(letters):
             return
-        yield Phrase(run.start(), position, letters[position : position + _BYTES])
+        yield run.start(), position, letters[position : position + _BYTES]
         position += len(run[0].encode())  # A capital and its small letter are as long.
 
 

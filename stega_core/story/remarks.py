@@ -4,20 +4,30 @@ import re
 
 from stega_core.story.prompts import topic_of
 
-_REMARK = re.compile(
-    r"^(Sure|Certainly|Here|Imagine|Meet|Let|Ah|Oh|But|And|Or|However|Then|Dear|Me)\b"
-    r"|^(They|Their|His|Her|Its|Name|Your?)\b|^\w+( \w+)?:"
-    r"|\b(Smol|Hugging|[Ll]anguage model|simple words|plain words|first person"
-    r"|artificial intelligence"
-    r"|[Hh]ope th(is|at) help|help you with|happy to help|assist you|Note:|P\.? ?S\b|The [Ee]nd\."
-    r"|(Best|Warm|Kind) (regards|wishes),|Sincerely|Your [Nn]ame|Dear [Dd]iary)"
+_BAD_START = re.compile(
+    r"(Sure|Certainly|Alright|Here|Imagine|Meet|Let|Ah|Oh|Dear|Name|Me|Your?"
+    r"|But|And|Or|However|Then|Instead|Also|Plus|Still|Yet|They|Their|His|Her|Its)\b|\w+( \w+)?:"
 )
-"""The model talks to its user, signs off, or starts as if something had gone before."""
+"""The model answers its user, gives a title, or starts as if something had gone before."""
+_REMARK = re.compile(
+    r"\b(Smol|Hugging|[Ll]anguage model|artificial intelligence|(simple|plain) words|first.person"
+    r"|([Tt]his|[Tt]he|my|honest|fun) (review|message|entry|passage|description)|writing this"
+    r"|[Hh]ope th(is|at) help|help you with|happy to help|assist you|you asked|Note:|P\.? ?S\b"
+    r"|The [Ee]nd\.|(Best|Warm|Kind) (regards|wishes),|Sincerely|Your [Nn]ame|Dear [Dd]iary)"
+)
+"""It talks about its task, or signs off."""
 _OTHER_SCRIPT = re.compile("[\u0250-\u1dff\u3000-\ud7ff]")
 
 
 def has_remark(prompt: str, line: str, given: int) -> bool:
-    """In the line after its `given` characters. A stray into another script counts as one."""
-    topic = topic_of(prompt)
-    asked = _OTHER_SCRIPT.search(line, 0, given) or (topic and not re.search("[A-Za-z]", topic))
-    return bool(_REMARK.search(line, given) or (not asked and _OTHER_SCRIPT.search(line, given)))
+    """In the line after its `given` characters, unless the topic calls for it.
+
+    A stray into another script counts as one.
+    """
+    topic = topic_of(prompt).lower()
+    foreign = _OTHER_SCRIPT.search(line, 0, given) or (topic and not re.search("[a-z]", topic))
+    return bool(
+        (not given and _BAD_START.match(line))
+        or any(found[0].split()[-1].lower() not in topic for found in _REMARK.finditer(line, given))
+        or (not foreign and _OTHER_SCRIPT.search(line, given))
+    )

@@ -1,6 +1,7 @@
-"""Three ways to tell carriers from ordinary stories, and the test that each is put to."""
+"""Ways to tell carriers from other texts, and the test that each is put to."""
 
 import math
+import operator
 import re
 import tempfile
 import zlib
@@ -14,10 +15,13 @@ import numpy as np
 from nltk.lm import Vocabulary, WittenBellInterpolated
 from nltk.util import bigrams, everygrams
 from scipy.stats import binomtest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from stega_core.study.phrases import commonest, edges
 from stega_core.study.samples import Sample
 
 Samples = Sequence[Sample]
@@ -62,6 +66,20 @@ def detectors(corpus: Samples) -> dict[str, Detector]:
         "fastText": _fasttext,
         "model-aware": _svm(_model_features),
     }
+
+
+def stock_phrases(training: Samples, labels: Sequence[bool], test: Samples) -> list[bool]:
+    """Flags a text that opens or closes with one of the carriers' commonest pairs of words."""
+    carriers = [edges(s.text) for s, carrier in zip(training, labels, strict=True) if carrier]
+    stock = [commonest(pairs[side] for pairs in carriers) for side in (0, 1)]
+    return [any(map(operator.contains, stock, edges(sample.text))) for sample in test]
+
+
+def trained(training: Samples, labels: Sequence[bool], test: Samples) -> list[bool]:
+    """Logistic regression on words and pairs of words, which learns from few texts."""
+    words = TfidfVectorizer(tokenizer=_words, token_pattern=None, ngram_range=(1, 2))
+    machine = make_pipeline(words, LogisticRegression(C=10)).fit([s.text for s in training], labels)
+    return [bool(verdict) for verdict in machine.predict([sample.text for sample in test])]
 
 
 def _words(text: str) -> list[str]:

@@ -2,32 +2,57 @@
 
 import json
 import math
-import re
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from random import Random
 from statistics import fmean
 from typing import Any
 
 from stega_core.errors import InvalidInput
+from stega_core.limits import FORMAT_VERSION
 from stega_core.model import Model
 from stega_core.story.profiles import PROFILES
+from stega_core.story.scripts import outline
 from stega_core.study import report
 from stega_core.study.controls import Unfiltered
-from stega_core.study.detectors import Detector, Samples, accuracy, detectors
+from stega_core.study.detectors import (
+    Detector,
+    Samples,
+    accuracy,
+    detectors,
+    stock_phrases,
+    trained,
+)
 from stega_core.study.generation import Author
+from stega_core.study.humans import passages
 from stega_core.study.plan import Plan
 from stega_core.study.samples import Sample, cached
 
-_FOREIGN = re.compile(r"""[^A-Za-z\s,.!?;'"-]""")
+_SIGNATURES: dict[str, Detector] = {"stock phrases": stock_phrases, "trained on words": trained}
 
 
 def run_study(
-    model: Model, plan: Plan, out: Path, seed: int = 0, advance: Callable[[int], object] = int
+    model: Model,
+    plan: Plan,
+    out: Path,
+    seed: int = 0,
+    advance: Callable[[int], object] = int,
+    human: Path | None = None,
 ) -> dict[str, Any]:
-    """Writes results.json, table.md and the plots. `advance` gets each batch's size."""
-    settings = {"fingerprint": model.fingerprint, "seed": seed, "plan": asdict(plan)}
+    """Writes results.json, table.md and the plots. `advance` gets each batch's size.
+
+    `human` is a folder of texts by people, for the detectors that are trained against them.
+    """
+    if human:
+        passages(human, [plan.words], Random(seed))  # Fails now, and not after the writing.
+    settings = {
+        "fingerprint": model.fingerprint,
+        "format": FORMAT_VERSION,
+        "seed": seed,
+        "plan": asdict(plan),
+    }
     _claim(out, json.dumps(settings))
     author, paper, count = Author(model, seed, plan.words), PROFILES["paper"], plan.curve_stories
 
@@ -53,11 +78,15 @@ def run_study(
         for point in plan.conditions
     }
 
-    wardens = detectors(corpus)
+    wardens, strangers = detectors(corpus), {"same-sampler": twins["same-sampler"]}
+    if human:
+        texts = passages(human, [len(sample.text.split()) for sample in shipped], Random(seed))
+        pairs = zip(shipped, texts, strict=False)
+        strangers["human"] = [Sample(twin.prompt, "", text) for twin, text in pairs]
     results = {
         "model": model.name,
         **settings,
-        "control": _describe(control),
+        "control": _describe(control) if control else None,
         "curves": [
             asdict(point) | _describe(carriers) | _detect(wardens, carriers, control)
             for point, carriers in curves.items()
@@ -67,10 +96,15 @@ def run_study(
             name: _describe(others) | _detect(wardens, shipped, others, len(wardens))
             for name, others in twins.items()
         },
+        "signature_against": {
+            name: _detect(_SIGNATURES, shipped[: len(others)], others, len(_SIGNATURES))
+            for name, others in strangers.items()
+        },
     }
     (out / "results.json").write_text(json.dumps(results, indent=1) + "\n")
     (out / "table.md").write_text(report.table(results), encoding="utf-8")
-    report.plot(results, out)
+    if curves:
+        report.plot(results, out)
     return results
 
 
@@ -79,7 +113,7 @@ def _claim(out: Path, settings: str) -> None:
     path = out / "settings.json"
     if path.exists() and path.read_text() != settings:
         raise InvalidInput(
-            f"{out} holds a study with another model, seed or size. Use a new folder."
+            f"{out} holds a study with another model, format, seed or size. Use a new folder."
         )
     path.write_text(settings)
 
@@ -90,7 +124,7 @@ def _describe(samples: Samples) -> dict[str, Any]:
         "stories": len(samples),
         "mean_words": fmean(len(sample.text.split()) for sample in samples),
         "bits_per_word": sum(sample.bits for sample in samples) / max(words, 1),
-        "outside_alphabet": fmean(bool(_FOREIGN.search(sample.text)) for sample in samples),
+        "outside_alphabet": fmean(not outline(" ".join(sample.text.split())) for sample in samples),
         "perplexity": math.exp(fmean(x for sample in samples for x in sample.surprisals)),
     }
 

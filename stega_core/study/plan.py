@@ -37,12 +37,18 @@ class Plan:
     @property
     def conditions(self) -> list[Condition]:
         trees = [Condition(c, t) for c in ("flc", "vlc") for t in (*self.thresholds, None)]
-        return [*trees, *(Condition("ac", t) for t in self.temperatures)]
+        points = [*trees, *(Condition("ac", t) for t in self.temperatures)]
+        return points if self.curve_stories else []
 
     @property
     def stories(self) -> int:
         curves = (len(self.conditions) + 1) * self.curve_stories
         return curves + self.corpus_stories + 3 * self.shipped_stories
+
+
+def shipped_only(stories: int) -> Plan:
+    """With none of the paper's curves."""
+    return Plan(0, stories, corpus_stories=stories // 2, words=60)
 
 
 QUICK = Plan(40, 30, 60, words=50, thresholds=(1.0,), temperatures=(0.4, 0.8, 1.6))

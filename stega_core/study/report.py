@@ -13,27 +13,33 @@ _RATE = "Embedding rate (bits/word)"
 
 
 def table(results: Results) -> str:
-    names = list(results["curves"][0]["detection"])
+    names = list(results["shipped_against"]["same-sampler"]["detection"])
 
     def line(label: str, figures: Results) -> str:
         cells = [label, f"{figures['bits_per_word']:.2f}", f"{figures['perplexity']:.2f}"]
-        for name in names:
-            score = figures.get("detection", {}).get(name)
-            shares = (score["accuracy"], *score["interval"]) if score else ()
-            cells.append(
-                "{:.1f} ({:.0f}–{:.0f})".format(*(100 * x for x in shares)) if score else ""
-            )
+        cells += [_cell(figures.get("detection", {}).get(name)) for name in names]
         return f"| {' | '.join(cells)} |"
 
     lines = [
         f"| Stories | Bits/word | Perplexity | {' | '.join(f'{name}, %' for name in names)} |",
         "|---" * (3 + len(names)) + "|",
-        line("Control, T = 0.8", results["control"]),
+        *([line("Control, T = 0.8", results["control"])] if results["control"] else []),
         *(line(_label(point), point) for point in results["curves"]),
         line("Shipped profile", results["shipped"]),
         *(line(f"Its {name} control", f) for name, f in results["shipped_against"].items()),
     ]
+    signatures = results["signature_against"]
+    others = list(signatures["same-sampler"]["detection"])
+    lines += ["", f"| Shipped profile against | {' | '.join(f'{n}, %' for n in others)} |"]
+    lines.append("|---" * (1 + len(others)) + "|")
+    for label, figures in signatures.items():
+        lines.append(f"| {label} | {' | '.join(map(_cell, figures['detection'].values()))} |")
     return "\n".join(lines) + "\n"
+
+
+def _cell(score: Results | None) -> str:
+    shares = (score["accuracy"], *score["interval"]) if score else ()
+    return "{:.1f} ({:.0f}–{:.0f})".format(*(100 * x for x in shares)) if score else ""
 
 
 def _label(point: Results) -> str:

@@ -195,7 +195,7 @@ def test_a_text_with_no_spaces_finds_its_row(key, newer):
     assert newer.row.digest in found
     line = "昨天我去了公园，看见很多人在那里散步。天气很好，孩子们在草地上玩，老人们坐在树下。"
     first, spare = FORMAT_2.phrases.pair(line, 0)
-    pasted = {phrase.content for phrase in FORMAT_2.phrases.of(f"小王：{line[:9]}\n{line[9:]}")}
+    pasted = {content for _, _, content in FORMAT_2.phrases.of(f"小王：{line[:9]}\n{line[9:]}")}
     assert {first, spare} <= pasted
 
 
@@ -229,6 +229,7 @@ def test_remarks_and_strays_into_another_script_are_caught_but_not_in_the_users_
     ):
         assert has_remark("It is about a cat.", line, 0)
     assert not has_remark("", "Sure, I hope this helps. It sat.", 24)
+    assert not has_remark("It is about this: a message in a bottle", "I read the message.", 0)
     assert not has_remark("", "Привет, друзья", 6)
 
 

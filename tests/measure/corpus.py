@@ -23,8 +23,8 @@ def parser(description):
 
 
 class Corpus:
-    def __init__(self, arguments):
-        self.model = load_model(arguments.model, threads=1)
+    def __init__(self, arguments, model=None):
+        self.model = model or load_model(arguments.model, threads=1)
         self._folder = arguments.keep or Path(tempfile.mkdtemp(prefix="stega-measure-"))
         self._folder.mkdir(parents=True, exist_ok=True)
 

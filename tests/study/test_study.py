@@ -6,10 +6,10 @@ import pytest
 
 from stega_core.errors import InvalidInput
 from stega_core.study import preference
-from stega_core.study.detectors import Accuracy, is_held_out
+from stega_core.study.detectors import Accuracy, accuracy, is_held_out, stock_phrases
 from stega_core.study.experiment import run_study
 from stega_core.study.plan import Plan
-from stega_core.study.samples import load
+from stega_core.study.samples import Sample, load
 
 PLAN = Plan(24, 6, 12, words=20, thresholds=(), temperatures=(0.8,))
 
@@ -44,6 +44,31 @@ def test_twins_share_a_prompt_and_so_a_side_of_the_split(out):
     assert [s.prompt for s in carriers] == [s.prompt for s in controls]
     assert set(map(is_held_out, carriers)) == {True, False}
     assert not {s.text for s in carriers} & {s.text for s in controls}
+
+
+def test_the_signature_detectors_learn_stock_phrases_and_tell_a_folder_of_texts(
+    out, model, tmp_path
+):
+    rng, words = (
+        Random(0),
+        ["valve", "pressure", "gauge", "reading", "shows", "that", "the", "pump", "needs", "oil"],
+    )
+    (tmp_path / "image").write_bytes(b"\0" + b"Not a text. " * 999)
+    with pytest.raises(InvalidInput, match="too little text"):
+        run_study(model, PLAN, out, human=tmp_path)
+    paragraphs = [f"Check {' '.join(rng.choices(words, k=60))}." for _ in range(30)]
+    (tmp_path / "manual.txt").write_text("\n\n".join(paragraphs))
+    against = run_study(model, PLAN, out, human=tmp_path)["signature_against"]
+    assert against["human"]["detection"]["trained on words"]["accuracy"] > 0.7
+    assert "| human |" in (out / "table.md").read_text()
+
+    def texts(closer):
+        return [Sample(str(n), "", f"A{n} came. {closer(n)} it was fine.") for n in range(60)]
+
+    others = texts(lambda n: f"B{n}")
+    others = [replace(sample, text=f"C{sample.text}") for sample in others]
+    assert accuracy(stock_phrases, texts(lambda n: "At last"), others).share == 1
+    assert accuracy(stock_phrases, texts(lambda n: f"D{n}"), others).share == 0.5
 
 
 def test_the_intervals_are_wilsons():

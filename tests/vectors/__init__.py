@@ -4,13 +4,11 @@
 """
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 from stega_core import MasterKey, Row, StegaError, reveal, reveal_with_passphrase
 
 FOLDER = Path(__file__).parent
-_BINARY = ("salt", "digest", "spare_digest", "series")
 
 
 def load():
@@ -19,11 +17,11 @@ def load():
 
 
 def dump_row(row):
-    return {name: value.hex() if name in _BINARY else value for name, value in asdict(row).items()}
+    return json.loads(row.to_json())
 
 
 def load_row(fields):
-    return Row(**fields | {name: bytes.fromhex(fields[name]) for name in _BINARY})
+    return Row.from_json(json.dumps(fields))
 
 
 def outcome(model, vector):

@@ -5,8 +5,9 @@ import pytest
 
 from stega_core import BACKENDS, DEFAULT_MODEL, SMALL_MODEL, load_model
 from tests import vectors
+from tests.vectors import make
 
-FEW = ("default profile", "compact, not English", "a changed word", "cut short")
+FEW = ("compact, not English", "cut short", "2: default profile", "2: cut short")
 """For all but the fastest back end. `python -m tests.vectors BACKEND` runs every vector."""
 
 
@@ -28,5 +29,11 @@ def test_the_vectors_pass_on_each_back_end(backend, model, request):
     check(SMALL_MODEL, backend, None if backend == model.backend else FEW)
 
 
-def test_the_default_models_vector_passes():
+def test_format_1_is_still_written_as_it_was_frozen(model):
+    frozen = vectors.load()
+    assert make.with_row(model, make.SECRET, version=1) == frozen["default profile"]
+    assert make.with_passphrase(model, make.SECRET, version=1) == frozen["passphrase"]
+
+
+def test_the_default_models_vectors_pass():
     check(DEFAULT_MODEL, "auto")

@@ -1,0 +1,41 @@
+"""Each format's mean perplexity under a larger model, which sees the text alone."""
+
+import math
+from statistics import fmean, stdev
+
+import numpy as np
+
+from stega_core import load_model
+from stega_core.model.engine import Feed
+from tests.measure.corpus import SECRETS, Corpus, parser
+
+JUDGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct@31b70e2e869a7173562077fd711b654946d38674"
+
+
+def perplexity(judge, text):
+    tokens = judge.encode(" ".join(text.split()))
+    start = judge.tokenizer.token_to_id("<|endoftext|>")
+    logits = yield Feed([start, *tokens[:-1]], len(tokens), prefix=())
+    logits = logits - logits.max(axis=1, keepdims=True)
+    surprisals = np.log(np.exp(logits).sum(axis=1)) - logits[np.arange(len(tokens)), tokens]
+    return math.exp(surprisals.mean())
+
+
+def scores(corpus, judge, name, version):
+    stories = corpus.with_rows(name, len(SECRETS), version=version)
+    return corpus.kept(
+        f"perplexity of {name}",
+        len(stories),
+        lambda n: judge.engine.run([perplexity(judge, stories[n].text)])[0],
+    )
+
+
+if __name__ == "__main__":
+    corpus, judge = Corpus(parser(__doc__).parse_args()), load_model(JUDGE, threads=1)
+    for name, version in (("rows", 2), ("format 1", 1)):
+        found = scores(corpus, judge, name, version)
+        error = stdev(found) / math.sqrt(len(found))
+        print(
+            f"Format {version}: {fmean(found):.2f}, with a standard error of {error:.2f}",
+            flush=True,
+        )
