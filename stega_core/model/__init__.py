@@ -19,6 +19,7 @@ class Model:
         self.name = name
         self.fingerprint = bundle.fingerprint
         self.shape = bundle.weights.shape
+        self.size = bundle.weights.size
         self.template = bundle.template
         self.tokenizer = Tokenizer.from_str(bundle.tokenizer)
         self.tokenizer.encode_special_tokens = True  # "<|im_end|>" from a user is ten characters.
@@ -49,7 +50,7 @@ def load_model(
     backend: str = "auto",
     threads: int | None = None,
 ) -> Model:
-    """Loads a Llama-architecture chat model by hub name or from a folder.
+    """Loads a Llama, Granite or Qwen chat model by hub name or from a folder.
 
     The first load quantises it into `cache_dir`, by default the user's cache folder. Later loads
     import neither torch nor transformers, unless the back end is the reference.

@@ -5,6 +5,7 @@ and its order can't matter. Every other step is one correctly rounded float32 op
 """
 
 import math
+from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
 import numpy as np
@@ -60,8 +61,25 @@ def score_scale(head_size: int) -> float:
     return float(np.float32(LOG2_E / math.sqrt(head_size)))
 
 
-def rotary_table(theta: float, head_size: int) -> Floats:
-    """cos and sin of position * theta**(-2i/head_size), to the nearest 2**-23.
+@dataclass(frozen=True)
+class Stretch:
+    """Llama 3 divides a rotary angle by `factor` if it makes under `low` turns in `context`
+    positions, keeps it if it makes over `high`, and blends the two between."""
+
+    factor: float
+    low: float
+    high: float
+    context: int
+
+    def __call__(self, angle: Decimal) -> Decimal:
+        turns = angle * self.context / Decimal("6.283185307179586476925286766559005768394")
+        kept = (turns - Decimal(self.low)) / (Decimal(self.high) - Decimal(self.low))
+        kept = min(max(kept, Decimal(0)), Decimal(1))
+        return angle * (kept + (1 - kept) / Decimal(self.factor))
+
+
+def rotary_table(theta: float, head_size: int, stretch: Stretch | None = None) -> Floats:
+    """cos and sin of position * stretch(theta**(-2i/head_size)), to the nearest 2**-23.
 
     The shape is (CONTEXT, 2, head_size / 2).
     """
@@ -69,6 +87,7 @@ def rotary_table(theta: float, head_size: int) -> Floats:
     with localcontext(prec=40):
         for pair in range(head_size // 2):
             angle = Decimal(theta) ** (Decimal(-2 * pair) / head_size)
+            angle = stretch(angle) if stretch else angle
             terms = [(-1) ** (n // 2) * angle**n / math.factorial(n) for n in range(40)]
             step_cos, step_sin = sum(terms[0::2]), sum(terms[1::2])
             cos, sin = Decimal(2**23), Decimal(0)

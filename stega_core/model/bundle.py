@@ -3,13 +3,14 @@
 import json
 import mmap
 import os
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from stega_core.hashing import sha256
+from stega_core.hashing import sha256_of
 from stega_core.model.weights import Shape, Weights
 
 _FORMAT = b"stega-bot model 1\n"
@@ -36,9 +37,15 @@ class Bundle:
 
     @cached_property
     def fingerprint(self) -> str:
-        return sha256(*self._chunks()).hex()
+        def released() -> Iterator[bytes | memoryview]:
+            for chunk in self.chunks():
+                yield chunk
+                self.weights.release()
 
-    def _chunks(self) -> list[bytes | memoryview]:
+        return sha256_of(released()).hex()
+
+    def chunks(self) -> list[bytes | memoryview]:
+        """The bytes that the fingerprint hashes, which follow it in the file."""
         arrays = sorted(self.weights.arrays.items())
         header = {
             "arrays": [[name, array.dtype.str, array.shape] for name, array in arrays],
@@ -53,12 +60,22 @@ class Bundle:
         partial = path.with_suffix(".partial")
         try:
             with partial.open("wb") as file:
-                file.writelines([self.fingerprint.encode(), *self._chunks()])
+                file.writelines([self.fingerprint.encode(), *self.chunks()])
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+    @staticmethod
+    def claim(path: Path) -> str | None:
+        """The fingerprint at the head of a saved bundle, unchecked."""
+        try:
+            with path.open("rb") as file:
+                fingerprint, kind = file.read(_FINGERPRINT_CHARS), file.read(len(_FORMAT))
+        except OSError:
+            return None
+        return fingerprint.decode("latin-1") if kind == _FORMAT else None
 
     @classmethod
     def load(cls, path: Path) -> "Bundle | None":

@@ -5,124 +5,148 @@ memory of torch and transformers goes back to the system afterwards.
 """
 
 import json
+import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 import transformers
 from safetensors import SafetensorError
+from torch import Tensor
 
 from stega_core.errors import UnsupportedModel
-from stega_core.model.arithmetic import CONTEXT, MAX_HEAD_SIZE, MAX_WIDTH, Floats, rotary_table
+from stega_core.model import guard
+from stega_core.model.arithmetic import Floats, rotary_table
 from stega_core.model.bundle import Bundle, Template
+from stega_core.model.checkpoint import EMBEDDING, HEAD, Checkpoint
+from stega_core.model.families import Architecture, architecture_of, require
 from stega_core.model.loading import EXIT_UNSUPPORTED
 from stega_core.model.weights import Shape, Weights, quantise_matrix
 
+_TODAY, _FIXED_DATE = re.compile(r"strftime_now\([^)]*\)"), "'26 Jul 2024'"
+"""Some chat templates tell the model the date. A real one would change the fingerprint daily."""
 
-def _require(condition: object, reason: str) -> None:
-    if not condition:
-        raise UnsupportedModel(reason)
-
-
-def _shape(config: Any) -> Shape:
-    _require(config.model_type == "llama", f"its architecture is {config.model_type}, not llama")
-    _require(config.hidden_act == "silu", f"its activation is {config.hidden_act}, not silu")
-    _require(not (config.attention_bias or config.mlp_bias), "its layers have biases")
-    _require(config.rope_parameters["rope_type"] == "default", "it scales its rotary positions")
-    _require(not hasattr(config, "quantization_config"), "its weights are already quantised")
-    _require(config.max_position_embeddings >= CONTEXT, f"its context is under {CONTEXT} tokens")
-    _require(
-        config.head_dim <= MAX_HEAD_SIZE and config.head_dim % 2 == 0,
-        f"its head size is odd or over {MAX_HEAD_SIZE}",
-    )
-    _require(config.hidden_size <= MAX_WIDTH, f"it is more than {MAX_WIDTH} wide")
-    _require(
-        config.num_attention_heads % config.num_key_value_heads == 0,
-        "its heads don't share keys evenly",
-    )
-    return Shape(
-        hidden=config.hidden_size,
-        inner=config.intermediate_size,
-        heads=config.num_attention_heads,
-        kv_heads=config.num_key_value_heads,
-        head_size=config.head_dim,
-        layers=config.num_hidden_layers,
-        vocabulary=config.vocab_size,
-        epsilon=config.rms_norm_eps,
-    )
+_MISFIT = "its weights don't have the sizes that its config.json gives"
 
 
-def _rows(*modules: Any) -> Floats:
-    rows: Floats = torch.cat([module.weight.detach().float() for module in modules]).numpy()
-    _require(np.isfinite(rows).all(), "some of its weights are not finite")
-    return rows
+def _finite(tensor: Tensor) -> Floats:
+    array: Floats = tensor.numpy()
+    require(np.isfinite(array).all(), "some of its weights are not finite")
+    return array
 
 
-def _weights(folder: Path, config: Any, shape: Shape) -> Weights:
-    loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
-        folder, dtype="auto", use_safetensors=True, output_loading_info=True
-    )
-    model, report = loaded
-    # transformers fills absent weights with random numbers, which no reader could repeat.
-    _require(not report["missing_keys"], "some of its weights are missing")
-    arrays = {
-        **quantise_matrix("embedding", _rows(model.model.embed_tokens)),
-        "norm": _rows(model.model.norm),
-        "rotary": rotary_table(config.rope_parameters["rope_theta"], shape.head_size),
-    }
-    if not config.tie_word_embeddings:
-        arrays |= quantise_matrix("head", _rows(model.lm_head))
-    for n, layer in enumerate(model.model.layers):
-        attention, mlp = layer.self_attn, layer.mlp
-        qkv = _rows(attention.q_proj, attention.k_proj, attention.v_proj)
-        arrays |= quantise_matrix(f"{n}.qkv", qkv)
-        arrays |= quantise_matrix(f"{n}.out", _rows(attention.o_proj))
-        arrays |= quantise_matrix(f"{n}.up", _rows(mlp.gate_proj, mlp.up_proj))
-        arrays |= quantise_matrix(f"{n}.down", _rows(mlp.down_proj))
-        arrays[f"{n}.attention_norm"] = _rows(layer.input_layernorm)
-        arrays[f"{n}.mlp_norm"] = _rows(layer.post_attention_layernorm)
+def _weights(checkpoint: Checkpoint, architecture: Architecture) -> Weights:
+    shape, times = architecture.shape, architecture.multipliers
+    queries, keys = shape.heads * shape.head_size, shape.kv_heads * shape.head_size
+    arrays: dict[str, Any] = {}
+
+    def vector(name: str, size: int, *sources: str) -> None:
+        arrays[name] = np.concatenate([_finite(checkpoint.read(source)) for source in sources])
+        require(arrays[name].shape == (size,), _MISFIT)
+
+    def matrix(name: str, size: tuple[int, int], *sources: str) -> None:
+        sizes = [checkpoint.shape(source) for source in sources]
+        require(all(found[1:] == [size[1]] for found in sizes), _MISFIT)
+        require(sum(found[0] for found in sizes) == size[0], _MISFIT)
+        arrays[name], start = np.empty(size, np.int8), 0
+        arrays[f"{name}.scales"] = np.empty(size[0], np.float32)
+        for piece in (piece for source in sources for piece in checkpoint.pieces(source)):
+            for part, rows in quantise_matrix(name, _finite(piece)).items():
+                arrays[part][start : start + len(piece)] = rows
+            start += len(piece)
+
+    matrix("embedding", (shape.vocabulary, shape.hidden), EMBEDDING)
+    if not architecture.tied:
+        matrix("head", (shape.vocabulary, shape.hidden), HEAD)
+    vector("norm", shape.hidden, "model.norm.weight")
+    arrays["rotary"] = rotary_table(architecture.theta, shape.head_size, architecture.stretch)
+    arrays["embedding.scales"] *= np.float32(times.embedding)
+    arrays["norm"] *= np.float32(times.logits / (times.embedding if architecture.tied else 1))
+    for n in range(shape.layers):
+        layer = f"model.layers.{n}"
+        qkv = [f"{layer}.self_attn.{part}_proj" for part in "qkv"]
+        up = [f"{layer}.{part}.weight" for part in architecture.up]
+        matrix(f"{n}.qkv", (queries + 2 * keys, shape.hidden), *(f"{p}.weight" for p in qkv))
+        matrix(f"{n}.out", (shape.hidden, queries), f"{layer}.self_attn.o_proj.weight")
+        matrix(f"{n}.up", (2 * shape.inner, shape.hidden), *up)
+        matrix(f"{n}.down", (shape.hidden, shape.inner), f"{layer}.{architecture.down}.weight")
+        vector(f"{n}.attention_norm", shape.hidden, f"{layer}.input_layernorm.weight")
+        vector(f"{n}.mlp_norm", shape.hidden, f"{layer}.post_attention_layernorm.weight")
+        if architecture.biases:
+            vector(f"{n}.qkv_bias", queries + 2 * keys, *(f"{part}.bias" for part in qkv))
+        if architecture.head_norms:
+            vector(f"{n}.query_norm", shape.head_size, f"{layer}.self_attn.q_norm.weight")
+            vector(f"{n}.key_norm", shape.head_size, f"{layer}.self_attn.k_norm.weight")
+        arrays[f"{n}.qkv.scales"][:queries] *= np.float32(times.query)
+        arrays[f"{n}.out.scales"] *= np.float32(times.residual)
+        arrays[f"{n}.down.scales"] *= np.float32(times.residual)
     return Weights(shape, arrays)
 
 
-def _tokenizer(folder: Path, shape: Shape) -> tuple[str, Template]:
-    _require((folder / "tokenizer.json").is_file(), "it has no tokenizer.json")
+def _tokenizer(folder: Path, config: Any, shape: Shape) -> tuple[str, Template]:
+    require((folder / "tokenizer.json").is_file(), "it has no tokenizer.json")
     # The file as published: transformers' own tokenizer classes rebuild it, differently by release.
     definition = json.loads((folder / "tokenizer.json").read_bytes())
-    _require(
+    require(
         definition["model"]["type"] == "BPE"
         and (definition["decoder"] or {}).get("type") == "ByteLevel",
         "its tokenizer is not byte-level BPE",
     )
     tokenizer: Any = transformers.PreTrainedTokenizerFast.from_pretrained(folder)
-    _require(len(tokenizer) <= shape.vocabulary, "its tokenizer has more tokens than its weights")
-    _require(tokenizer.chat_template and tokenizer.eos_token, "it has no chat template")
+    require(len(tokenizer) <= shape.vocabulary, "its tokenizer has more tokens than its weights")
+    require(tokenizer.chat_template and tokenizer.eos_token, "it has no chat template")
     chat = tokenizer.apply_chat_template(
-        [{"role": "user", "content": "\0"}], tokenize=False, add_generation_prompt=True
+        [{"role": "user", "content": "\0"}],
+        tokenize=False,
+        add_generation_prompt=True,
+        chat_template=_TODAY.sub(_FIXED_DATE, tokenizer.get_chat_template()),
+        **({"enable_thinking": False} if config.model_type == "qwen3" else {}),
     )
     before, after = (tokenizer.encode(text, add_special_tokens=False) for text in chat.split("\0"))
     text = json.dumps(definition, sort_keys=True, separators=(",", ":"))
     return text, Template(before, after, tokenizer.eos_token_id)
 
 
-def convert(folder: Path) -> Bundle:
-    """Raises UnsupportedModel with the bare reason."""
+@contextmanager
+def _reading(folder: Path) -> Iterator[Any]:
+    """Gives the model's configuration."""
     try:
-        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        shape = _shape(config)
-        _require(any(folder.glob("*.safetensors")), "it has no safetensors weights")
-        tokenizer, template = _tokenizer(folder, shape)
-        return Bundle(_weights(folder, config, shape), tokenizer, template)
+        yield transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
         raise UnsupportedModel(f"its files don't load ({str(error).splitlines()[0]})") from None
 
 
-def main(folder: str, target: str) -> int:
-    """Prints the reason for a failure on stdout."""
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+def convert(folder: Path) -> Bundle:
+    """Raises UnsupportedModel with the bare reason."""
+    with _reading(folder) as config:
+        architecture = architecture_of(config)
+        checkpoint = Checkpoint(folder, config)
+        tokenizer, template = _tokenizer(folder, config, architecture.shape)
+        return Bundle(_weights(checkpoint, architecture), tokenizer, template)
+
+
+def _store(folder: Path, target: Path) -> float:
+    """The guard reads the saved file, so that the weights are in memory only once."""
+    unproven = target.with_suffix(".unproven")
     try:
-        convert(Path(folder)).save(Path(target))
+        convert(folder).save(unproven)
+        if not (bundle := Bundle.load(unproven)):
+            raise OSError(0, "the file was damaged as it was written")
+        with _reading(folder) as config:
+            bits = guard.check(bundle, Checkpoint(folder, config), config)
+        unproven.replace(target)
+        return bits
+    finally:
+        unproven.unlink(missing_ok=True)
+
+
+def main(folder: str, target: str) -> int:
+    """Prints the guard's figure, or the reason for a failure, on stdout."""
+    try:
+        print(f"{_store(Path(folder), Path(target)):.4f} bits a token from the original")
     except UnsupportedModel as error:
         print(error)
         return EXIT_UNSUPPORTED

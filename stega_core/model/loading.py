@@ -15,6 +15,8 @@ from stega_core.model.pins import SMALL_MODEL as SMALL_MODEL
 
 EXIT_UNSUPPORTED = 3
 
+_SUFFIX = ".v1"
+
 
 def _revision(name: str) -> str | None:
     return PINS[name].revision if name in PINS else None
@@ -70,15 +72,43 @@ def _cached(source: str, path: Path) -> Bundle | None:
     return None if bundle and pin and bundle.fingerprint != pin.fingerprint else bundle
 
 
+def cache_folder(cache_dir: Path | str | None = None) -> Path:
+    return Path(cache_dir or user_cache_path("stega-bot"))
+
+
+def stored_models(cache_dir: Path | str | None = None) -> dict[Path, str]:
+    """Each converted model's file, with the fingerprint that it claims. Nothing is loaded."""
+    paths = sorted(cache_folder(cache_dir).glob(f"*{_SUFFIX}"))
+    return {path: claim for path in paths if (claim := Bundle.claim(path))}
+
+
+def _is_converted(source: str) -> bool:
+    return source.endswith(_SUFFIX) and Path(source).is_file()
+
+
+def stored_file(source: str, cache_dir: Path | str | None = None) -> Path:
+    """Where the converted model is, or will be. `source` may be such a file itself."""
+    if _is_converted(source):
+        return Path(source)
+    path = cache_folder(cache_dir) / f"{sha256(_identity(source).encode()).hex()[:32]}{_SUFFIX}"
+    if (pin := pin_of(source)) and not path.exists():  # It may have come under another name.
+        stored = stored_models(cache_dir)
+        return next((other for other in stored if stored[other] == pin.fingerprint), path)
+    return path
+
+
 def load_bundle(source: str, cache_dir: Path | str | None = None) -> Bundle:
-    folder = Path(cache_dir or user_cache_path("stega-bot"))
     try:
-        path = folder / f"{sha256(_identity(source).encode()).hex()[:32]}.v1"
+        path = stored_file(source, cache_dir)
         if bundle := _cached(source, path):
             return bundle
+        if _is_converted(source):
+            raise ModelUnavailable(
+                f"The quantised model {path} is damaged. Delete it, and load the model by its name."
+            )
         from filelock import FileLock
 
-        folder.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if bundle := _cached(source, path):  # Another process made it meanwhile.
                 return bundle

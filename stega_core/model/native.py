@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from stega_core.errors import BackendUnavailable
 from stega_core.model.arithmetic import CONTEXT, Floats, score_scale
 from stega_core.model.backend import Step
-from stega_core.model.weights import LAYER_MATRICES, LAYER_NORMS, Weights
+from stega_core.model.weights import LAYER_MATRICES, LAYER_NORMS, LAYER_OPTIONS, Weights
 
 PATHS = ("avx512", "avx2", "portable")
 """The instruction sets that the kernels are compiled for, fastest first."""
@@ -25,6 +25,7 @@ PATHS = ("avx512", "avx2", "portable")
 Memory = NDArray[np.int8]
 
 _PANEL = 32
+_LAYER_VECTORS = (*LAYER_NORMS, *LAYER_OPTIONS)
 
 
 # These four mirror kernels/kernels.h.
@@ -33,7 +34,7 @@ class _Matrix(Structure):
 
 
 class _Layer(Structure):
-    _fields_ = (*((n, c_void_p) for n in LAYER_NORMS), *((n, _Matrix) for n in LAYER_MATRICES))
+    _fields_ = (*((n, c_void_p) for n in _LAYER_VECTORS), *((n, _Matrix) for n in LAYER_MATRICES))
 
 
 class _Network(Structure):
@@ -135,7 +136,9 @@ class Native:
     def _cache_bytes(self, length: int) -> int:
         return int(_library().stega_cache_bytes(byref(self._network), length))
 
-    def _hold(self, array: Floats) -> int:
+    def _hold(self, array: Floats | None) -> int | None:
+        if array is None:
+            return None
         self._buffers.append(np.array(array, np.float32, order="C"))
         return self._buffers[-1].ctypes.data
 
@@ -153,11 +156,16 @@ class Native:
             scales = np.pad(arrays[f"{name}.scales"], (0, rows - len(arrays[name])))
             matrices[name] = _Matrix(rows, columns, address, self._hold(scales))
             address += rows * columns
+
+        def pack(name: str) -> None:
+            _pack(arrays[name], matrices[name].panels)
+            weights.release()
+
         with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(lambda name: _pack(arrays[name], matrices[name].panels), names))
+            list(pool.map(pack, names))
         layers = [
             _Layer(
-                *(self._hold(arrays[f"{n}.{part}"]) for part in LAYER_NORMS),
+                *(self._hold(arrays.get(f"{n}.{part}")) for part in _LAYER_VECTORS),
                 *(matrices[f"{n}.{part}"] for part in LAYER_MATRICES),
             )
             for n in range(shape.layers)

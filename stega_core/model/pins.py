@@ -10,6 +10,8 @@ from stega_core.hashing import sha256_of
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+LARGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+MULTILINGUAL_MODEL = "ibm-granite/granite-4.0-350m"
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,11 @@ class Pin:
     fingerprint: str
     files: Mapping[str, str]
     """The start of each file's SHA-256. It only names a bad file: the fingerprint decides."""
+    size: int = 0
+    """Of the quantised weights, in bytes."""
+    languages: tuple[str, ...] = ("en",)
+    """Those that its makers trained it to write."""
+    note: str = ""
 
 
 _TOKENIZER = {
@@ -31,11 +38,37 @@ PINS = {
         "a10cc1512eabd3dde888204e902eca88bddb4951",
         "343689161d898ed802a76d1ae2dbf617c6d5548babcae16c959b664d6c42347f",
         {"model.safetensors": "e6bffe7435d7ddc1", "config.json": "224f72354f10d617", **_TOKENIZER},
+        size=364_000_000,
+        note="The default.",
     ),
     SMALL_MODEL: Pin(
         "12fd25f77366fa6b3b4b768ec3050bf629380bac",
         "f3c23ed5d5cb269836ed8f3347bf3d49bb58726427ab9a52a41c724a0edeb69e",
         {"model.safetensors": "5af571cbf074e6d2", "config.json": "8eb740e8bbe4cff9", **_TOKENIZER},
+        size=137_000_000,
+        note="Fastest, and less coherent.",
+    ),
+    LARGE_MODEL: Pin(
+        "31b70e2e869a7173562077fd711b654946d38674",
+        "14da260e2aed68a36d1d63ae214227322c253478ff0317c7a04c646a0e8e6222",
+        {"model.safetensors": "f55217be716b6a99", "config.json": "994f50b16abb4ae0", **_TOKENIZER},
+        size=1_715_000_000,
+        note="Better prose, and slower.",
+    ),
+    MULTILINGUAL_MODEL: Pin(
+        "bd8a1497065c0d6ba1ef19af6b0d2b14bacf71c2",
+        "4436228ffd8a24c666b8f16070139590515de9c49aee8ac3e9bfdcb5f091bdbf",
+        {
+            "model.safetensors": "21bc1ccaf0eb6a8a",
+            "config.json": "089690e22b9eafad",
+            "chat_template.jinja": "9524df67b77a7b25",
+            "tokenizer.json": "e2bad66439538cb4",
+            "tokenizer_config.json": "a5ec5daab12ba090",
+            "special_tokens_map.json": "c08676c49fd7969a",
+        },
+        size=355_000_000,
+        languages=("en", "es", "de", "fr", "pt", "it", "nl", "cs", "zh", "ja", "ko", "ar"),
+        note="For other languages.",
     ),
 }
 

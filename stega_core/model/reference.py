@@ -67,6 +67,8 @@ class Reference:
         x = self._arrays["embedding"][tokens] * self._arrays["embedding.scales"][tokens, None]
         for layer in range(self._shape.layers):
             qkv = self._linear(f"{layer}.qkv", self._norm(f"{layer}.attention_norm", x))
+            if f"{layer}.qkv_bias" in self._arrays:
+                qkv = qkv + self._arrays[f"{layer}.qkv_bias"]
             pieces = zip(steps, torch.split(qkv, lengths), strict=True)
             mixed = torch.cat([self._attend(layer, step, piece) for step, piece in pieces])
             x = x + self._linear(f"{layer}.out", mixed)
@@ -107,6 +109,8 @@ class Reference:
         shape, count = self._shape, len(qkv)
         by_head = qkv.view(count, -1, shape.head_size).transpose(0, 1)
         q, k, v = torch.split(by_head, [shape.heads, shape.kv_heads, shape.kv_heads])
+        if f"{layer}.query_norm" in self._arrays:
+            q, k = self._norm(f"{layer}.query_norm", q), self._norm(f"{layer}.key_norm", k)
         q, q_scale = quantise(self._rotate(q, step.position), exact.QUERY_KEY_MAX)
         parts = [
             *quantise(self._rotate(k, step.position), exact.QUERY_KEY_MAX),

@@ -11,7 +11,7 @@ from stega_core.model.arithmetic import CONTEXT, Floats
 from stega_core.model.backend import Backend, Step
 from stega_core.model.weights import Shape, Weights, quantise_matrix
 
-EXPECTED = "de1933bfeb3e107f8d4f0c2ff610dbc807405208df997ec09d95433fe9651bd4"
+EXPECTED = "3295106fca933cc0b6e7f2e730e154c6b41f8714430095fb7100488f2e39a027"
 """SHA-256 of `probe`'s logits under the reference."""
 
 _SHAPE = Shape(
@@ -57,6 +57,10 @@ def extreme_weights(shape: Shape, seed: int) -> Weights:
             arrays |= quantise_matrix(f"{layer}.{name}", matrix)
         arrays[f"{layer}.attention_norm"] = np.full(shape.hidden, 1 + 3 * layer, np.float32)
         arrays[f"{layer}.mlp_norm"] = np.full(shape.hidden, 1 + 9 * layer, np.float32)
+        if layer % 2:  # Qwen2's biases and Qwen3's norms.
+            arrays[f"{layer}.qkv_bias"] = _noise(seed + 100, sizes["qkv"][0])
+            arrays[f"{layer}.query_norm"] = 3 * _noise(seed + 101, shape.head_size)
+            arrays[f"{layer}.key_norm"] = _noise(seed + 102, shape.head_size)
     return Weights(shape, arrays)
 
 

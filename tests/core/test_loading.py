@@ -2,12 +2,12 @@
 
 import json
 import shutil
+from contextlib import redirect_stdout
 from dataclasses import asdict, make_dataclass, replace
+from io import StringIO
 from subprocess import CompletedProcess
 
 import pytest
-import torch
-from transformers import LlamaConfig, LlamaForCausalLM
 
 from stega_core import SMALL_MODEL, errors, load_model, reveal
 from stega_core.hashing import sha256
@@ -16,20 +16,13 @@ from stega_core.model.bundle import Bundle
 from stega_core.model.convert import convert, main
 from stega_core.model.loading import model_folder
 from stega_core.model.weights import Shape
+from tests.core.families import save_model
 
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    """A tiny seeded model with the real tokenizer."""
     folder = tmp_path_factory.mktemp("tiny")
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 8, "intermediate_size": 12, "num_attention_heads": 2}
-    config = LlamaConfig(
-        vocab_size=49152, num_hidden_layers=1, max_position_embeddings=4096, **sizes
-    )
-    LlamaForCausalLM(config).save_pretrained(folder)
-    for path in model_folder(SMALL_MODEL).glob("token*.json"):
-        shutil.copy(path, folder)
+    save_model("llama", folder)
     return folder
 
 
@@ -38,11 +31,23 @@ def folder(original, tmp_path):
     return shutil.copytree(original, tmp_path / "model")
 
 
+def convert_here(monkeypatch):
+    """Runs the converter in this process, which has imported torch already."""
+
+    def run(command, **_):
+        with redirect_stdout(StringIO()) as output:
+            return CompletedProcess(command, main(*command[-2:]), output.getvalue(), "")
+
+    monkeypatch.setattr(loading.subprocess, "run", run)
+
+
 def change(path, **values):
     path.write_text(json.dumps(json.loads(path.read_bytes()) | values))
 
 
-def test_a_folder_loads_and_its_damaged_cache_is_made_again(folder, tmp_path, key, story):
+def test_a_folder_loads_and_its_damaged_cache_is_made_again(
+    folder, tmp_path, key, story, monkeypatch
+):
     cache = tmp_path / "cache"
     other = load_model(str(folder), cache_dir=cache)
     with pytest.raises(errors.WrongModel):
@@ -52,6 +57,7 @@ def test_a_folder_loads_and_its_damaged_cache_is_made_again(folder, tmp_path, ke
     for damaged in (b"", sound[:100], sound[:-1], sound[:-1] + bytes([sound[-1] ^ 1])):
         path.write_bytes(damaged)
         assert Bundle.load(path) is None
+    convert_here(monkeypatch)
     assert load_model(str(folder), cache_dir=str(cache)).fingerprint == other.fingerprint
     assert path.read_bytes() == sound
 
@@ -63,7 +69,9 @@ def test_a_folder_loads_and_its_damaged_cache_is_made_again(folder, tmp_path, ke
         ({"hidden_act": "gelu"}, "activation is gelu"),
         ({"attention_bias": True}, "biases"),
         ({"max_position_embeddings": 512}, "context is under"),
-        ({"num_hidden_layers": 2}, "weights are missing"),
+        ({"num_hidden_layers": 3}, "weights are missing"),
+        ({"intermediate_size": 97}, "don't have the sizes"),
+        ({"model_type": "qwen2", "layer_types": ["sliding_attention"] * 2}, "not full attention"),
         ({"vocab_size": 100}, "more tokens than its weights"),
         ({"rope_parameters": {"rope_type": "linear", "factor": 2.0}}, "scales its rotary"),
     ],
@@ -74,7 +82,8 @@ def test_an_unsupported_model_is_refused_with_the_reason(folder, values, reason)
         convert(folder)
 
 
-def test_weights_that_are_not_safetensors_are_never_opened(folder, tmp_path):
+def test_weights_that_are_not_safetensors_are_never_opened(folder, tmp_path, monkeypatch):
+    convert_here(monkeypatch)
     (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
     with pytest.raises(errors.UnsupportedModel, match="can't be used: it has no safetensors"):
         load_model(str(folder), cache_dir=tmp_path / "cache")
@@ -105,13 +114,9 @@ def test_damaged_weights_are_named_and_their_cache_does_not_outlive_them(
     files = {weights.name: sha256(weights.read_bytes()).hex()}
     monkeypatch.setitem(pins.PINS, "known/model", pins.Pin("1", sound.fingerprint, files))
     monkeypatch.setattr(loading, "model_folder", lambda source: folder)
-    monkeypatch.setattr(  # In this process, which has imported torch already.
-        loading.subprocess,
-        "run",
-        lambda command, **_: CompletedProcess(command, main(*command[-2:]), "", ""),
-    )
+    convert_here(monkeypatch)
     loading.load_bundle("known/model", cache)
-    weights.write_bytes(weights.read_bytes()[:-65536] + bytes(65536))
+    weights.write_bytes(weights.read_bytes()[:-4096] + bytes(4096))
     convert(folder).save(*cache.glob("*.v1"))
     with pytest.raises(errors.ModelUnavailable, match=f"damaged. Delete {weights} and"):
         loading.load_bundle("known/model", cache)

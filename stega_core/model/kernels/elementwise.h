@@ -53,9 +53,7 @@ static inline float exact_exp2(float x) {
     return series * from_bits((whole + 127) << 23);
 }
 
-static inline void norm(const Network *net, const float *restrict x, const float *restrict gain,
-                        float *restrict out) {
-    int count = net->hidden;
+static inline void norm(const Network *net, const float *x, int count, const float *gain, float *out) {
     float peak = peak_of(x, count), factor = NORM_MAX / peak, scale = peak / NORM_MAX;
     int64_t squares = 0;
     for (int i = 0; i < count; i++) {

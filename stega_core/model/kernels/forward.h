@@ -97,16 +97,25 @@ static void embed_task(void *context, int t) {
 static void norm_task(void *context, int t) {
     Pass *pass = context;
     float *normed = pass->mixed + t * pass->stride;
-    norm(pass->net, pass->residual + t * pass->stride, pass->gain, normed);
+    norm(pass->net, pass->residual + t * pass->stride, pass->net->hidden, pass->gain, normed);
     set_input(pass, t, normed, pass->net->hidden);
 }
 
 static void remember_task(void *context, int t) {
     Pass *pass = context;
     const Network *net = pass->net;
+    const Layer *layer = net->layers + pass->layer;
+    float *qkv = pass->wide + t * pass->stride;
+    int size = net->head_size;
+    if (layer->qkv_bias)
+        for (int i = 0; i < (net->heads + 2 * net->kv_heads) * size; i++) qkv[i] += layer->qkv_bias[i];
+    if (layer->query_norm)
+        for (int head = 0; head < net->heads + net->kv_heads; head++)
+            norm(net, qkv + head * size, size, head < net->heads ? layer->query_norm : layer->key_norm,
+                 qkv + head * size);
     for (int head = 0; head < net->kv_heads; head++) {
-        float *key = pass->wide + t * pass->stride + (net->heads + head) * net->head_size;
-        remember(net, pass->slots + t, pass->layer, head, key, key + net->kv_heads * net->head_size);
+        float *key = qkv + (net->heads + head) * size;
+        remember(net, pass->slots + t, pass->layer, head, key, key + net->kv_heads * size);
     }
 }
 

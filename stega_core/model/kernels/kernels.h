@@ -65,6 +65,7 @@ typedef struct {
 
 typedef struct {
     const float *attention_norm, *mlp_norm;
+    const float *qkv_bias, *query_norm, *key_norm; /* Each is NULL in a family that lacks it. */
     Matrix qkv, out, up, down;
 } Layer;
 
