@@ -57,7 +57,8 @@ def hold(
         ours = Request.id.in_(active) & (Request.holder == holder)
         session.execute(held.where(ours, Request.held_until < now + HOLD_SECONDS * 0.7))
     lapsed = held.filter_by(bot_id=bot_id).where(Request.held_until < now)
-    return list(session.execute(lapsed.returning(Request.id, Request.user_id)).tuples())
+    taken = session.execute(lapsed.returning(Request.id, Request.user_id))
+    return [(row.id, row.user_id) for row in taken]
 
 
 def let_go(session: Session, holder: str) -> None:

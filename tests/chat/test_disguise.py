@@ -123,7 +123,8 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
         for data in ("pick:1", "stories:0", "forget:1", "keep", "slots", "x")
     ]
     assert {world.sandbox.answer(tap) for tap in taps} == {storyteller.STALE}
-    window.edit(window.send("hi"), "/hide x")
+    said("hi")
+    window.edit(next(m for m in reversed(window.messages) if m.text == "hi"), "/hide x")
     refusal = said("/story " + "x" * 600)
     assert refusal == [
         (storyteller.BAD_TOPIC if is_member else storyteller.REFUSALS["no_stories"], None)

@@ -90,9 +90,8 @@ def main(count):
     seen, labels, numbers = np.array(seen, dtype=object), np.array(labels), [1, 2, 3, 4, 5]
     for name, column in zip(NUMBERS, numbers, strict=True):
         carriers, decoys = (seen[labels == kind, column].astype(float) for kind in (True, False))
-        print(
-            f"{name}: carriers {carriers.mean():.1f} ± {carriers.std():.1f}, decoys {decoys.mean():.1f} ± {decoys.std():.1f}"
-        )
+        spreads = [f"{values.mean():.1f} ± {values.std():.1f}" for values in (carriers, decoys)]
+        print("{}: carriers {}, decoys {}".format(name, *spreads))
     scaled, words = (StandardScaler(), numbers), (TfidfVectorizer(ngram_range=(1, 2), min_df=2), 0)
     classifiers = {
         "Logistic regression on everything": (LogisticRegression(max_iter=1000), scaled, words),

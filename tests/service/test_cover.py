@@ -97,7 +97,8 @@ def week(service, monkeypatch, start):
         for half_hour in range(7 * 48):
             local = datetime.fromtimestamp(start + 1800 * half_hour, ZONE)
             for offset in range(-150, 90, 30) if f"{local:%H:%M}" in ("09:00", "18:30") else [0]:
-                monkeypatch.setattr(time, "time", lambda now=local.timestamp() + offset: now)
+                now = local.timestamp() + offset
+                monkeypatch.setattr(time, "time", lambda now=now: now)
                 for bot_id in rng.sample(sorted(instances), 2):
                     if rng.random() < 0.3:
                         instances[bot_id] = started(bot_id)
@@ -168,7 +169,8 @@ def test_a_waiting_secret_is_sealed_and_expires(teller, monkeypatch, tmp_path):
     [kept] = teller.ask(teller.author, waiting.own)
     assert kept.secret == b"kept" and kept.dump() not in (tmp_path / "stega.db").read_bytes()
     assert not teller.may_read(teller.author), "the story that was only shown has ended"
-    monkeypatch.setattr(time, "time", lambda now=time.time(): now + 8 * 86400)
+    later = time.time() + 8 * 86400
+    monkeypatch.setattr(time, "time", lambda: later)
     assert asyncio.run(waiting.expire(teller.instance)) == [teller.author]
 
 
