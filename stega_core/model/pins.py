@@ -45,7 +45,7 @@ PINS = {
         "12fd25f77366fa6b3b4b768ec3050bf629380bac",
         "f3c23ed5d5cb269836ed8f3347bf3d49bb58726427ab9a52a41c724a0edeb69e",
         {"model.safetensors": "5af571cbf074e6d2", "config.json": "8eb740e8bbe4cff9", **_TOKENIZER},
-        size=137_000_000,
+        size=136_000_000,
         note="Fastest, and less coherent.",
     ),
     LARGE_MODEL: Pin(
