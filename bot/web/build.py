@@ -1,0 +1,103 @@
+"""From the sources to the page's files. The same sources give the same bytes on any machine."""
+
+import base64
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from string import Template
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+
+from bot.web import SOURCES, selftest, tools, words
+from bot.web.data import shared_data
+from stega_core.hashing import sha256
+
+POLICY = (
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; "
+    "style-src 'self'; img-src 'self'; connect-src 'self'; manifest-src 'self'; "
+    "base-uri 'none'; form-action 'none'"
+)
+"""The worker starts from a blob, so it inherits this even from a host that sends no headers."""
+
+
+@cache
+def _generated() -> dict[str, bytes]:
+    weights, passes = selftest.recorded()
+    return {
+        "selftest.bin": weights,
+        "data.json": json.dumps(shared_data() | {"selftest": passes}).encode(),
+        "words.json": json.dumps(words.catalogues()).encode(),
+    }
+
+
+def files_in(folder: Path, pattern: str = "**/*") -> dict[str, bytes]:
+    paths = sorted(path for path in folder.glob(pattern) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def digest(files: Mapping[str, bytes]) -> str:
+    """What `sha256sum FILES | sha256sum` prints, with the files in order of name."""
+    lines = (f"{sha256(files[name]).hex()}  {name}\n" for name in sorted(files))
+    return sha256("".join(lines).encode()).hex()
+
+
+@contextmanager
+def staged(cache_dir: Path) -> Iterator[Path]:
+    """A folder with the sources, their packages and all that is generated for them."""
+    modules = tools.node_modules(cache_dir)
+    with TemporaryDirectory(dir=cache_dir) as name:
+        stage = Path(name).resolve()
+        shutil.copytree(SOURCES / "src", stage / "src", copy_function=shutil.copyfile)
+        (stage / "node_modules").symlink_to(modules.resolve())
+        (stage / "built").mkdir()
+        for file, content in _generated().items():
+            (stage / "built" / file).write_bytes(content)
+        tools.compile_kernels(stage / "built/kernels.wasm")
+        yield stage
+
+
+def _assemble(stage: Path) -> Path:
+    out = shutil.copytree(stage / "src/shell", stage / "out")
+    tools.bundle(stage, "src/worker/main.ts", "built/worker.txt")
+    tools.bundle(stage, "src/app/main.tsx", "out/app.js")
+    tools.bundle(stage, "src/app/style/main.css", "out/app.css")
+    integrity = {
+        kind: f"sha256-{base64.b64encode(sha256((out / f'app.{kind}').read_bytes())).decode()}"
+        for kind in ("js", "css")
+    }
+    index = Template((out / "index.html").read_text("utf-8"))
+    (out / "index.html").write_text(index.substitute(integrity, policy=POLICY), "utf-8")
+    shell = files_in(out)
+    listing = {"version": digest(shell), "files": list(shell)}
+    (stage / "built/shell.json").write_text(json.dumps(listing))
+    tools.bundle(stage, "src/offline/main.ts", "out/offline.js")
+    return Path(out)
+
+
+def _inputs() -> str:
+    return digest(
+        _generated()
+        | files_in(SOURCES, "src/**/*")
+        | files_in(SOURCES, "package*.json")
+        | files_in(tools.KERNELS)
+        | files_in(Path(__file__).parent, "*.py")
+        | {"compiler": version("ziglang").encode()}
+    )
+
+
+def page_files(cache_dir: Path) -> dict[str, bytes]:
+    """By name. They are built once, and kept in `cache_dir`."""
+    folder = cache_dir / f"page-{_inputs()[:16]}"
+    cache_dir.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache_dir / "page.lock"):
+        if not folder.exists():
+            for older in cache_dir.glob("page-*"):
+                shutil.rmtree(older)
+            with staged(cache_dir) as stage:
+                _assemble(stage).rename(folder)
+        return files_in(folder)

@@ -1,0 +1,120 @@
+/** The words for each failure. They name the cause and the next step, and never a user's data. */
+
+import { type Details, type ErrorName, StegaError } from "../core/errors";
+import * as limits from "../core/limits";
+import { listOf, t, tn } from "./words";
+
+/** A refusal that the screens make themselves. It is worded when shown, in the language of then. */
+export class Refusal extends Error {
+  constructor(readonly words: () => string) {
+    super();
+  }
+}
+
+const olderFormat = () =>
+  t("A story in the older format opens only on the command line, with “stega reveal”.");
+
+function cardTrouble({ cause }: Details): string {
+  switch (cause) {
+    case "damaged":
+      return t("This card is damaged or cut short. Ask for it again, and copy all of it.");
+    case "several":
+      return t("This text has several cards. Paste one at a time.");
+    case "unsafe":
+      return t("This card is not safe to use. Ask its owner for a new one.");
+    case "own":
+      return t("This card is your own. Give it to your contact, and add theirs.");
+    default:
+      return t("Paste one card: a line that starts with stega1.");
+  }
+}
+
+function conflict({ cause }: Details): string {
+  switch (cause) {
+    case "key":
+      return t("You have this card under another name. Remove that contact first.");
+    case "full":
+      return t("Your list of contacts is full. Remove one first.");
+    default:
+      return t(
+        "That name has another card. Someone may be posing as your contact: ask them another way whether their card has changed. Only then remove the old one.",
+      );
+  }
+}
+
+const WORDS: Record<ErrorName, (details: Details) => string> = {
+  EmptySecret: () =>
+    t("There is nothing to hide yet. Type a secret, or choose a file that isn’t empty."),
+  SecretTooLarge: () =>
+    t("A secret can have up to {limit} bytes. Shorten it, or choose a smaller file.", {
+      limit: limits.MAX_SECRET_BYTES,
+    }),
+  TextTooLarge: () => t("This text is too long. Paste only the stories."),
+  InvalidBegin: ({ cause }) =>
+    cause === "long"
+      ? t("Keep the first words within {limit} characters and four sentences.", {
+          limit: limits.MAX_BEGIN_CHARS,
+        })
+      : t(
+          "A chat might change these first words. Use words, digits and ordinary punctuation, with no @, emoticons or doubled hyphens.",
+        ),
+  EmptyPassphrase: () => t("Type the passphrase first."),
+  InvalidCard: cardTrouble,
+  InvalidName: () =>
+    t("Give the contact a name of up to {limit} ordinary characters.", {
+      limit: limits.MAX_NAME_CHARS,
+    }),
+  ContactConflict: conflict,
+  InvalidAddressBook: ({ cause }) =>
+    cause === "passphrase"
+      ? t("The file doesn’t open with that passphrase, or it is damaged.")
+      : t("That is not a backup of contacts. Choose the file as it was saved."),
+  WritingFailed: () =>
+    t("The writer couldn’t finish a story. Try again, with other first words or none."),
+  WrongPassphrase: () =>
+    `${t("No secret was found. Check the passphrase, and that you pasted the whole story.")} ${olderFormat()}`,
+  NotFromContact: () =>
+    `${t("No secret from a contact was found. Check that you have each other’s cards and the whole story, or type its passphrase.")} ${olderFormat()}`,
+  SeveralSecrets: () => t("This text holds several secrets. Paste the stories of one at a time."),
+  MissingParts: ({ missing = [], parts = 0 }) =>
+    tn(
+      "Of this secret’s {parts} stories, number {missing} is missing. Paste them all, in any order.",
+      "Of this secret’s {parts} stories, numbers {missing} are missing. Paste them all, in any order.",
+      missing.length,
+      { parts, missing: listOf(missing) },
+    ),
+  UnreadableSecret: () =>
+    t("This story opens, but this page can’t read what it holds. Ask for it again."),
+  UnsupportedModel: () =>
+    t("This page can’t run that writer. Reload the page, or choose another in Settings."),
+  ModelUnavailable: () =>
+    t("The download stopped. Check your connection and try again: it goes on from where it was."),
+  ModelDamaged: () =>
+    t(
+      "The writer arrived damaged, and was not used. Try again, and tell whoever runs this site if it goes on.",
+    ),
+  BackendUnavailable: () =>
+    t(
+      "This browser calculates differently from others, so its stories couldn’t be read. Use another browser.",
+    ),
+  NoSimd: () =>
+    t(
+      "This browser can’t run the writer, which needs WebAssembly SIMD. Update it, or use another.",
+    ),
+  OutOfMemory: () =>
+    t(
+      "This device is short of memory. Close other tabs and apps, or choose a smaller writer in Settings.",
+    ),
+  Cancelled: () => "",
+};
+
+/** Empty if there is nothing to say. */
+export function wordsFor(error: unknown): string {
+  if (error === undefined) return "";
+  if (error instanceof Refusal) return error.words();
+  if (error instanceof StegaError) return WORDS[error.name](error.details);
+  if (error instanceof DOMException && error.name === "QuotaExceededError") {
+    return t("This device is out of storage. Free some space, and try again.");
+  }
+  return t("Something went wrong. Reload the page, and try again.");
+}

@@ -1,0 +1,43 @@
+/** The page's own words, from the gettext catalogues in `locales/`. */
+
+import { computed } from "@preact/signals";
+import catalogues, { type Catalogue } from "built/words.json";
+import { choices } from "./storage";
+import { launch } from "./telegram";
+
+type Values = Record<string, string | number>;
+
+export const LOCALES = catalogues;
+
+export const locale = computed(() => {
+  const wishes = [choices.value.locale, launch.language, ...navigator.languages];
+  const codes = wishes.map((wish) => wish?.toLowerCase().split(/[-_]/)[0] ?? "");
+  return codes.find((code) => Object.hasOwn(catalogues, code)) ?? "en";
+});
+
+export const catalogue = (): Catalogue | undefined => catalogues[locale.value];
+
+function filled(text: string, values: Values): string {
+  return text.replace(/\{(\w+)\}/g, (_, name: string) => {
+    const value = values[name] ?? "";
+    if (typeof value === "number") return value.toLocaleString(locale.value);
+    // A name in another direction would otherwise reorder the sentence around it.
+    return catalogue()?.direction === "rtl" ? `\u2068${value}\u2069` : value;
+  });
+}
+
+export function t(text: string, values: Values = {}): string {
+  return filled(catalogue()?.messages[text]?.[0] ?? text, values);
+}
+
+/** The count is `{n}` in the text. */
+export function tn(one: string, many: string, n: number, values: Values = {}): string {
+  const form = catalogue()?.plurals[n < 200 ? n : 100 + (n % 100)] ?? 0;
+  return filled(catalogue()?.messages[one]?.[form] ?? (n === 1 ? one : many), { n, ...values });
+}
+
+export const megabytes = (bytes: number): string =>
+  t("{size} MB", { size: Math.ceil(bytes / 1e6) });
+
+export const listOf = (numbers: number[]): string =>
+  new Intl.ListFormat(locale.value).format(numbers.map((n) => n.toLocaleString(locale.value)));

@@ -1,0 +1,46 @@
+/** Keys made from a passphrase. */
+
+import argon2 from "argon2id/dist/simd.wasm";
+import setUpArgon2, { type computeHash } from "argon2id/lib/setup.js";
+import { utf8 } from "./bytes";
+import { StegaError } from "./errors";
+import { LINE_BREAK, lower, pattern, untyped } from "./story/characters";
+
+const ACCENTED =
+  "00C0-024F 0386 0388-038A 038C 038E-0390 03AA-03B0 03CA-03CE 0400-04FF 0622-0626 06C0-06D3 " +
+  "0929-095F 09CB-09CC 09DC-09DD 09DF 0B94 0BCA-0BCC 1E00-1EFF 304C-3094 30AC-30FA AC00-D7A3";
+const COMPOSED = new RegExp(`[${pattern(ACCENTED)}]`, "gu");
+const MARKS = new RegExp(`[${pattern("0300-036F 05B0-05C2 064B-0655 093C 094D")}]{2,32}`, "gu");
+
+/** The same text however a keyboard types the same words. */
+export function foldPassphrase(passphrase: string): string {
+  const words = untyped(passphrase)
+    .replace(LINE_BREAK, " ")
+    .replace(/[\uff01-\uff5e]/g, (char) => String.fromCharCode(char.charCodeAt(0) - 0xfee0))
+    .replaceAll("\u2013", "-")
+    .replaceAll("\u2014", "--")
+    .replaceAll("\u06cc", "\u064a")
+    .replaceAll("\u06a9", "\u0643")
+    .split(" ")
+    .filter(Boolean);
+  if (!words.length) throw new StegaError("EmptyPassphrase");
+  return words
+    .join(" ")
+    .replace(COMPOSED, (char) => char.normalize("NFD"))
+    .replace(MARKS, (run) => run.normalize("NFD"))
+    .replace(/^(["'([¿¡]*)(?:I\u0307|\u0131)/, "$1i") // A Turkish keyboard's two i's.
+    .replace(/[^"'([¿¡]/, lower);
+}
+
+let argon2id: Promise<computeHash> | undefined;
+
+/** Argon2id of a folded passphrase. Each run uses the same 64 MiB, so runs don't add up. */
+export async function stretch(folded: string, salt: Uint8Array): Promise<Uint8Array> {
+  const load = (imports: WebAssembly.Imports) => WebAssembly.instantiate(argon2, imports);
+  const derive = await (argon2id ??= setUpArgon2(load, load)).catch(() => {
+    argon2id = undefined;
+    throw new StegaError("OutOfMemory");
+  });
+  const settings = { tagLength: 64, passes: 3, parallelism: 4, memorySize: 1 << 16 };
+  return derive({ password: utf8(folded), salt, ...settings });
+}

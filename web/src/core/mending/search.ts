@@ -1,0 +1,199 @@
+/** Reads the places where one story may be, and then tries the cheapest repairs, within a budget. */
+
+import { MAX_STORY_CHARS } from "../limits";
+import type { Model } from "../model";
+import { at, bisect } from "../sequences";
+import { straighten } from "../story/paste";
+import type { Reading, Transcript } from "../story/reader";
+import { PUT_OFF, Repairer } from "./repairs";
+import { respellings, unbroken } from "./spelling";
+
+const MAX_GUESSES = 64;
+/** Mending may cost this many readings of as much of the story as has made sense so far. */
+const BUDGET = 4;
+/** What a reading costs before it makes any progress. */
+const CONTEXT_TOKENS = 50;
+const FIRST_CHUNK = 6;
+/** A repair that takes a reading this many tokens on was probably right. */
+const CONFIRMED = 3;
+const DEAREST = 30;
+const OTHER_PROFILE = 3;
+const [RESPELLING, CHEAPEST_RESPELLING] = [24, 13];
+
+/** What a reading's message holds, and its size, if its tag is right. */
+export type Judge<T> = (reading: Reading) => Promise<{ value: T; size: number } | undefined>;
+export type Transcribe = (line: string) => Transcript;
+
+export interface Found<T> {
+  value: T;
+  mended: boolean;
+  start: number;
+  /** The characters up to the payload's end. */
+  length: number;
+}
+
+/** Where a story may start in the cleaned text, and the line there as it was given. */
+interface Origin {
+  start: number;
+  line: string;
+}
+
+interface Guess {
+  cost: number;
+  make: () => Transcript | undefined;
+  origin: Origin;
+  /** The cost that later repairs inherit, if this one proves right. */
+  carried: number;
+  putOff?: boolean;
+}
+
+/** Whether one profile follows a text as far as another, and is less surprised by it. */
+function outdoes(one: Reading, other: Reading): boolean {
+  const calmer = one.draft.bits * other.choices < other.draft.bits * one.choices;
+  return one.lead === other.lead && one.choices >= other.choices && calmer;
+}
+
+export class Search<T> {
+  /** The most choices that any reading has followed. */
+  furthest = 0;
+  /** What `read` was given, as far as it made sense. */
+  readonly transcripts: Transcript[] = [];
+  /** Dearest first. */
+  private readonly queue: Guess[] = [];
+  private readonly failed: (() => void)[] = [];
+  private readonly unlikely: [Transcript, Reading, Origin][] = [];
+
+  constructor(
+    private readonly model: Model,
+    private readonly judge: Judge<T>,
+  ) {}
+
+  /** Reads the story at `start`. `doubt` is in bits, and defers its repairs. */
+  read(
+    text: string,
+    start: number,
+    transcribe: Transcribe,
+    doubt: number,
+    chunk: number,
+  ): Promise<Found<T> | undefined> {
+    const cleaned = text.slice(start, start + (MAX_STORY_CHARS * 9) / 8); // Room for line breaks.
+    const origin = { start, line: straighten(cleaned) };
+    const [best = "", ...others] = unbroken(this.model, cleaned);
+    const transcript = transcribe(best);
+    this.transcripts.push(transcript);
+    this.failed.push(() => {
+      for (const [rank, line] of others.entries()) {
+        const cost = doubt + 4 * (rank + 1);
+        this.offer({ cost, make: () => transcribe(line), origin, carried: doubt });
+      }
+      const make = () => this.respell(transcript, transcribe, origin, doubt);
+      this.offer({ cost: doubt + CHEAPEST_RESPELLING, make, origin, carried: doubt });
+      this.offerRepairs(transcript, origin, doubt, 0);
+    });
+    return this.attempt(transcript, origin, chunk);
+  }
+
+  /** Judges the readings that were put off as unlikely. */
+  async reconsider(): Promise<Found<T> | undefined> {
+    for (const unlikely of this.unlikely.splice(0)) {
+      const found = await this.judged(...unlikely);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  async mend(): Promise<Found<T> | undefined> {
+    for (const offer of this.failed) offer();
+    const { engine } = this.model;
+    const began = engine.spent;
+    for (let guesses = 0; guesses < MAX_GUESSES;) {
+      const guess = this.queue.pop();
+      if (!guess || engine.spent - began >= BUDGET * (CONTEXT_TOKENS + this.furthest)) break;
+      const transcript = guess.make();
+      if (!transcript) continue;
+      guesses++;
+      const since = transcript.choices;
+      engine.spent += Math.floor(since / 12); // For following the same choices again.
+      const found = await this.attempt(transcript, guess.origin, FIRST_CHUNK);
+      if (found) return found;
+      const unconfirmed = Math.max(guess.cost - (guess.putOff ? PUT_OFF : 0), guess.carried);
+      const inherited = transcript.choices - since >= CONFIRMED ? guess.carried : unconfirmed;
+      this.offerRepairs(transcript, guess.origin, inherited, since);
+    }
+    return undefined;
+  }
+
+  private async attempt(
+    transcript: Transcript,
+    origin: Origin,
+    chunk: number,
+  ): Promise<Found<T> | undefined> {
+    await transcript.read(chunk);
+    for (const reading of transcript.readings) {
+      this.furthest = Math.max(this.furthest, reading.choices);
+      if (origin.start && transcript.readings.some((other) => outdoes(other, reading))) {
+        this.unlikely.push([transcript, reading, origin]);
+      } else {
+        const found = await this.judged(transcript, reading, origin);
+        if (found) return found;
+      }
+    }
+    return undefined;
+  }
+
+  private async judged(
+    { context, tokens }: Transcript,
+    reading: Reading,
+    { start, line }: Origin,
+  ): Promise<Found<T> | undefined> {
+    const verdict = await this.judge(reading);
+    if (!verdict) return undefined;
+    const used = tokens.slice(0, reading.lead + reading.extractor.choicesFor(verdict.size));
+    const text = context.vocabulary.text(used).replace(/^ |\ufffd$/g, "");
+    return { value: verdict.value, mended: !line.startsWith(text), start, length: text.length };
+  }
+
+  /** Of two that cost the same, the earlier is tried first. */
+  private offer(guess: Guess): void {
+    if (guess.cost > DEAREST) return;
+    const place = bisect(this.queue.length, (i) => at(this.queue, i).cost <= guess.cost);
+    this.queue.splice(place, 0, guess);
+  }
+
+  /** A reading that strayed well before another one is probably under the wrong profile. */
+  private offerRepairs(
+    transcript: Transcript,
+    origin: Origin,
+    inherited: number,
+    since: number,
+  ): void {
+    for (const [rank, reading] of transcript.readings.entries()) {
+      const rivals = transcript.readings.filter((other) => other.lead === reading.lead);
+      const behind = Math.max(...rivals.map((other) => other.choices)) - reading.choices;
+      const base = inherited + (rank ? OTHER_PROFILE : 0) + Math.min(behind / 4, OTHER_PROFILE + 1);
+      for (const { cost, slip, apply } of new Repairer(transcript, reading).repairs(since)) {
+        this.offer({
+          cost: base + cost,
+          make: apply,
+          origin,
+          carried: base + slip / 2,
+          putOff: !slip,
+        });
+      }
+    }
+  }
+
+  /** An opening came from no table, so only the tokenizer can say what is odd in it. */
+  private respell(
+    transcript: Transcript,
+    transcribe: Transcribe,
+    origin: Origin,
+    doubt: number,
+  ): undefined {
+    const opening = transcript.context.vocabulary.text(transcript.tokens.slice(0, transcript.lead));
+    for (const [gain, line] of respellings(this.model, transcript.line, opening.length)) {
+      const cost = doubt + Math.max(RESPELLING - gain, CHEAPEST_RESPELLING - gain / 64);
+      this.offer({ cost, make: () => transcribe(line), origin, carried: cost });
+    }
+  }
+}
