@@ -1,6 +1,9 @@
 """Hides an encrypted secret in a language model's story, and reads it back on any machine."""
 
 from stega_core import errors
+from stega_core.contacts.book import AddressBook
+from stega_core.contacts.cards import Card, Identity, safety_words
+from stega_core.contacts.letters import Letter, hide_for_contact, open_from_contacts
 from stega_core.cover import cover_story
 from stega_core.errors import StegaError
 from stega_core.guessing import generate_passphrase, is_easily_guessed
@@ -34,6 +37,10 @@ __all__ = [
     "PROFILES",
     "SMALL_MODEL",
     "STYLES",
+    "AddressBook",
+    "Card",
+    "Identity",
+    "Letter",
     "MasterKey",
     "Model",
     "Revealed",
@@ -46,11 +53,14 @@ __all__ = [
     "errors",
     "generate_passphrase",
     "hide",
+    "hide_for_contact",
     "hide_with_passphrase",
     "is_easily_guessed",
     "load_model",
     "locate",
+    "open_from_contacts",
     "open_with_passphrase",
     "reveal",
     "reveal_with_passphrase",
+    "safety_words",
 ]

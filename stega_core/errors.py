@@ -74,6 +74,47 @@ class InvalidRow(InvalidInput):
     message = "That is not a row. Give the JSON that `Row.to_json` wrote, with all its fields."
 
 
+class InvalidCard(InvalidInput):
+    message = "This text has no card. A card is one line that starts with stega1."
+    causes: ClassVar = {
+        "damaged": "This card is damaged or cut short. Ask for it again, and copy the whole line.",
+        "several": "This text has several cards. Give one at a time.",
+        "long": "This text is far too long for a card. Give only the line that starts with stega1.",
+        "unsafe": "This card's key is not safe to use. Ask its owner for a new card.",
+        "own": "This card is your own. Give it to your contact, and add theirs.",
+    }
+
+
+class InvalidName(InvalidInput):
+    message = "A contact's name has 1 to {limit} characters, and no control characters."
+
+
+class InvalidIdentity(InvalidInput):
+    message = "That is not an identity's key, which has 32 bytes."
+
+
+class UnknownContact(InvalidInput):
+    message = "No contact has that name. List your contacts, or add their card first."
+
+
+class ContactConflict(InvalidInput):
+    message = (
+        "That name has another key. Someone may be posing as your contact: ask them, by another "
+        "route, whether their card has changed. Only then replace it."
+    )
+    causes: ClassVar = {
+        "key": "You have this card under another name. Remove that contact first.",
+        "full": "There is room for {limit:,} contacts. Remove one first.",
+    }
+
+
+class InvalidAddressBook(InvalidInput):
+    message = "That is not a file of contacts, or it is damaged. Use the file as it was saved."
+    causes: ClassVar = {
+        "passphrase": "The contacts don't open with that passphrase, or their file is damaged."
+    }
+
+
 class InvalidKey(StegaError):
     message = "That is not a master key. Copy all of it, or make one with `stega keygen`."
 
@@ -142,6 +183,14 @@ class WrongPassphrase(RevealError):
         "This text doesn't open with that passphrase. Check the passphrase and the model, "
         "and that the text has the whole story, unchanged, with little before it."
     )
+
+
+class NotFromContact(RevealError):
+    message = (
+        "This text has no story between you and a contact. Check that you have each other's "
+        "cards and the writer's model, and that the text has the whole story."
+    )
+    causes: ClassVar = {"none": "You have no contacts yet. Add the writer's card first."}
 
 
 class UnreadableSecret(RevealError):

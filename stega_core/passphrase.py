@@ -1,6 +1,6 @@
 """Stories with no row and no master key: the reader has the text, a passphrase and the model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
 from random import Random, SystemRandom
 
@@ -9,12 +9,13 @@ from stega_core.keys import passphrase_bytes, stretch
 from stega_core.limits import FORMAT_VERSION, check_text
 from stega_core.model import Model
 from stega_core.model.engine import Job, aside
-from stega_core.parts import Meter, Progress, unpacked
+from stega_core.parts import Meter, Progress
 from stega_core.request import request_for
 from stega_core.revealing import Revealed
 from stega_core.rowless import check_profile as check_profile
-from stega_core.scanning import Scan
+from stega_core.scanning import open_text
 from stega_core.story.format import Format
+from stega_core.versions import FORMATS
 
 
 class _Passphrase:
@@ -22,14 +23,18 @@ class _Passphrase:
         self._passphrase = passphrase
         self._keys: dict[tuple[int, bytes], bytes] = {}
 
-    def keys(self, form: Format, salt: bytes) -> Job[Sequence[bytes]]:
+    def fresh(self, form: Format, noise: bytes, opening: bytes) -> Job[tuple[bytes, bytes]]:
+        return noise, (yield from self.keys(form, noise, opening))[0]
+
+    def keys(self, form: Format, salt: bytes, opening: bytes) -> Job[Mapping[int, bytes]]:
+        salt += opening
         if (form.version, salt) not in self._keys:
             try:
                 work = partial(stretch, form.passphrase_bytes(self._passphrase), salt)
             except errors.EmptyPassphrase:  # Only invisible marks, which the older format takes.
-                return []
+                return {}
             self._keys[form.version, salt] = yield from aside(work)
-        return [self._keys[form.version, salt]]
+        return {0: self._keys[form.version, salt]}
 
 
 def hide_with_passphrase(
@@ -70,23 +75,22 @@ def hide_with(
 
 
 def open_with_passphrase(
-    model: Model, passphrase: str, text: str, *, progress: Progress | None = None
+    model: Model | Iterable[Model], passphrase: str, text: str, *, progress: Progress | None = None
 ) -> Revealed:
-    """The exact secret in `text`, which has all its stories, and whether one had to be mended."""
+    """The exact secret in `text`, which has all its stories, and whether one had to be mended.
+
+    Several models are tried in turn.
+    """
     check_text(text)
     passphrase_bytes(passphrase)
-    meter = Meter(progress)
-    scan = Scan(model, _Passphrase(passphrase), text, meter)
-    [parts] = model.engine.run([scan.parts()])
-    if not parts:
+    forms = list(reversed(FORMATS.values()))
+    if not (opened := open_text(model, _Passphrase(passphrase), text, forms, Meter(progress))):
         raise errors.WrongPassphrase
-    return Revealed(
-        unpacked(model, b"".join(part.piece for part in parts), meter), b"", scan.mended
-    )
+    return Revealed(opened.secret, b"", opened.mended)
 
 
 def reveal_with_passphrase(
-    model: Model, passphrase: str, text: str, *, progress: Progress | None = None
+    model: Model | Iterable[Model], passphrase: str, text: str, *, progress: Progress | None = None
 ) -> bytes:
     """The secret alone."""
     return open_with_passphrase(model, passphrase, text, progress=progress).secret

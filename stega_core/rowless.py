@@ -1,11 +1,12 @@
 """Stories that need no row: the reader has the text, the model and a source of keys.
 
 The opening follows the writer's prompt and carries nothing. The rest follows a fixed prompt and
-that opening, and carries a salt and an envelope. A passphrase is one source of keys.
+that opening, and carries a salt and an envelope. A passphrase is a source of keys, and so is an
+address book.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Protocol
@@ -38,8 +39,13 @@ _HEADER_BYTES = _CHECK_BYTES + 2
 
 
 class KeySource(Protocol):
-    def keys(self, form: Format, salt: bytes) -> Job[Sequence[bytes]]:
-        """The keys that a story with this salt may have. A writer uses the first."""
+    def keys(self, form: Format, salt: bytes, opening: bytes) -> Job[Mapping[int, bytes]]:
+        """The keys that a story may have, each under a number that says whose it is."""
+
+
+class KeyMaker(KeySource, Protocol):
+    def fresh(self, form: Format, noise: bytes, opening: bytes) -> Job[tuple[bytes, bytes]]:
+        """A new story's salt and key, from as many random bytes as a salt has."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,7 +65,9 @@ def check_of(pieces: Sequence[bytes]) -> bytes:
 
 def check_profile(profile: str) -> None:
     if profile not in TRIED:
-        raise errors.UnknownProfile(f"With a passphrase, use one of {', '.join(TRIED)}.")
+        raise errors.UnknownProfile(
+            f"With a passphrase or a contact, use one of {', '.join(TRIED)}."
+        )
 
 
 def _label(form: Format, whole: bool) -> bytes:
@@ -83,10 +91,18 @@ def _opened(
 
 
 def transcribe(
-    model: Model, form: Format, profiles: Sequence[Profile], sentences: range, line: str
+    model: Model,
+    form: Format,
+    profiles: Sequence[Profile],
+    sentences: range,
+    line: str,
+    length: int | None = None,
 ) -> Transcript:
-    """Readings under each profile, after each number of opening `sentences`."""
-    tokens = tokens_of(model, line)
+    """Readings under each profile, after each number of opening `sentences`.
+
+    A writer knows the `length` in tokens up to its payload's end, and so skips the ending.
+    """
+    tokens = tokens_of(model, line)[:length]
     context, ends = _opened(model, form, tokens, sentences[-1])
     overhead = form.salt_bytes + form.envelope.tag_bytes + _HEADER_BYTES
     ways = [
@@ -104,7 +120,7 @@ def unseal(form: Format, source: KeySource, reading: Reading) -> Job[tuple[Part,
             break
         for salt in dict.fromkeys(message[:cut] for message in messages):
             sealed = [message[cut:] for message in messages if message.startswith(salt)]
-            for index, key in enumerate((yield from source.keys(form, salt + opening))):
+            for index, key in (yield from source.keys(form, salt, opening)).items():
                 if plain := form.envelope.unseal(key, sealed, _label(form, whole=True)):
                     return Part(check_of([plain]), 1, 1, plain, index), size
                 if plain := form.envelope.unseal(key, sealed, _label(form, whole=False)):
@@ -116,7 +132,7 @@ def unseal(form: Format, source: KeySource, reading: Reading) -> Job[tuple[Part,
     return None
 
 
-def hide(rng: Random, model: Model, source: KeySource, request: Request, meter: Meter) -> list[str]:
+def hide(rng: Random, model: Model, source: KeyMaker, request: Request, meter: Meter) -> list[str]:
     form, profile = request.form, request.profile
     pieces = packed_parts(model, request, meter)
     check, whole = check_of(pieces), len(pieces) == 1
@@ -141,9 +157,9 @@ def hide(rng: Random, model: Model, source: KeySource, request: Request, meter: 
         if len(opening) not in ends or not fits:
             raise Stuck
 
-        salt = rng.randbytes(form.salt_bytes)
+        noise = rng.randbytes(form.salt_bytes)
         plain = pieces[part] if whole else check + bytes([part + 1, len(pieces)]) + pieces[part]
-        key, *_ = yield from source.keys(form, salt + opener.line.encode())
+        salt, key = yield from source.fresh(form, noise, opener.line.encode())
         embedder = Embedder(
             profile.coder, salt + form.envelope.seal(key, plain, _label(form, whole)), rng
         )
@@ -152,9 +168,8 @@ def hide(rng: Random, model: Model, source: KeySource, request: Request, meter: 
         written = yield from writer.story(embedder, request.style, spare=not whole)
         text = laid_out(form, own, written.line)
 
-        transcript = transcribe(
-            model, form, [profile], range(len(ends), len(ends) + 1), written.line
-        )
+        sentences, length = range(len(ends), len(ends) + 1), written.lead + written.chosen
+        transcript = transcribe(model, form, [profile], sentences, written.line, length)
         yield from transcript.read(predictor)
         for reading in transcript.readings:
             opened = yield from unseal(form, source, reading)

@@ -1,7 +1,7 @@
 """Finds stories with no row in a paste. Nothing marks them, so each likely start is read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
@@ -14,7 +14,7 @@ from stega_core.mending.search import Found, Search
 from stega_core.mending.starts import starts, with_its_mark
 from stega_core.model import Model
 from stega_core.model.engine import Job
-from stega_core.parts import Meter
+from stega_core.parts import Meter, unpacked
 from stega_core.rowless import TRIED, KeySource, Part
 from stega_core.story.context import Predictor
 from stega_core.story.format import Format
@@ -64,18 +64,44 @@ class _Rationed:
         self.salts: set[bytes] = set()
         self.most: float = MAX_SALTS
 
-    def keys(self, form: Format, salt: bytes) -> Job[Sequence[bytes]]:
-        if salt not in self.salts and len(self.salts) >= self.most:
-            return []
-        self.salts.add(salt)
-        return (yield from self._source.keys(form, salt))
+    def keys(self, form: Format, salt: bytes, opening: bytes) -> Job[Mapping[int, bytes]]:
+        if salt + opening not in self.salts and len(self.salts) >= self.most:
+            return {}
+        self.salts.add(salt + opening)
+        return (yield from self._source.keys(form, salt, opening))
+
+
+@dataclass(frozen=True, repr=False)
+class Contents:
+    secret: bytes
+    key: int
+    """Which of the source's keys opened it."""
+    mended: bool
+
+
+def open_text(
+    models: Model | Iterable[Model],
+    source: KeySource,
+    text: str,
+    forms: Sequence[Format],
+    meter: Meter,
+) -> Contents | None:
+    """Nothing names a story's model, so each is tried. The likeliest of `forms` comes first."""
+    for model in [models] if isinstance(models, Model) else models:
+        scan = Scan(model, source, text, forms, meter)
+        if parts := model.engine.run([scan.parts()])[0]:
+            secret = unpacked(model, b"".join(part.piece for part in parts), meter)
+            return Contents(secret, parts[0].key, scan.mended)
+    return None
 
 
 class Scan:
-    def __init__(self, model: Model, source: KeySource, text: str, meter: Meter) -> None:
+    def __init__(
+        self, model: Model, source: KeySource, text: str, forms: Sequence[Format], meter: Meter
+    ) -> None:
         self._model, self._source, self._meter = model, _Rationed(source), meter
         self._predictor = Predictor(meter.tick)
-        self._cleaned = {form.version: form.clean(text) for form in reversed(FORMATS.values())}
+        self._cleaned = {form.version: form.clean(text) for form in forms}
         self._profiles = list(TRIED.values())
         self._parts: set[Part] = set()
         self.mended = False
