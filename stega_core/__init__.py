@@ -23,6 +23,7 @@ from stega_core.passphrase import hide_with_passphrase, open_with_passphrase, re
 from stega_core.request import check_request
 from stega_core.revealing import Revealed, reveal
 from stega_core.rows import Row, digests, locate
+from stega_core.story.languages import LANGUAGES, Language, language_named
 from stega_core.story.profiles import PROFILES
 from stega_core.story.styles import STYLES
 
@@ -30,6 +31,7 @@ __all__ = [
     "BACKENDS",
     "DEFAULT_MODEL",
     "FORMAT_VERSION",
+    "LANGUAGES",
     "MAX_BEGIN_CHARS",
     "MAX_PROMPT_CHARS",
     "MAX_SECRET_BYTES",
@@ -40,6 +42,7 @@ __all__ = [
     "AddressBook",
     "Card",
     "Identity",
+    "Language",
     "Letter",
     "MasterKey",
     "Model",
@@ -56,6 +59,7 @@ __all__ = [
     "hide_for_contact",
     "hide_with_passphrase",
     "is_easily_guessed",
+    "language_named",
     "load_model",
     "locate",
     "open_from_contacts",

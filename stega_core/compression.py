@@ -1,7 +1,11 @@
 """Packs a secret with the story's own coder, run the other way: its tokens give the bits."""
 
-from collections.abc import Callable
+import json
+import re
+from collections.abc import Callable, Sequence
+from importlib.resources import files
 from itertools import count
+from typing import NamedTuple
 
 from stega_core.coders.interval import Bounds, Interval, Point, bounds_of
 from stega_core.errors import UnreadableSecret
@@ -11,15 +15,17 @@ from stega_core.model.arithmetic import Floats, odds
 from stega_core.model.engine import PASS_TOKENS, Feed, Job
 
 _RAW = b"\xff"
-_MODES: Bounds = [0, 255, 256]
-"""The first choice: the model, or (a first byte of 0xFF) raw bytes."""
-
 _REQUEST = "Write private text messages, one at a time."
-_EXAMPLES = (
-    "Can you pick me up after work?",
-    "don't tell anyone, but we sold the house",
-    "The PIN is 7305.",
+CONTEXTS: dict[str, list[str]] = json.loads((files("stega_core") / "packing.json").read_bytes())
+"""For each language, the messages that the model sees before a secret. English is first."""
+
+ENGLISH_WORDS = (
+    "a also am an and are at be but come die do for go have he hotel i if in is it me my no not "
+    "of on or our pass pin she so that the they this to was we will with you your"
 )
+"""They count for English, whose context is too short to have them."""
+SIGN = re.compile("[a-z]+|[\xa1-\u1fff\u3040-\u9fff]")
+"""What tells languages apart: words in ASCII, and single letters beyond it."""
 
 _WINDOW = 512
 _OVERLAP = 32
@@ -36,17 +42,36 @@ def padded_size(size: int) -> int:
 
 def finely_padded_size(size: int) -> int:
     """Format 2's steps. Each byte of padding costs a small secret nearly three words."""
-    return max(4, size + size % 2) if size <= 32 else padded_size(size)
+    return max(4, size + -size % (2 if size <= 32 else 4)) if size <= 64 else padded_size(size)
 
 
-def _feed(model: Model, tokens: list[int], start: int, rows: int) -> Feed:
+class Packing(NamedTuple):
+    size: Callable[[int], int]
+    contexts: Sequence[Sequence[str]]
+    modes: Bounds
+    """The first choice: each context, and last (a first byte of 0xFF) raw bytes."""
+
+
+ENGLISH_ONLY = Packing(padded_size, [CONTEXTS["en"]], [0, 255, 256])
+BY_LANGUAGE = Packing(finely_padded_size, list(CONTEXTS.values()), [0, *range(237, 256, 2), 256])
+
+
+def _likeliest(packing: Packing, text: str) -> int:
+    """The context that shares most with a text. No reader depends on the guess."""
+    signs = SIGN.findall(text[:_WINDOW].lower())
+    known = [set(SIGN.findall(" ".join(context).lower())) for context in packing.contexts]
+    known[0].update(ENGLISH_WORDS.split())
+    return max(range(len(known)), key=lambda mode: sum(sign in known[mode] for sign in signs))
+
+
+def _feed(model: Model, context: Sequence[str], tokens: list[int], start: int, rows: int) -> Feed:
     """Asks for the logits that predict `rows` tokens from `start` on, all in one window."""
     end = start + rows - 1
     if start % _WINDOW:
         return Feed(tokens[start - 1 : end], rows)
     *fixed, last = [
         *model.template.before,
-        *(t for text in (_REQUEST, *_EXAMPLES) for t in model.encode(text) + model.template.after),
+        *(t for text in (_REQUEST, *context) for t in model.encode(text) + model.template.after),
     ]
     return Feed([last, *tokens[max(start - _OVERLAP, 0) : end]], rows, prefix=tuple(fixed))
 
@@ -58,31 +83,42 @@ def _bounds(logits: Floats) -> Bounds:
 def pack(
     model: Model,
     secret: bytes,
-    size: Callable[[int], int] = padded_size,
     tick: Callable[[], object] = lambda: None,
+    packing: Packing = ENGLISH_ONLY,
 ) -> Job[bytes]:
     def padded(packed: bytes) -> bytes:
-        return packed.ljust(size(len(packed)), b"\0")
+        return packed.ljust(packing.size(len(packed)), b"\0")
 
-    raw = padded(_RAW + secret + b"\x80")
-    tokens = model.encode(secret.decode(errors="replace"))
+    best, text = padded(_RAW + secret + b"\x80"), secret.decode(errors="replace")
+    tokens = model.encode(text)
     if model.template.end in tokens or model.decode(tokens).encode() != secret:
-        return raw
+        return best
     tokens.append(model.template.end)
-    interval = Interval().narrow(_MODES, 0)
-    for start in range(0, len(tokens), PASS_TOKENS):
-        chunk = tokens[start : start + PASS_TOKENS]
-        logits = yield _feed(model, tokens, start, len(chunk))
-        for index, token in enumerate(chunk):
-            interval = interval.narrow(_bounds(logits[index]), token)
-        del logits  # Megabytes, which would otherwise wait out the other jobs' passes.
-        tick()
-        if len(interval.shortest_bytes()) >= len(raw):
-            return raw
-    return min(raw, padded(interval.shortest_bytes()), key=len)
+    guess = _likeliest(packing, text)
+    # A few words in Latin letters can mislead the guess, and cost little to try both ways.
+    doubtful = len(tokens) <= PASS_TOKENS and 2 * len(secret) < 3 * len(text)
+    for mode in sorted({0, guess} if doubtful else {guess}):
+        interval = Interval().narrow(packing.modes, mode)
+        for start in range(0, len(tokens), PASS_TOKENS):
+            chunk = tokens[start : start + PASS_TOKENS]
+            logits = yield _feed(model, packing.contexts[mode], tokens, start, len(chunk))
+            for index, token in enumerate(chunk):
+                interval = interval.narrow(_bounds(logits[index]), token)
+            del logits  # Megabytes, which would otherwise wait out the other jobs' passes.
+            tick()
+            if len(interval.shortest_bytes()) >= len(best):
+                break
+        else:
+            best = min(best, padded(interval.shortest_bytes()), key=len)
+    return best
 
 
-def unpack(model: Model, packed: bytes, tick: Callable[[], object] = lambda: None) -> Job[bytes]:
+def unpack(
+    model: Model,
+    packed: bytes,
+    tick: Callable[[], object] = lambda: None,
+    packing: Packing = ENGLISH_ONLY,
+) -> Job[bytes]:
     """Only for bytes that have been authenticated. Even so, the output is bounded."""
     if packed.startswith(_RAW):
         body = packed.rstrip(b"\0")
@@ -90,10 +126,10 @@ def unpack(model: Model, packed: bytes, tick: Callable[[], object] = lambda: Non
             raise UnreadableSecret
         return _bounded(body[1:-1])
     point = Point(packed, lambda bits: 0)
-    point.choose(_MODES)
+    context = packing.contexts[point.choose(packing.modes)]
     tokens: list[int] = []
     for start in count():
-        token = point.choose(_bounds((yield _feed(model, tokens, start, 1))[0]))
+        token = point.choose(_bounds((yield _feed(model, context, tokens, start, 1))[0]))
         if token == model.template.end:
             break
         if start == MAX_SECRET_BYTES:  # A token is at least one byte.

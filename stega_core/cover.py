@@ -26,6 +26,7 @@ def cover_story(
     style: str = "story",
     profile: str = "default",
     version: int = FORMAT_VERSION,
+    language: str = "en",
     progress: Progress | None = None,
 ) -> str:
     """The text of a decoy: random bytes, hidden under a key that is then forgotten."""
@@ -40,6 +41,7 @@ def cover_story(
         style=style,
         profile=profile,
         version=version,
+        language=language,
         progress=progress,
     )
     return story.text
@@ -63,12 +65,13 @@ def carrier(
     *,
     prompt: str | None = None,
     version: int = FORMAT_VERSION,
+    language: str = "en",
     progress: Progress | None = None,
 ) -> Story:
     """One part of a secret, counted from 1, in a story that is sized and styled as a decoy is.
 
     Give each part the same 16 random bytes as `series`. Its row says how many there are.
     """
-    request = request_for(secret, prompt, "default", "story", None, version)
+    request = request_for(secret, prompt, "default", "story", None, version, language)
     only = Instalment(series, part - 1, _parts_for)
     return write_stories(SystemRandom(), model, key, request, Meter(progress), only)[0]

@@ -50,6 +50,22 @@ class UnknownStyle(InvalidInput):
     """No style has this name, or the format has no such style."""
 
 
+class UnknownLanguage(InvalidInput):
+    message = "There is no such language. Use one of {codes}."
+    causes: ClassVar = {"format": "Format 1 writes only English. Use format 2."}
+
+
+class LanguageUnavailable(InvalidInput):
+    message = (
+        "No model here writes {language}. Install one with `stega models download {model}`, "
+        "and write with that."
+    )
+    causes: ClassVar = {
+        "other": "No model here writes {language}. Set STEGA_MODEL to one that does, such as "
+        "{model}. The reader needs the same model."
+    }
+
+
 class InvalidBegin(InvalidInput):
     """A story can't start with these words."""
 

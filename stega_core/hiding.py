@@ -46,13 +46,14 @@ def hide(
     style: str = "story",
     begin: str | None = None,
     version: int = FORMAT_VERSION,
+    language: str = "en",
     progress: Progress | None = None,
 ) -> list[Story]:
     """One story, or several if the secret is long. Each has been read back.
 
     Store the rows before sending the texts: without its row a story holds nothing.
     """
-    request = request_for(secret, prompt, profile, style, begin, version)
+    request = request_for(secret, prompt, profile, style, begin, version, language)
     return write_stories(SystemRandom(), model, key, request, Meter(progress))
 
 
@@ -68,9 +69,10 @@ def hide_with(
     style: str = "story",
     begin: str | None = None,
     version: int = FORMAT_VERSION,
+    language: str = "en",
 ) -> list[Story]:
     """For experiments that must repeat. A seeded `rng` makes the salts guessable."""
-    request = request_for(secret, prompt, profile, style, begin, version)
+    request = request_for(secret, prompt, profile, style, begin, version, language)
     return write_stories(rng, model, key, request, Meter(progress))
 
 
@@ -82,18 +84,18 @@ def write_stories(
     meter: Meter,
     only: Instalment | None = None,
 ) -> list[Story]:
-    form, profile = request.form, request.profile
+    form, profile, language = request.form, request.profile, request.language
     pieces = packed_parts(model, request, meter, only.parts_for if only else None)
     series = only.series if only else rng.randbytes(16)
 
     def write(part: int) -> Job[Story]:
         own = request.begin_of(part)
-        piece, start = (
-            pieces[part],
-            form.manner.premise(rng, request.topic, request.style, own.coded),
-        )
+        piece = pieces[part]
+        start = form.manner.premise(rng, request.topic, request.style, own.coded, language)
         context, predictor = Context(model, form.rules, start.prompt), Predictor(meter.tick)
-        writer = Writer(form, context, profile, context.encode(start.opening), rng, predictor)
+        writer = Writer(
+            form, context, profile, context.encode(start.opening), rng, predictor, language
+        )
         if own.coded:
             yield from writer.leave_word()
         opening = len(writer.line)

@@ -60,8 +60,9 @@ def packed_parts(
     model: Model, request: Request, meter: Meter, parts_for: Callable[[int], int] | None = None
 ) -> list[bytes]:
     """The packed secret in even pieces, each small enough for one story."""
+    request.language.check(model)
     meter.tick()
-    job = pack(model, request.secret, request.form.padded_size, meter.tick)
+    job = pack(model, request.secret, meter.tick, request.form.packing)
     [packed] = model.engine.run([job], long=len(request.secret) > _LONG_SECRET)
     fewest = -(-len(packed) // request.profile.part_bytes)
     meter.parts = count = parts_for(len(packed)) if parts_for else fewest
@@ -69,9 +70,9 @@ def packed_parts(
     return [packed[start:end] for start, end in pairwise(cuts)]
 
 
-def unpacked(model: Model, packed: bytes, meter: Meter) -> bytes:
+def unpacked(model: Model, form: Format, packed: bytes, meter: Meter) -> bytes:
     [secret] = model.engine.run(
-        [unpack(model, packed, meter.tick)], long=len(packed) > _LONG_PACKED
+        [unpack(model, packed, meter.tick, form.packing)], long=len(packed) > _LONG_PACKED
     )
     meter.finish()
     return secret
@@ -101,23 +102,24 @@ def write_parts(
     write: Callable[[int], Job[T]],
     only: int | None = None,
 ) -> list[T]:
-    """Calls `write` for each part that still lacks a story, until none does."""
+    """Calls `write` for each part until it gives a story. No part waits for another's attempts."""
     wanted = range(len(pieces)) if only is None else [only]
+    stories: dict[int, T] = {}
 
     def check_unpacking() -> Job[None]:
         """It runs beside the writing, in the same passes."""
-        if (yield from unpack(model, b"".join(pieces), meter.tick)) != request.secret:
+        packed, packing = b"".join(pieces), request.form.packing
+        if (yield from unpack(model, packed, meter.tick, packing)) != request.secret:
             raise WritingFailed(cause="packing")
 
-    stories: dict[int, T] = {}
-    checks, long = [check_unpacking()], sum(len(pieces[part]) for part in wanted) > _LONG_PACKED
-    for _ in range(ATTEMPTS):
-        lacking = [part for part in wanted if part not in stories]
-        jobs: list[Job[T | None]] = [*checks, *(attempt(write(part)) for part in lacking)]
-        results = zip(lacking, model.engine.run(jobs, long=long)[len(checks) :], strict=True)
-        stories |= {part: story for part, story in results if story is not None}
-        checks.clear()
-        if len(stories) == len(wanted):
-            meter.finish()
-            return [stories[part] for part in wanted]
-    raise WritingFailed
+    def persist(part: int) -> Job[None]:
+        for _ in range(ATTEMPTS):
+            if (story := (yield from attempt(write(part)))) is not None:
+                stories[part] = story
+                return
+        raise WritingFailed
+
+    long = sum(len(pieces[part]) for part in wanted) > _LONG_PACKED
+    model.engine.run([check_unpacking(), *map(persist, wanted)], long=long)
+    meter.finish()
+    return [stories[part] for part in wanted]

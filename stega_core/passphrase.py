@@ -47,11 +47,12 @@ def hide_with_passphrase(
     style: str = "story",
     begin: str | None = None,
     version: int = FORMAT_VERSION,
+    language: str = "en",
     progress: Progress | None = None,
 ) -> list[str]:
     """One story, or several if the secret is long. Each has been read back."""
     arguments = SystemRandom(), model, passphrase, secret, prompt, profile, progress
-    return hide_with(*arguments, style=style, begin=begin, version=version)
+    return hide_with(*arguments, style=style, begin=begin, version=version, language=language)
 
 
 def hide_with(
@@ -66,9 +67,10 @@ def hide_with(
     style: str = "story",
     begin: str | None = None,
     version: int = FORMAT_VERSION,
+    language: str = "en",
 ) -> list[str]:
     """For experiments that must repeat. A seeded `rng` makes the salts guessable."""
-    request = request_for(secret, prompt, profile, style, begin, version)
+    request = request_for(secret, prompt, profile, style, begin, version, language)
     check_profile(profile)
     request.form.passphrase_bytes(passphrase)
     return rowless.hide(rng, model, _Passphrase(passphrase), request, Meter(progress))

@@ -7,8 +7,9 @@ from stega_core import errors
 from stega_core.limits import FORMAT_VERSION, MAX_BEGIN_CHARS, clean_prompt, secret_bytes
 from stega_core.story.alphabet import Place, State
 from stega_core.story.format import Format
+from stega_core.story.languages import ENGLISH, Language, language_named
 from stega_core.story.phrases import LETTER_RUN
-from stega_core.story.profiles import Profile, profile_named
+from stega_core.story.profiles import OTHER_LANGUAGES, Profile, profile_named
 from stega_core.story.styles import STYLES, Style
 from stega_core.versions import FORMATS
 
@@ -33,6 +34,7 @@ class Request:
     style: Style
     begin: Begin
     form: Format
+    language: Language
 
     def begin_of(self, part: int) -> Begin:
         """Several stories with the same first words would stand out, so only the first has them."""
@@ -47,9 +49,10 @@ def check_request(
     style: str = "story",
     begin: str | None = None,
     version: int = FORMAT_VERSION,
+    language: str = "en",
 ) -> None:
-    """Raises what `hide` would for these arguments, with no model."""
-    request_for(secret, prompt, profile, style, begin, version)
+    """Raises what `hide` would for these arguments, with no model to check the language against."""
+    request_for(secret, prompt, profile, style, begin, version, language)
 
 
 def request_for(
@@ -59,6 +62,7 @@ def request_for(
     style: str,
     begin: str | None,
     version: int,
+    language: str = "en",
 ) -> Request:
     data, settings = secret_bytes(secret), profile_named(profile)
     if type(version) is not int or version not in FORMATS:
@@ -72,9 +76,16 @@ def request_for(
         raise errors.UnknownStyle(
             f"Format {version} writes only stories. Use format {FORMAT_VERSION}."
         )
+    spoken = language_named(language)
+    if spoken != ENGLISH and version < OTHER_LANGUAGES.since:
+        raise errors.UnknownLanguage(cause="format")
+    if spoken != ENGLISH and profile == "default":
+        settings = OTHER_LANGUAGES
+    if version < settings.since:
+        raise errors.UnknownProfile(f"That profile needs format {settings.since}.")
     topic = None if prompt is None else clean_prompt(prompt)
     opening = Begin() if begin is None else _begin(form, begin)
-    return Request(data, topic, settings, STYLES[style], opening, form)
+    return Request(data, topic, settings, spoken.styles[style], opening, form, spoken)
 
 
 def _begin(form: Format, text: str) -> Begin:

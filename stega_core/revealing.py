@@ -63,7 +63,8 @@ def reveal(
     )
     outcomes = model.engine.run(jobs, long=len(found) > 2)
     series, pieces = _join([match.row for match in found], outcomes)
-    secret = unpacked(model, b"".join(piece.value for piece in pieces), meter)
+    form = next(match.form for match in found if match.row.series == series)
+    secret = unpacked(model, form, b"".join(piece.value for piece in pieces), meter)
     return Revealed(secret, series, any(piece.mended for piece in pieces))
 
 

@@ -23,12 +23,12 @@ from stega_core.story.candidates import Draft
 from stega_core.story.context import Context, Predictor
 from stega_core.story.format import Format
 from stega_core.story.pen import Stuck
-from stega_core.story.profiles import BASELINES, PROFILES, Profile
+from stega_core.story.profiles import NAMED, Profile
 from stega_core.story.reader import Reading, Transcript, tokens_of
 from stega_core.story.vocabulary import vocabulary_of
 from stega_core.story.writer import Writer
 
-TRIED = PROFILES | BASELINES
+TRIED = NAMED
 """Nothing names the profile, so the reader tries each of these."""
 
 _CHOOSY_ATTEMPTS = 6
@@ -106,7 +106,10 @@ def transcribe(
     context, ends = _opened(model, form, tokens, sentences[-1])
     overhead = form.salt_bytes + form.envelope.tag_bytes + _HEADER_BYTES
     ways = [
-        (p, lead, overhead + p.part_bytes) for lead in ends[sentences[0] - 1 :] for p in profiles
+        (p, lead, overhead + p.part_bytes)
+        for lead in ends[sentences[0] - 1 :]
+        for p in profiles
+        if p.since <= form.version
     ]
     return Transcript.of(context, line, tokens, ways)
 
@@ -114,7 +117,8 @@ def transcribe(
 def unseal(form: Format, source: KeySource, reading: Reading) -> Job[tuple[Part, int] | None]:
     """The part that a reading holds, and its message's size: with no header, each is tried."""
     opening = reading.draft.vocabulary.data(reading.draft.tokens[: reading.lead])
-    smallest, cut = form.salt_bytes + form.envelope.tag_bytes + form.padded_size(1), form.salt_bytes
+    cut = form.salt_bytes
+    smallest = cut + form.envelope.tag_bytes + form.packing.size(1)
     for size in range(smallest, reading.size + 1):
         if not (messages := list(reading.extractor.messages(size))):
             break
@@ -133,7 +137,7 @@ def unseal(form: Format, source: KeySource, reading: Reading) -> Job[tuple[Part,
 
 
 def hide(rng: Random, model: Model, source: KeyMaker, request: Request, meter: Meter) -> list[str]:
-    form, profile = request.form, request.profile
+    form, profile, language = request.form, request.profile, request.language
     pieces = packed_parts(model, request, meter)
     check, whole = check_of(pieces), len(pieces) == 1
     attempts = Counter[int]()
@@ -141,9 +145,11 @@ def hide(rng: Random, model: Model, source: KeyMaker, request: Request, meter: M
     def write(part: int) -> Job[str]:
         attempts[part] += 1
         own, predictor = request.begin_of(part), Predictor(meter.tick)
-        start = form.manner.premise(rng, request.topic, request.style, own.coded)
+        start = form.manner.premise(rng, request.topic, request.style, own.coded, language)
         context = Context(model, form.rules, start.prompt)
-        opener = Writer(form, context, profile, context.encode(start.opening), rng, predictor)
+        opener = Writer(
+            form, context, profile, context.encode(start.opening), rng, predictor, language
+        )
         if own.coded:
             yield from opener.leave_word()
         yield from opener.first_sentence()
@@ -152,7 +158,7 @@ def hide(rng: Random, model: Model, source: KeyMaker, request: Request, meter: M
         fits = (
             own.coded
             or attempts[part] > _CHOOSY_ATTEMPTS
-            or form.manner.suits(context.prompt, request.style)
+            or form.manner.suits(context.prompt, request.style, language)
         )
         if len(opening) not in ends or not fits:
             raise Stuck
@@ -164,7 +170,7 @@ def hide(rng: Random, model: Model, source: KeyMaker, request: Request, meter: M
             profile.coder, salt + form.envelope.seal(key, plain, _label(form, whole)), rng
         )
         meter.watch(part, embedder)
-        writer = Writer(form, context, profile, opening, rng, predictor)
+        writer = Writer(form, context, profile, opening, rng, predictor, language)
         written = yield from writer.story(embedder, request.style, spare=not whole)
         text = laid_out(form, own, written.line)
 

@@ -90,7 +90,7 @@ def open_text(
     for model in [models] if isinstance(models, Model) else models:
         scan = Scan(model, source, text, forms, meter)
         if parts := model.engine.run([scan.parts()])[0]:
-            secret = unpacked(model, b"".join(part.piece for part in parts), meter)
+            secret = unpacked(model, scan.form, b"".join(part.piece for part in parts), meter)
             return Contents(secret, parts[0].key, scan.mended)
     return None
 
@@ -104,7 +104,7 @@ class Scan:
         self._cleaned = {form.version: form.clean(text) for form in forms}
         self._profiles = list(TRIED.values())
         self._parts: set[Part] = set()
-        self.mended = False
+        self.mended, self.form = False, forms[0]
 
     def parts(self) -> Job[list[Part]]:
         """One secret's parts in order, or none if no story opens."""
@@ -119,7 +119,7 @@ class Scan:
                 self._meter.parts = max(part.count, 1)
                 self._meter.reach(part.number)
                 # One secret has one format and one profile.
-                self._profiles = [found.value.profile]
+                self.form, self._profiles = form, [found.value.profile]
                 cleaned, after = self._cleaned[form.version], start + found.length - 8
                 self._cleaned = {form.version: _without_copies(cleaned, start, after)}
                 stretches += [(begin, start), (after, end)]

@@ -15,6 +15,7 @@ _USAGE_ERRORS = (
     errors.InvalidKey,
     errors.InvalidPrompt,
     errors.InvalidBegin,
+    errors.UnknownLanguage,
     errors.UnknownProfile,
     errors.UnknownStyle,
     errors.UnknownVersion,

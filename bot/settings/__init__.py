@@ -61,6 +61,7 @@ class Settings(BaseSettings):
     old_keys: SecretStr | None = None
     old_keys_file: Path | None = None
     passphrase: SecretStr | None = None
+    identity_passphrase: SecretStr | None = None
 
     model: str = DEFAULT_MODEL
     format: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION

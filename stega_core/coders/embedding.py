@@ -28,9 +28,7 @@ class Embedder:
 
     @property
     def bits(self) -> int:
-        """What the choices so far carry, to within a bit."""
-        interval = self._point.interval
-        return interval.bits + 1 - interval.width.bit_length()
+        return self._point.interval.carried
 
     @property
     def fraction(self) -> float:
@@ -50,6 +48,10 @@ class Extractor:
     @property
     def choices(self) -> int:
         return len(self._intervals) - 1
+
+    @property
+    def bits(self) -> int:
+        return self._intervals[-1].carried
 
     def follow(self, weights: Weights, index: int) -> bool:
         """Records a choice, unless no message could have made it."""

@@ -30,6 +30,11 @@ class Interval:
     width: int = 1 << PRECISION
     bits: int = PRECISION
 
+    @property
+    def carried(self) -> int:
+        """The bits that the choices so far carry, to within one."""
+        return self.bits + 1 - self.width.bit_length()
+
     def narrow(self, bounds: Bounds, index: int) -> "Interval":
         start, end = (self.width * int(bounds[i]) // int(bounds[-1]) for i in (index, index + 1))
         shift = max(0, PRECISION + 1 - (end - start).bit_length())

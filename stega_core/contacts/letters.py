@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from random import Random, SystemRandom
+from typing import Any
 
 from cryptography.hazmat.primitives.hashes import SHA256, SHA512
 from cryptography.hazmat.primitives.hmac import HMAC
@@ -89,10 +90,17 @@ def hide_for_contact(
     profile: str = "default",
     style: str = "story",
     begin: str | None = None,
+    language: str = "en",
     progress: Progress | None = None,
 ) -> list[str]:
     """One story, or several if the secret is long. Its reader needs `model`: see `card.model`."""
-    options = {"prompt": prompt, "profile": profile, "style": style, "begin": begin}
+    options: dict[str, Any] = {
+        "prompt": prompt,
+        "profile": profile,
+        "style": style,
+        "begin": begin,
+        "language": language,
+    }
     return hide_with(SystemRandom(), model, identity, card, secret, progress=progress, **options)
 
 
@@ -107,10 +115,11 @@ def hide_with(
     profile: str = "default",
     style: str = "story",
     begin: str | None = None,
+    language: str = "en",
     progress: Progress | None = None,
 ) -> list[str]:
     """For experiments that must repeat. A seeded `rng` repeats its keys, which is unsafe."""
-    request = request_for(secret, prompt, profile, style, begin, FORMAT_2.version)
+    request = request_for(secret, prompt, profile, style, begin, FORMAT_2.version, language)
     rowless.check_profile(profile)
     if card.key == identity.key:
         raise errors.InvalidCard(cause="own")

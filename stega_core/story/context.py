@@ -12,7 +12,10 @@ from stega_core.model.arithmetic import Floats
 from stega_core.model.engine import PASS_COST, Feed, Job
 from stega_core.story.alphabet import Alphabet, Place
 from stega_core.story.candidates import Draft
+from stega_core.story.characters import LETTERS, UNSPACED_LETTERS, pattern
+from stega_core.story.languages import ENGLISH, Language
 from stega_core.story.profiles import Profile
+from stega_core.story.styles import STYLES, Style
 from stega_core.story.vocabulary import Vocabulary, vocabulary_of
 
 _INSTRUCTION = "Write a gentle story in simple words."
@@ -24,29 +27,46 @@ def begin(model: Model, prompt: str, story: Sequence[int] = (), rows: int = 1) -
     return Feed([*model.encode(f" {prompt}"), *model.template.after, *story], rows, prefix=fixed)
 
 
+TALE = "Write a gentle story in simple words."
+NOTE = "Write a few lines about my day, in the first person.\nWell, where do I start?\n"
+ABROAD = "Write a short, simple text about everyday life."
+_PERSONAL = re.compile(
+    r"[!?]|(?<![A-Za-z])(i|me|my|we|us|our|you|your|hi|hey|hello|dear|sorry|thanks|today|yesterday)"
+    r"(?![A-Za-z])",
+    re.ASCII | re.IGNORECASE,
+)
+_BEYOND_ASCII = re.compile(f"[{pattern(f'{LETTERS} {UNSPACED_LETTERS}')}]")
+
+_FIXED_HEADS = [f"{style.request} It is about" for style in STYLES.values()]
+
+
+def continuation(first_sentence: str) -> str:
+    """Format 2's prompt for a story with no row, whose only sign of its style is how it opens."""
+    if _BEYOND_ASCII.search(first_sentence):
+        return ABROAD
+    return NOTE if _PERSONAL.search(first_sentence) else TALE
+
+
+def suits(prompt: str, style: Style, language: Language) -> bool:
+    return prompt == (ABROAD if language != ENGLISH else TALE if style.name == "story" else NOTE)
+
+
 def begin_answer(model: Model, prompt: str) -> Feed:
-    """Format 2: the prompt's first line is the request, and the rest starts the model's answer."""
+    """Format 2: the prompt's first line is the request, and the rest starts the model's answer.
+
+    What many prompts start with goes in the prefix, which the engine computes once.
+    """
     request, _, answer = prompt.partition("\n")
     tokens = [
         *model.encode(request),
         *model.template.after,
         *model.encode(answer.removesuffix(" ")),
     ]
-    return Feed(tokens, prefix=tuple(model.template.before))
-
-
-_PERSONAL = re.compile(
-    r"[!?]|(?<![A-Za-z])(i|me|my|we|us|our|you|your|hi|hey|hello|dear|sorry|thanks|today|yesterday)"
-    r"(?![A-Za-z])",
-    re.ASCII | re.IGNORECASE,
-)
-TALE = "Write a gentle story in simple words."
-NOTE = "Write a few lines about my day, in the first person.\nWell, where do I start?\n"
-
-
-def continuation(first_sentence: str) -> str:
-    """Format 2's prompt for a story with no row, whose only sign of its style is how it opens."""
-    return NOTE if _PERSONAL.search(first_sentence) else TALE
+    heads = (model.encode(head) for head in _FIXED_HEADS if request.startswith(head))
+    fixed = next((len(head) for head in heads if tokens[: len(head)] == head), 0)
+    if prompt in (TALE, NOTE, ABROAD):
+        fixed = len(tokens) - 1
+    return Feed(tokens[fixed:], prefix=(*model.template.before, *tokens[:fixed]))
 
 
 @dataclass(frozen=True)
@@ -95,7 +115,8 @@ class Context:
             place = Place.BEFORE_START if self.space else Place.START
             draft = Draft(self.vocabulary, profile, self.rules.first_token, place)
         if self.rules.bars_prompt:
-            draft.bar(self.feed.tokens)
+            asked = (self.feed.prefix or ())[len(self.model.template.before) :]
+            draft.bar([*asked, *self.feed.tokens])
         return draft if draft.extend(opening) else None
 
 

@@ -46,7 +46,7 @@ def own_ending(pen: Pen, style: Style, spare: bool) -> Job[None]:
         raise Stuck
     if not spare and (room - draft.words < _SHORTEST_CLOSE or (yield from _finished(pen))):
         return
-    pen.whisper(f" {style.wind_up}")
+    pen.whisper(pen.language.space + style.wind_up)
     for _ in range(_TRIES):
         pen.draft = draft.copy()
         if (yield from _closed(pen, draft, min(room, draft.words + _TAIL_WORDS))):
@@ -76,5 +76,5 @@ def _closed(pen: Pen, before: Draft, room: float) -> Job[bool]:
         draft.complete
         and before.words + 4 <= draft.words <= room
         and sentence.strip() not in before.text
-        and not has_remark(pen.context.prompt, draft.text, start)
+        and not has_remark(pen.context.prompt, draft.text, start, pen.language)
     )

@@ -4,9 +4,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from random import Random
 
+from stega_core.compression import Packing
 from stega_core.envelope import Envelope
 from stega_core.model.engine import Job
 from stega_core.story.context import Rules
+from stega_core.story.languages import Language
 from stega_core.story.pen import Pen
 from stega_core.story.phrases import Phrases
 from stega_core.story.prompts import Premise
@@ -19,14 +21,14 @@ class Manner:
 
     styles: Collection[str]
     takes_begin: bool
-    premise: Callable[[Random, str | None, Style, str], Premise]
-    """From a topic, a style and the user's own first words."""
-    suits: Callable[[str, Style], bool]
-    """Whether a continuation goes on in a style."""
+    premise: Callable[[Random, str | None, Style, str, Language], Premise]
+    """From a topic, a style, the user's own first words and a language."""
+    suits: Callable[[str, Style, Language], bool]
+    """Whether a continuation goes on in a style and a language."""
     patience: int
     """The tokens of a free first sentence before its end is hastened."""
-    gives_up: Callable[[str, str, int], bool]
-    """From the prompt, the line so far, and how much of it the writer was given."""
+    gives_up: Callable[[str, str, int, Language], bool]
+    """From the prompt, the line so far, how much of it the writer was given, and its language."""
     ending: Callable[[Pen, Style, bool], Job[None]]
     """Brings a story to its end, once the payload is in. The flag asks for a spare sentence."""
     fewest_paragraphs: int
@@ -40,7 +42,7 @@ class Format:
     clean: Callable[[str], str]
     straighten: Callable[[str], str]
     """These two undo what copying does. `paste` says how they differ."""
-    padded_size: Callable[[int], int]
+    packing: Packing
     envelope: Envelope
     phrases: Phrases
     """How a text finds its row."""

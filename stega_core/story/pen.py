@@ -10,6 +10,7 @@ from stega_core.model.arithmetic import Floats
 from stega_core.model.engine import Job
 from stega_core.story.candidates import Draft, Table
 from stega_core.story.context import Context, Predictor
+from stega_core.story.languages import Language
 from stega_core.story.profiles import PROFILES
 
 CALM = replace(PROFILES["paper"], temperature=0.7)
@@ -23,8 +24,10 @@ class Stuck(Exception):
 
 
 class Pen:
-    def __init__(self, context: Context, draft: Draft, rng: Random, predictor: Predictor) -> None:
-        self.context, self.draft, self.rng = context, draft, rng
+    def __init__(
+        self, context: Context, draft: Draft, rng: Random, predictor: Predictor, language: Language
+    ) -> None:
+        self.context, self.draft, self.rng, self.language = context, draft, rng, language
         self._predictor = predictor
         self._whispered: tuple[int, list[int]] = 0, []
         self._last: tuple[list[int], Floats] | None = None

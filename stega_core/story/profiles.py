@@ -24,6 +24,8 @@ class Profile:
     bits_per_word: float | None = None
     """The rate that the temperature is steered to."""
     coder: Coder = Arithmetic()  # noqa: RUF009
+    since: int = 1
+    """The first format that has it."""
 
     def temperature_after(self, words: float, bits: float) -> float:
         """Warmer while the story lags behind its rate, and cooler while it is ahead.
@@ -48,6 +50,9 @@ PROFILES = {
     )
 }
 
+OTHER_LANGUAGES = Profile("calm", "slower", 32, 0.8, 96, floor=16, bits_per_word=2.25, since=2)
+"""What `default` becomes outside English, where a small model errs more."""
+
 FIRST_TOKEN = Profile("first token", "", 64, 1.625, 0, floor=32)
 """Format 2's table for a story's first token, under every profile. At its usual temperature a
 model opens most stories with one of a few phrases."""
@@ -61,15 +66,17 @@ BASELINES = {
 }
 """The paper's other two coders."""
 
+NAMED = PROFILES | {OTHER_LANGUAGES.name: OTHER_LANGUAGES} | BASELINES
+
 
 def profile_named(name: str) -> Profile:
     """Besides the listed names, `flc:T` and `vlc:T` filter at a divergence of T bits."""
-    if profile := PROFILES.get(name) or BASELINES.get(name):
+    if profile := NAMED.get(name):
         return profile
     match = re.fullmatch(r"([fv]lc):([0-9](?:\.[0-9]{1,4})?)", name)
     if not match or not float(match[2]):
         raise UnknownProfile(
-            f"There is no such profile. Use {', '.join(PROFILES | BASELINES)}, "
+            f"There is no such profile. Use {', '.join(NAMED)}, "
             "or flc or vlc with a threshold above 0, as in vlc:1.5."
         )
     plain = BASELINES[match[1]]

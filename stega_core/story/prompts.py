@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from random import Random
 
+from stega_core.story.languages import ENGLISH, Language
 from stega_core.story.styles import Style, choices
 
 _WOMEN = choices(
@@ -14,7 +15,7 @@ _MEN = choices(
     """Adam|Alan|Arthur|Ben|Carl|Daniel|David|Edgar|Felix|Frank|George|Harry|Henry|Hugo|Ivan|Jacob
     |James|Leo|Louis|Marco|Martin|Max|Noah|Omar|Oscar|Paul|Peter|Robert|Sam|Simon|Tom|Victor"""
 )
-_TRADES = choices(
+TRADES = choices(
     """a baker|a bus driver|a carpenter|a cook|a country doctor|a farmer|a ferry pilot|a florist
     |a gardener|a librarian|a mechanic|a night nurse|a painter|a park ranger|a photographer
     |a piano teacher|a potter|a retired sailor|a schoolteacher|a shopkeeper|a student|a tailor
@@ -25,7 +26,7 @@ _PLACES = choices(
     |in a quiet suburb|near an old forest|in a harbor town|by a lake|in a desert town
     |in a snowy valley|in a market town|on the coast|in a village among vineyards"""
 )
-_EVENTS = choices(
+EVENTS = choices(
     """finds a stray dog at the door|gets a letter from an old friend|is caught in a storm
     |misses the last train|helps a lost child get home|inherits a run-down house
     |loses a wedding ring|meets a new neighbor|enters a cooking contest|repairs an old boat
@@ -68,12 +69,14 @@ def premise(rng: Random, prompt: str | None = None) -> Premise:
     if prompt is not None:
         return Premise(f"It is about this: {prompt}", rng.choice(_TIMES))
     pronoun, names = rng.choice([("She", _WOMEN), ("He", _MEN)])
-    name, trade, place, event = map(rng.choice, (names, _TRADES, _PLACES, _EVENTS))
+    name, trade, place, event = map(rng.choice, (names, TRADES, _PLACES, EVENTS))
     openings = [f"{rng.choice(_TIMES)} {name}", f"{name} {rng.choice(_DEEDS)}"]
     return Premise(f"It is about {name}, {trade} {place}. {pronoun} {event}.", rng.choice(openings))
 
 
-def styled_premise(rng: Random, topic: str | None, style: Style, begin: str) -> Premise:
+def styled_premise(
+    rng: Random, topic: str | None, style: Style, begin: str, language: Language = ENGLISH
+) -> Premise:
     """Format 2: the model chooses the first words, unless the user has."""
     if topic is not None and any(map(str.isalnum, topic)):
         about = f" It is about this: {topic}"
@@ -82,8 +85,8 @@ def styled_premise(rng: Random, topic: str | None, style: Style, begin: str) -> 
     elif style.subjects:
         about = f" It is about {rng.choice(style.subjects)}."
     else:
-        about = f" It is about {rng.choice(_TRADES)} who {rng.choice(_EVENTS)}."
-    lead_in = "" if begin else f"{rng.choice(style.lead_ins)} "
+        about = f" It is about {rng.choice(TRADES)} who {rng.choice(EVENTS)}."
+    lead_in = "" if begin else rng.choice(style.lead_ins) + language.space
     return Premise(f"{style.request}{about}\n{lead_in}", begin)
 
 

@@ -12,6 +12,9 @@ from stega_core.story.candidates import Draft, Table
 from stega_core.story.context import Context, Predictor
 from stega_core.story.profiles import Profile
 
+_BITS_PER_TOKEN, _MARGIN = 3, 5
+"""To guess where a payload ends. Falling short costs a pass, which is worth a few tokens."""
+
 
 def tokens_of(model: Model, line: str) -> list[int]:
     """Of the longest story that a folded text could start with."""
@@ -81,7 +84,10 @@ class Transcript:
             if reading.wants_more and len(reading.draft.tokens) < len(tokens)
         ]:
             start = min(at for at, _ in wanting)
-            end = min(start + chunk, len(tokens))
+            lacking = max(8 * reading.size - reading.extractor.bits for _, reading in wanting)
+            end = start + lacking // _BITS_PER_TOKEN + _MARGIN  # The ending needn't be read.
+            end = min(start + chunk, end if len(tokens) - end > _MARGIN else len(tokens))
+            end = min(end, len(tokens))
             logits = yield from predictor.logits(self.context, tokens[: end - 1], end - start)
             for at, reading in wanting:
                 reading.follow(logits[at - start :], tokens[at:end])

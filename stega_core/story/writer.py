@@ -12,6 +12,7 @@ from stega_core.story.alphabet import Place
 from stega_core.story.candidates import Draft
 from stega_core.story.context import Context, Predictor
 from stega_core.story.format import Format
+from stega_core.story.languages import ENGLISH, Language
 from stega_core.story.pen import CALM, Pen, Stuck
 from stega_core.story.profiles import Profile
 from stega_core.story.styles import Style
@@ -48,9 +49,10 @@ class Writer:
         opening: Sequence[int],
         rng: Random,
         predictor: Predictor,
+        language: Language = ENGLISH,
     ) -> None:
         draft = self._opened(context, profile, opening)
-        self._form, self._pen = form, Pen(context, draft, rng, predictor)
+        self._form, self._pen = form, Pen(context, draft, rng, predictor, language)
         self._given = len(draft.text)
 
     @staticmethod
@@ -97,5 +99,6 @@ class Writer:
         return Written(self.line, lead, chosen)
 
     def _refuse_remarks(self) -> None:
-        if self._form.manner.gives_up(self._pen.context.prompt, self.line, self._given):
+        pen = self._pen
+        if self._form.manner.gives_up(pen.context.prompt, self.line, self._given, pen.language):
             raise Stuck

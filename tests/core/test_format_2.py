@@ -41,7 +41,7 @@ def test_it_is_the_default_and_shorter(model, key, story, newer, secret):
 
 
 def test_small_secrets_are_padded_finely():
-    sizes = [*range(4, 34, 2), 40, 48, 56, 64, 80]
+    sizes = [*range(4, 34, 2), *range(36, 68, 4), 80]
     assert sorted({finely_padded_size(size) for size in range(1, 81)}) == sizes
 
 
