@@ -1,6 +1,9 @@
 """Hides an encrypted secret in a language model's story, and reads it back on any machine."""
 
 from stega_core import errors
+from stega_core.contacts.book import AddressBook
+from stega_core.contacts.cards import Card, Identity, safety_words
+from stega_core.contacts.letters import Letter, hide_for_contact, open_from_contacts
 from stega_core.cover import cover_story
 from stega_core.errors import StegaError
 from stega_core.guessing import generate_passphrase, is_easily_guessed
@@ -20,6 +23,7 @@ from stega_core.passphrase import hide_with_passphrase, open_with_passphrase, re
 from stega_core.request import check_request
 from stega_core.revealing import Revealed, reveal
 from stega_core.rows import Row, digests, locate
+from stega_core.story.languages import LANGUAGES, Language, language_named
 from stega_core.story.profiles import PROFILES
 from stega_core.story.styles import STYLES
 
@@ -27,6 +31,7 @@ __all__ = [
     "BACKENDS",
     "DEFAULT_MODEL",
     "FORMAT_VERSION",
+    "LANGUAGES",
     "MAX_BEGIN_CHARS",
     "MAX_PROMPT_CHARS",
     "MAX_SECRET_BYTES",
@@ -34,6 +39,11 @@ __all__ = [
     "PROFILES",
     "SMALL_MODEL",
     "STYLES",
+    "AddressBook",
+    "Card",
+    "Identity",
+    "Language",
+    "Letter",
     "MasterKey",
     "Model",
     "Revealed",
@@ -46,11 +56,15 @@ __all__ = [
     "errors",
     "generate_passphrase",
     "hide",
+    "hide_for_contact",
     "hide_with_passphrase",
     "is_easily_guessed",
+    "language_named",
     "load_model",
     "locate",
+    "open_from_contacts",
     "open_with_passphrase",
     "reveal",
     "reveal_with_passphrase",
+    "safety_words",
 ]
