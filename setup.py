@@ -26,8 +26,13 @@ setup(
         *find_packages(include=["bot*", "stega_core*"]),
         "stega_migrations",
         "stega_migrations.versions",
+        "stega_web",
     ],
-    package_dir={"stega_migrations": "migrations"},
-    package_data={"": ["py.typed", "*.json", "*.mako", "*.sql", "*.tsv", "*.txt"]},
+    package_dir={"stega_migrations": "migrations", "stega_web": "web"},
+    package_data={
+        "": ["py.typed", "*.json", "*.mako", "*.sql", "*.tsv", "*.txt"],
+        "stega_core.model": ["kernels/*.[ch]"],
+        "stega_web": ["src/**/*", "locales/*.po"],
+    },
     ext_modules=[kernels],
 )

@@ -2,6 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { importing } from "../../core/contacts/book";
 import { StegaError } from "../../core/errors";
 import { MAX_BOOK_BYTES } from "../../core/limits";
 import { cancel, run } from "../jobs";
@@ -61,7 +62,7 @@ export function Import() {
     const opened = await run("backup", (job) =>
       job.call((jobs) => jobs.unseal(text, passphrase.value)),
     );
-    await changeBook(() => opened);
+    await changeBook((old) => importing(old, opened));
     closeSheet();
   }
   return (
@@ -75,8 +76,8 @@ export function Import() {
         <Notice>
           {count
             ? tn(
-                "The backup replaces your card and your {n} contact here. Export first, to keep them.",
-                "The backup replaces your card and your {n} contacts here. Export first, to keep them.",
+                "A backup of another card replaces yours, and your {n} contact. Export first, to keep them.",
+                "A backup of another card replaces yours, and your {n} contacts. Export first, to keep them.",
                 count,
               )
             : t("The backup’s card replaces the one here.")}

@@ -41,8 +41,8 @@ function cleanName(given: string): string {
 
 const caseless = (name: string): string => name.toLowerCase().toUpperCase();
 
-/** A known name takes another key only with `replace`. Its model may always change. */
-export function adding(book: AddressBook, given: string, card: Card, replace = false): AddressBook {
+/** A known name never takes another key. Its model may change. */
+export function adding(book: AddressBook, given: string, card: Card): AddressBook {
   const name = cleanName(given);
   const known = book.contacts.find((contact) => caseless(contact.name) === caseless(name));
   const others = book.contacts.filter((contact) => contact !== known);
@@ -51,7 +51,7 @@ export function adding(book: AddressBook, given: string, card: Card, replace = f
   if (others.some((other) => isThis(other.card.key))) {
     throw new StegaError("ContactConflict", { cause: "key" });
   }
-  if (known && !isThis(known.card.key) && !replace) throw new StegaError("ContactConflict");
+  if (known && !isThis(known.card.key)) throw new StegaError("ContactConflict");
   if (others.length >= MAX_CONTACTS) throw new StegaError("ContactConflict", { cause: "full" });
   return { ...book, contacts: [...others, { name: known?.name ?? name, card }] };
 }
@@ -60,6 +60,15 @@ export const without = (book: AddressBook, name: string): AddressBook => ({
   ...book,
   contacts: book.contacts.filter((contact) => contact.name !== name),
 });
+
+/** An export of the same identity adds its contacts to these. Any other takes their place. */
+export function importing(book: AddressBook, exported: AddressBook): AddressBook {
+  if (!equalBytes(keyOf(book.identity), keyOf(exported.identity))) return exported;
+  const known = new Set(book.contacts.map(({ card }) => hex(card.key)));
+  return exported.contacts
+    .filter(({ card }) => !known.has(hex(card.key)))
+    .reduce((merged, { name, card }) => adding(merged, name, card), book);
+}
 
 interface Fields {
   identity: string;

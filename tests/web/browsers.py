@@ -1,0 +1,104 @@
+"""Sites on this machine's loopback, and a Chromium that reaches nothing else."""
+
+import json
+import os
+import shutil
+import threading
+from contextlib import contextmanager
+from functools import cache
+from unittest.mock import patch
+
+from platformdirs import user_cache_path
+from playwright.sync_api import sync_playwright
+
+from bot.web import SOURCES, build, tools
+from bot.web.server import Server
+from bot.web.site import site_of
+from tests.measure import tiny
+
+CACHE = user_cache_path("stega-bot") / "web"
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
+OFFLINE_FLAGS = [
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    *("--disable-quic", "--disable-gpu", "--no-proxy-server"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@cache
+def page_files():
+    return build.page_files(CACHE)
+
+
+@cache
+def harness_files():
+    with build.staged(CACHE) as stage:
+        shutil.copytree(SOURCES / "test", stage / "test")
+        tools.bundle(stage, "test/harness.ts", "harness.js")
+        return {
+            "index.html": b'<meta charset="utf-8"><script src="harness.js"></script>',
+            "harness.js": (stage / "harness.js").read_bytes(),
+        }
+
+
+@cache
+def tiny_bundle():
+    with patch.object(tiny, "Model", lambda name, bundle, **_: bundle):
+        return tiny.tiny_model()
+
+
+@contextmanager
+def serving(site):
+    """The server reads `site` at each request, so a test may change it."""
+    with Server(site, 0) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE_FLAGS)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def profile(folder, **options):
+    """A browser as a person has it, with its storage on disk. Other contexts keep it in memory."""
+    with sync_playwright() as playwright:
+        context = playwright.chromium.launch_persistent_context(
+            os.fspath(folder), executable_path=CHROMIUM, args=OFFLINE_FLAGS, **options
+        )
+        yield context
+        context.close()
+
+
+class Core:
+    """The TypeScript core. `core.fold(text)` calls the function of web/test/harness.ts."""
+
+    def __init__(self, page):
+        self._page = page
+
+    def each(self, name, calls):
+        script = "async ([name, calls]) => JSON.stringify(await each(name, JSON.parse(calls)))"
+        return json.loads(self._page.evaluate(script, [name, json.dumps(list(calls))]))
+
+    def __getattr__(self, name):
+        return lambda *given: self.each(name, [given])[0]
+
+
+@contextmanager
+def core_with(browser, *bundles):
+    """The first model is loaded."""
+    site = site_of(harness_files(), {bundle.fingerprint: bundle for bundle in bundles})
+    with serving(site) as server, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(server.address)
+        core = Core(page)
+        if bundles:
+            assert core.load(bundles[0].fingerprint) is None
+        yield core
