@@ -18,7 +18,8 @@ def template() -> Catalog:
     """The messages that the sources pass to `t` and `tn`."""
     catalog = Catalog()
     for path in sorted(SOURCES.glob("src/app/**/*.ts*")):
-        for _, text, _, _ in extract_from_file("javascript", path, {"t": None, "tn": (1, 2)}):
+        calls, options = {"t": None, "tn": (1, 2)}, {"parse_template_string": True}
+        for _, text, _, _ in extract_from_file("javascript", path, calls, options=options):
             catalog.add(text)
     return catalog
 
