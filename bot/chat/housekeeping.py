@@ -1,4 +1,4 @@
-"""Work that the clock sets off: deletions, expiry, menus, daily stories and lapsed requests."""
+"""Work that the clock sets off: deletions, expiry, menus, notices, slots and lapsed requests."""
 
 import asyncio
 import logging
@@ -8,9 +8,9 @@ from contextlib import suppress
 from bot.chat.menus import CircleMenus
 from bot.chat.requests import RequestFollower
 from bot.chat.transport.deleter import Deleter
-from bot.chat.ui import circle
+from bot.chat.ui import circle, talk
 from bot.errors import Unreachable
-from bot.service import chats, requests, slots, waiting
+from bot.service import chats, requests, slots, unread, waiting
 from bot.service.caller import Instance
 
 log = logging.getLogger(__name__)
@@ -25,8 +25,15 @@ async def run(
 ) -> None:
     async def expire_waiting() -> None:
         for author_id in await waiting.expire(instance):
-            with suppress(Unreachable):
-                await follower.new_turn(author_id, "").say(circle.EXPIRED)
+            async with follower.new_turn(author_id, "").addressing(author_id) as author:
+                await author.say(circle.EXPIRED())
+
+    notices = unread.Notices(instance)
+
+    async def give_notices() -> None:
+        async for user_id, series in notices.due():
+            async with follower.new_turn(user_id, "").addressing(user_id) as reader:
+                await reader.say(talk.NOTICE(), talk.notice(series))
 
     async def fill_slots() -> None:
         if instance.deployment.settings.disguise and not stopping.is_set():
@@ -38,6 +45,7 @@ async def run(
             lambda: requests.hold(instance, list(map(str, follower.tasks)), not stopping.is_set()),
         ),
         _every(1, deleter.start_due),
+        _every(1, give_notices),
         _every(2, menus.refresh),
         _every(5, fill_slots),
         _every(5, lambda: chats.sweep(instance.deployment)),

@@ -10,6 +10,7 @@ from bot.chat.transport.api import FOREVER, Api
 from bot.chat.transport.connection import PUBLIC_MENUS
 from bot.chat.ui import circle as words
 from bot.chat.ui import storyteller, texts
+from bot.chat.ui.locale import LOCALES, listed, speaking, supported
 from bot.errors import Unreachable
 from bot.service import circle
 from bot.service.caller import Instance
@@ -21,13 +22,17 @@ async def publish(api: Api) -> None:
     face = storyteller if disguised else texts
     menus = {"private": face.PRIVATE_COMMANDS, "group": face.GROUP_COMMANDS}
     menus |= {"default": storyteller.GROUP_COMMANDS} if disguised else {}
-    calls = [
-        partial(bot.set_my_commands, list(menus[name].items()), PUBLIC_MENUS[name])
-        for name in menus
-    ]
-    if disguised:
-        calls.append(partial(bot.set_my_description, storyteller.DESCRIPTION))
-        calls.append(partial(bot.set_my_short_description, storyteller.SHORT_DESCRIPTION))
+    calls = []
+    for code in map(supported, LOCALES):
+        with speaking(code):
+            calls += [
+                partial(bot.set_my_commands, listed(menus[name]), PUBLIC_MENUS[name], code)
+                for name in menus
+            ]
+            calls += [
+                partial(bot.set_my_description, storyteller.DESCRIPTION(), code),
+                partial(bot.set_my_short_description, storyteller.SHORT_DESCRIPTION(), code),
+            ] * disguised
     with suppress(TelegramError):
         for call in calls:
             await api.call(call, FOREVER if disguised else 60)
@@ -36,9 +41,9 @@ async def publish(api: Api) -> None:
 class CircleMenus:
     def __init__(self, instance: Instance, api: Api) -> None:
         self._instance, self._api = instance, api
-        self.members: dict[int, bool] = {}
+        self.members: dict[int, circle.Member] = {}
         """As last seen, for when the database can't be asked."""
-        self._shown: dict[int, bool] = {}
+        self._shown: dict[int, circle.Member] = {}
         self._unreachable: set[int] = set()
         self._given: set[int] | None = None
 
@@ -59,22 +64,17 @@ class CircleMenus:
             if self._given != self.members.keys():
                 await circle.note_menus(self._instance, self.members)
                 self._given = set(self.members)
-            for user_id, is_owner in self.members.items() - self._shown.items():
+            for user_id, member in self.members.items() - self._shown.items():
                 if user_id not in self._unreachable:
-                    await self._give(user_id, is_owner)
+                    await self._give(user_id, member)
 
-    async def _give(self, user_id: int, is_owner: bool) -> None:
-        commands = (
-            texts.PRIVATE_COMMANDS | words.COMMANDS | (texts.OWNER_COMMANDS if is_owner else {})
-        )
+    async def _give(self, user_id: int, member: circle.Member) -> None:
+        owners = texts.OWNER_COMMANDS if member.is_owner else {}
+        with speaking(member.locale):
+            commands = listed(texts.PRIVATE_COMMANDS | words.COMMANDS | owners)
         try:
-            await self._api.call(
-                partial(
-                    self._api.bot.set_my_commands,
-                    list(commands.items()),
-                    BotCommandScopeChat(user_id),
-                )
-            )
-            self._shown[user_id] = is_owner
+            scope = BotCommandScopeChat(user_id)
+            await self._api.call(partial(self._api.bot.set_my_commands, commands, scope))
+            self._shown[user_id] = member
         except Unreachable:
             self._unreachable.add(user_id)

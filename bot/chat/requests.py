@@ -17,11 +17,11 @@ from bot.chat.delivery import post, secret, story, told_story, transcript
 from bot.chat.handlers import handoff
 from bot.chat.transport.api import FOREVER
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards, texts
+from bot.chat.ui import locale, outcomes, keyboards, texts
 from bot.errors import ForeignSeal, Stale, Unreachable
 from bot.jobs.watcher import QueueWatcher
 from bot.runtime.tasks import Tasks
-from bot.service import requests
+from bot.service import languages, requests
 from bot.service.requests import Pending
 from bot.values.conversation import Handoff
 from bot.values.work import Dictate, Exposed, Hide, Post, Reveal, Tell, Work
@@ -56,6 +56,7 @@ class RequestFollower:
             if request and request.kind == "story":
                 await self._tell(turn, request)
             elif request:
+                locale.speak(await languages.locale_of(turn))
                 await self._run(turn, request)
 
     async def _tell(self, turn: Turn, request: Pending) -> None:
@@ -79,17 +80,17 @@ class RequestFollower:
                 if request.id not in self._foreign:
                     self._foreign.add(request.id)
                     log.warning("%s %.8s waits. %s", request.kind, request.id, error)
-                    await turn.show(texts.waiting_for(texts.LACKING_KEY))
+                    await turn.show(texts.waiting_for(texts.LACKING_KEY()))
                 return
             except StegaError as error:
-                await turn.show(texts.error(error))
+                await turn.show(outcomes.error(error))
             except Stale:
-                await turn.show(texts.STORY_GONE)
+                await turn.show(texts.STORY_GONE())
             except Unreachable:
                 raise
             except Exception:
                 log.exception("%s %.8s could not be delivered", request.kind, request.id)
-                await turn.show(texts.FAILED)
+                await turn.show(texts.FAILED())
         except Unreachable:
             if isinstance(work, Hide | Exposed):  # It is still owed, when its user comes back.
                 await request.note(held_until=None)
@@ -120,15 +121,15 @@ class RequestFollower:
             await self._wait(turn, request)
         finished = await requests.load(turn.deployment, request.id)
         if finished is None or (outcome := finished.outcome) is None:
-            await turn.show(texts.CANCELLED)
+            await turn.show(texts.CANCELLED())
         elif isinstance(work, Reveal):
             await secret.deliver(turn, finished, work, outcome)
         elif outcome.failure:
-            await turn.show(texts.failure(outcome.failure))
+            await turn.show(outcomes.failure(outcome.failure))
         elif isinstance(work, Hide):
             await story.deliver(turn, finished, work, outcome)
         elif isinstance(work, Dictate) and outcome.dictation:
-            await transcript.offer(replace(turn, tapped=None), outcome.dictation, work.place)
+            await transcript.offer(replace(turn, tapped=None), outcome.dictation, work.place, work.route)
             await turn.discard(turn.tapped)
 
     async def _wait(self, turn: Turn, request: Pending) -> None:

@@ -1,15 +1,19 @@
 """What a handler is given: a caller who can be written to."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from telegram import InlineKeyboardMarkup, Message
-from telegram.error import BadRequest
+from telegram.error import BadRequest, TelegramError
 
 from bot.chat.transport.api import Api
 from bot.chat.transport.deleter import Deleter
 from bot.chat.ui import texts
+from bot.chat.ui.locale import speaking
+from bot.errors import Unreachable
+from bot.service import languages
 from bot.service.caller import Caller
 
 _PATIENCE = 7 * 86400  # As long as a request is kept.
@@ -26,6 +30,14 @@ class Turn(Caller):
     outsider: bool = False
     """Whether the bot is disguised to this user, as far as is known."""
     deleted: set[int] = field(default_factory=set)
+    app_locale: str | None = None
+
+    @asynccontextmanager
+    async def addressing(self, user_id: int) -> AsyncIterator["Turn"]:
+        """For a word to someone who didn't ask: in their language, and only if they can be told."""
+        other = replace(self, user_id=user_id, topic=None, tapped=None)
+        with speaking(await languages.locale_of(other)), suppress(TelegramError, Unreachable):
+            yield other
 
     async def send(
         self,
@@ -63,7 +75,7 @@ class Turn(Caller):
     async def answer(self, text: str, markup: Any = None) -> None:
         """The last word on a message, which says so if it is still there."""
         warn = self.in_view and not (self.here or self.outsider)
-        await self.say(f"{text} {texts.STILL_HERE}".strip() if warn else text, markup)
+        await self.say(f"{text} {texts.STILL_HERE()}".strip() if warn else text, markup)
         if warn:
             self.in_view.clear()
 

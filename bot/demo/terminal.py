@@ -1,6 +1,9 @@
 """A terminal chat in which the user plays each person in turn."""
 
+import re
 import readline
+import select
+import sys
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -44,6 +47,14 @@ def _numbered(things: list[T], number: str) -> T:
     return things[int(number) - 1]
 
 
+def _entries(prompt: str) -> list[str]:
+    """Lines that arrive together were pasted, and are one message, but for any `:command`."""
+    lines = [input(prompt)]
+    while select.select([sys.stdin], [], [], 0.05)[0]:
+        lines.append(input())
+    return re.split(r"(?m)^(:\w.*)$", "\n".join(lines))
+
+
 class Terminal:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
@@ -76,7 +87,8 @@ class Terminal:
         threading.Thread(target=self._watch, daemon=True).start()
         while not self._stopped.is_set():
             try:
-                self._do(input(self._prompt).strip())
+                for entry in _entries(self._prompt):
+                    self._do(entry.strip())
             except Refused as refusal:
                 print(refusal)
             except (EOFError, KeyboardInterrupt):
@@ -105,7 +117,9 @@ class Terminal:
         person = self._window.person
         if not message.chat.member(person).present:
             raise Refused("That button is in a chat that you can't see.")
-        if button.url:
+        if button.url and "?start=" not in button.url:
+            print(f"(Telegram would open {button.url.partition('?')[0].partition('#')[0]})")
+        elif button.url:
             self._window = person.open_link(button.url)
         else:
             tap = Window(person, message.chat, None).tap_data(message, str(button.data))

@@ -103,6 +103,26 @@ class Request:
         caption = self.params.formatted("caption", "caption_entities", MAX_CAPTION)
         return self._send(content=caption, file=file)
 
+    def do_send_location(self) -> Json:
+        return self._send(other={"location": self._point()})
+
+    def do_send_venue(self) -> Json:
+        venue = {"location": self._point(), **self._required("title", "address")}
+        return self._send(other={"location": self._point(), "venue": venue})
+
+    def do_send_contact(self) -> Json:
+        more = wire.present(**{name: self.params.text(name) for name in ("last_name", "vcard")})
+        return self._send(other={"contact": self._required("phone_number", "first_name") | more})
+
+    def _point(self) -> Json:
+        return {name: float(v) for name, v in self._required("latitude", "longitude").items()}
+
+    def _required(self, *names: str) -> Json:
+        for name in names:
+            if not self.params.text(name):
+                raise BadRequest(f'parameter "{name}" is required')
+        return {name: self.params.text(name) for name in names}
+
     def do_send_chat_action(self) -> bool:
         self._topic(self._writable_chat())
         return True

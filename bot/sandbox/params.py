@@ -59,11 +59,14 @@ class Params:
         if markup.get("inline_keyboard") == []:
             return None
         buttons = [button for row in markup.get("inline_keyboard", []) for button in row]
-        if len(buttons) > 100:
+        if len(buttons) > 100 or len(self.text("reply_markup")) > 10_240:
             raise BadRequest("reply markup is too long")
         for button in buttons:
             if not button.get("text") or len(button) < 2:
                 raise BadRequest("text buttons are unallowed in the inline keyboard")
+            app = button.get("web_app")
+            if app and not (private and app["url"].startswith("https://")):
+                raise BadRequest("BUTTON_TYPE_INVALID")
             if not 0 < len(button.get("callback_data", "-").encode()) <= 64:
                 raise BadRequest("BUTTON_DATA_INVALID")
         for key in (key for row in markup.get("keyboard", []) for key in row):

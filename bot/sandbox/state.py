@@ -202,7 +202,11 @@ class Message:
     @property
     def buttons(self) -> list[Button]:
         rows = (self.markup or {}).get("inline_keyboard", [])
-        return [Button(b["text"], b.get("callback_data"), b.get("url")) for r in rows for b in r]
+        return [
+            Button(b["text"], b.get("callback_data"), b.get("web_app", b).get("url"))
+            for row in rows
+            for b in row
+        ]
 
     def button(self, label: str) -> Button | None:
         """The button with this label, or else the first whose label contains it."""

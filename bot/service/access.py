@@ -69,6 +69,8 @@ class Access:
             return False
         if self.user_id in (story.author_id, OPERATOR):
             return True
+        if self.user_id in story.terms.excluded:
+            return False
         if story.terms.readers is not None and self.user_id not in story.terms.readers:
             return False
         return not story.groups or bool(await self._in(story.groups))

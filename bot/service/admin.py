@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bot.errors import Refused, Stale
+from bot.service import languages
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
 from bot.storage import groups, marks, people, properties
@@ -87,3 +88,9 @@ async def remove_group(caller: Caller, chat_id: str) -> None:
     if chat_id not in map(str, await caller.db.call(groups.admitted)):
         raise Stale
     await caller.db.call(groups.remove, int(chat_id))
+
+
+async def set_language(caller: Caller, chat_id: int, code: str) -> None:
+    await require_owner(caller)
+    await languages.require(caller, code)
+    await caller.db.call(groups.set_language, chat_id, code)

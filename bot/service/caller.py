@@ -3,9 +3,9 @@
 import asyncio
 import secrets
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, Self
 
 from bot.service.access import Access
 from bot.service.conversation import Conversation
@@ -13,6 +13,7 @@ from bot.service.deployment import Deployment
 from bot.storage import people
 from bot.storage.database import Database
 from bot.values import StoredStory
+from stega_core.hashing import sha256
 
 
 class Directory(Protocol):
@@ -73,6 +74,10 @@ class Caller:
     @cached_property
     def conversation(self) -> Conversation:
         return Conversation(self.deployment, self.instance.bot_id, self.user_id)
+
+    def follow_up(self) -> Self:
+        """For the one request that this one leads to. Its id is the same each time."""
+        return replace(self, id=sha256(self.id.encode()).hex()[:32])
 
     async def shut_out(self, user_ids: Iterable[int], story: StoredStory | None) -> list[str]:
         """The names of those among them who are not admitted, or may not read the story."""

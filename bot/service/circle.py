@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
@@ -11,6 +12,11 @@ from bot.service.caller import Caller, Instance
 from bot.storage import marks, people, properties
 
 INVITATION_HOURS = 24
+
+
+class Member(NamedTuple):
+    is_owner: bool
+    locale: str | None
 
 
 async def invite(caller: Caller) -> str:
@@ -47,13 +53,13 @@ async def set_may_invite(caller: Caller, names: Mapping[int, str], allowed: bool
     await caller.db.call(people.set_may_invite, names, allowed)
 
 
-async def members(instance: Instance) -> dict[int, bool]:
-    """Each, with whether they are the owner. Without the disguise there is no circle."""
+async def members(instance: Instance) -> dict[int, Member]:
+    """Without the disguise there is no circle."""
 
-    def find(session: Session) -> dict[int, bool]:
+    def find(session: Session) -> dict[int, Member]:
         owner = properties.owner(session)
         found = {*instance.deployment.settings.allowed_users, *people.all_admitted(session), owner}
-        return {user_id: user_id == owner for user_id in found if user_id}
+        return {user: Member(user == owner, people.locale(session, user)) for user in found if user}
 
     return (
         await instance.deployment.database.call(find)

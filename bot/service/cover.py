@@ -9,11 +9,12 @@ from random import SystemRandom
 from sqlalchemy.orm import Session
 
 from bot.errors import NotSent, Refused, Unreachable
-from bot.service import passphrase_lock, post, requests
+from bot.service import languages, post, requests
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
-from bot.storage import groups, stories, waiting
-from bot.values import Place
+from bot.service.written import Written
+from bot.storage import groups, posts, stories, waiting
+from bot.values import Place, Posted
 from bot.values.cover import WaitingSecret
 from bot.values.work import Outcome, Tell
 from stega_core import Model, Row, cover
@@ -30,7 +31,7 @@ class Carried:
 
 
 async def ask(
-    caller: Caller, topic: str, place: Place | None = None, reply_to: int | None = None
+    caller: Caller, topic: str, place: Place | None = None, reply_to: int | None = None, locale: str | None = None
 ) -> None:
     """/story. Its answer comes after a delay that has nothing to do with what it carries."""
     if not await caller.access.may_hear(place.chat_id if place else None):
@@ -39,6 +40,8 @@ async def ask(
     work = Tell(
         prompt=clean_prompt(topic) if topic.strip() else None,
         version=settings.format,
+        language=await languages.of_text(caller, place),
+        locale=locale,
         place=place,
         reply_to=reply_to,
         due_at=time.time() + settings.story_seconds * SystemRandom().uniform(1, 1.5),
@@ -56,6 +59,7 @@ async def start(caller: Caller, work: Tell, ride: str, authors: Collection[int])
             for author_id in authors
             for secret in waiting.find(session, author_id=author_id, request_id=None)
             if secret.ride == ride and groups.current_id(session, secret.place.chat_id) == here
+            if secret.part == 1 or secret.language == work.language
         )
         series = next(fitting, None)
         if requests.record(session, caller, work.model_copy(update={"carries": series})) and series:
@@ -67,12 +71,12 @@ async def start(caller: Caller, work: Tell, ride: str, authors: Collection[int])
 
 def write(
     deployment: Deployment, model: Model, work: Tell, progress: Progress
-) -> tuple[Outcome, list[Row]]:
+) -> Written:
     """The model's part. It runs in a thread of its own."""
     found = asyncio.run(deployment.database.call(waiting.find, series=work.carries or b""))
     if not (found and (key := deployment.keyring.get(found[0].key_id))):
         text = cover.cover_story(model, prompt=work.prompt, version=work.version, progress=progress)
-        return Outcome(stories=(text,)), []
+        return Written(Outcome(stories=(text,)))
     [kept] = found
     story = cover.carrier(
         model,
@@ -84,18 +88,17 @@ def write(
         version=kept.version,
         progress=progress,
     )
-    rows = [story.row]
-    if kept.passphrase:
-        rows = passphrase_lock.lock(deployment.keyring, rows, kept.passphrase)
-    return Outcome(series=kept.series, stories=(story.text,)), rows
+    return Written.of(deployment.keyring, [story], kept.label, kept.passphrase)
 
 
-def store(session: Session, row: Row) -> None:
+def store(session: Session, written: Written) -> None:
     """A secret that was withdrawn meanwhile gets no row, which makes its story a decoy."""
+    [row] = written.rows
     for kept in waiting.find(session, series=row.series):
-        if stories.get(session, row.series) is None:
+        if row.part == 1:  # Any earlier first part was never posted.
+            stories.erase(session, row.series)
             terms = kept.terms.model_copy(update={"lifetime": 0})  # That runs from the last part.
-            stories.add(session, [row], kept.author_id, terms, bool(kept.passphrase))
+            stories.add(session, [row], kept.author_id, terms, bool(kept.passphrase), written.label)
             stories.add_posting(session, row.series, groups.current_id(session, kept.place.chat_id))
         stories.add_part(session, row)
 
@@ -125,17 +128,23 @@ async def deliver(
             code = "maybe_posted"
         except (NotSent, Unreachable):
             return None  # The secret waits for the next story.
-    carried = await caller.db.call(_advance, caller, outcome.series)
+    carried = await caller.db.call(_advance, caller, work, outcome.series, request.sent)
     return Carried(carried, code) if carried else None
 
 
-def _advance(session: Session, caller: Caller, series: bytes) -> WaitingSecret | None:
+def _advance(
+    session: Session, caller: Caller, work: Tell, series: bytes, sent: list[int]
+) -> WaitingSecret | None:
     for kept in waiting.find(session, series=series, request_id=caller.id):
-        story = stories.get(session, series)
+        story, bot_id = stories.get(session, series), caller.instance.bot_id
+        if story and not story.ended and work.place:
+            # The group's model may have packed it into another number of parts.
+            kept = kept.model_copy(update={"parts": story.rows[0].parts, "language": work.language})
+            chat_id = groups.current_id(session, work.place.chat_id)
+            where = chat_id, work.place.topic_id, kept.ride, bot_id, next(iter(sent), None)
+            posts.add(session, series, Posted(kept.part, *where, time.time()))
         if story and not story.ended and kept.part < kept.parts:
-            waiting.put(
-                session, caller.instance.bot_id, kept.model_copy(update={"part": kept.part + 1})
-            )
+            waiting.put(session, bot_id, kept.model_copy(update={"part": kept.part + 1}))
         else:
             stories.set_terms(session, series, kept.terms)
             waiting.remove(session, series)

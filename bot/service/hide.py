@@ -7,12 +7,14 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 import stega_core
-from bot.service import passphrase_lock, post, requests
+from bot.errors import Refused
+from bot.service import languages, post, requests
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
+from bot.service.written import Written
 from bot.settings.keyring import Keyring
 from bot.storage import people, stories
-from bot.values import Place
+from bot.values import Label, Place, Route
 from bot.values.conversation import Panel, Step, StorySecret, StoryTexts
 from bot.values.work import Dictate, Hide, Outcome
 from stega_core import Model, Row
@@ -33,59 +35,66 @@ async def start(
     place: Place | None = None,
     discard: Sequence[int] = (),
     remarks: tuple[str, ...] = (),
+    label: Label | None = None,
+    route: Route | None = None,
 ) -> None:
-    """Records a request, on the user's default terms."""
+    """Records a request, on the user's default terms. A route has its own readers and place."""
     chosen = await caller.db.call(people.preferences, caller.user_id)
-    version = caller.deployment.settings.format
+    version, terms = caller.deployment.settings.format, chosen.terms
+    if route:
+        place = route.place
+        terms = terms.model_copy(update={"readers": route.readers, "excluded": route.excluded})
+        if place and not await post.allowed(caller, place):
+            raise Refused("not_in_group")
+    language = chosen.style.language or await languages.of_text(caller, place)
     work = Hide(
         secret=secret,
-        style=chosen.style.within(version),
+        label=label,
+        style=chosen.style.model_copy(update={"language": language}).within(version),
         version=version,
-        terms=chosen.terms,
+        terms=terms,
         place=place,
+        ride=route and route.ride,
+        routed=bool(route and place),
         remarks=remarks,
     )
     check(work)
+    await caller.db.call(people.remember, {caller.user_id: caller.name})
     await requests.accept(caller, work, discard)
 
 
 async def dictate(
-    caller: Caller, audio: bytes, place: Place | None, discard: Sequence[int]
+    caller: Caller, audio: bytes, place: Place | None, route: Route | None, discard: Sequence[int]
 ) -> None:
     names = await caller.db.call(people.readers_of, caller.user_id)
     titles = [known.title for known in await post.places(caller) if known.topic_id is None]
-    hints = (*names[:9], *titles, *names[9:])
-    await requests.accept(caller, Dictate(audio=audio, names=hints, place=place), discard)
+    work = Dictate(audio=audio, names=(*names[:9], *titles, *names[9:]), place=place, route=route)
+    await requests.accept(caller, work, discard)
 
 
 def check(work: Hide) -> None:
     stega_core.check_request(work.secret, version=work.version, **work.style.options())
 
 
-def write(
-    keyring: Keyring, model: Model, work: Hide, progress: Progress
-) -> tuple[Outcome, list[Row]]:
+def write(keyring: Keyring, model: Model, work: Hide, progress: Progress) -> Written:
     options: dict[str, Any] = {"version": work.version, **work.style.options()}
-    written = stega_core.hide(model, keyring.current, work.secret, progress=progress, **options)
-    rows = [story.row for story in written]
-    if work.passphrase:
-        rows = passphrase_lock.lock(keyring, rows, work.passphrase)
-    return Outcome(series=rows[0].series, stories=tuple(story.text for story in written)), rows
+    told = stega_core.hide(model, keyring.current, work.secret, progress=progress, **options)
+    return Written.of(keyring, told, work.label, work.passphrase)
 
 
-def store(session: Session, rows: Sequence[Row], author_id: int | None, work: Hide) -> None:
-    stories.add(session, rows, author_id, work.terms, bool(work.passphrase))
+def store(session: Session, written: Written, author_id: int | None, work: Hide) -> None:
+    stories.add(session, written.rows, author_id, work.terms, bool(work.passphrase), written.label)
 
 
 def at_once(deployment: Deployment, model: Model, work: Hide, progress: Progress) -> Outcome:
     """For the operator, with no queue."""
-    outcome, rows = write(deployment.keyring, model, work, progress)
-    deployment.database.run(store, rows, None, work)
-    return outcome
+    written = write(deployment.keyring, model, work, progress)
+    deployment.database.run(store, written, None, work)
+    return written.outcome
 
 
 async def delivered(
-    caller: Caller, work: Hide, outcome: Outcome, sent: Sequence[int]
+    caller: Caller, work: Hide, outcome: Outcome, sent: Sequence[int], panel_id: int | None = None
 ) -> Panel | None:
     """The author has the story, so the one that it replaces ends. It gives that one's panel."""
     conversation, series, earlier = caller.conversation, outcome.series, None
@@ -93,15 +102,14 @@ async def delivered(
         earlier = await conversation.get(Panel, work.series)
         await caller.db.call(stories.erase, work.series)
     if await conversation.get(Panel, series) is None:
-        secret = StorySecret(secret=work.secret, style=work.style, passphrase=work.passphrase)
+        secret = StorySecret(secret=work.secret, label=work.label, style=work.style, passphrase=work.passphrase)
         await conversation.put(secret, series)
         await conversation.put(StoryTexts(texts=outcome.stories), series)
         places = await post.places(caller)
-        await conversation.put(Panel(message_ids=tuple(sent), places=places), series)
+        await conversation.put(Panel(message_ids=tuple(sent), places=places, panel_id=panel_id), series)
     return earlier
 
 
 async def post_if_asked(caller: Caller, work: Hide, outcome: Outcome) -> None:
-    if work.place:
-        follow_up = replace(caller, id=sha256(caller.id.encode()).hex()[:32])
-        await post.start(follow_up, outcome.series, outcome.stories, work.place)
+    if work.place and not work.ride:
+        await post.start(caller.follow_up(), outcome.series, outcome.stories, work.place)

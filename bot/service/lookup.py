@@ -4,13 +4,16 @@ import asyncio
 from dataclasses import dataclass
 from itertools import islice
 
+from bot.errors import Refused
 from bot.service.caller import Caller
 from bot.storage import stories
 from bot.values import StoredStory
 from bot.values.conversation import StoryParts
 from stega_core import MAX_TEXT_CHARS, Row, digests
 from stega_core.errors import MissingParts
+from stega_core.rows import matches
 
+MOST_AT_ONCE = 10
 _DOUBTFUL = 24
 """The most stories that are looked at when none matches both of its digests."""
 
@@ -20,7 +23,8 @@ class Match:
     story: StoredStory
     parts: set[int]
     """Those that seem to be in the text."""
-    sure: bool
+    digests: frozenset[bytes]
+    """Those of its rows that the text has."""
 
 
 async def find(caller: Caller, text: str) -> list[Match]:
@@ -34,15 +38,36 @@ async def find(caller: Caller, text: str) -> list[Match]:
     ranked = sorted(located, key=lambda row: row.spare_digest not in phrases)
     doubtful = dict.fromkeys(row.series for row in ranked if row.series not in sure)
     found: list[Match] = []
+    taken: set[bytes] = set()
     for series in [*sure, *islice(doubtful, _DOUBTFUL)]:
-        if found and found[0].sure and series not in sure:
-            break
+        rows = [row for row in located if row.series == series]
+        seen = phrases & {digest for row in rows for digest in (row.digest, row.spare_digest)}
+        if len(found) > _DOUBTFUL or (series not in sure and seen <= taken):
+            continue
         story = await caller.db.call(stories.get, series)
         if story and await caller.access.may_read(story):
-            parts = {row.part for row in located if row.series == series}
-            found.append(Match(story, parts, series in sure))
+            found.append(Match(story, {row.part for row in rows}, frozenset(seen)))
+            taken |= seen if series in sure else set()
     spare = {row.series for row in located if row.spare_digest in phrases}
     return sorted(found, key=lambda m: (m.story.series not in spare, -m.story.created_at))
+
+
+async def in_order(caller: Caller, text: str, found: list[Match]) -> list[Match]:
+    """One for each story that the text seems to hold, in its order, but the incomplete last."""
+    distinct: list[Match] = []
+    for match in found:
+        if not any(match.digests <= other.digests for other in distinct):
+            distinct.append(match)
+    if len(distinct) > MOST_AT_ONCE:
+        raise Refused("too_many_at_once", most=MOST_AT_ONCE)
+    if len(distinct) < 2:
+        return distinct
+    rows = [row for match in distinct for row in match.story.rows]
+    places = await asyncio.to_thread(matches, caller.deployment.keyring.keys, text, rows)
+    starts = {place.row.series: min(place.starts or place.spare_hint) for place in places[::-1]}
+    return sorted(
+        distinct, key=lambda m: (len(m.parts) < m.story.rows[0].parts, starts[m.story.series])
+    )
 
 
 async def gather(caller: Caller, match: Match, text: str) -> str:

@@ -15,6 +15,7 @@ from bot.runtime import monitoring
 from bot.service import cover, hide, reveal
 from bot.service.deployment import Deployment
 from bot.service.requests import MAX_STARTS, Pending, load, sealed_for
+from bot.service.written import Written
 from bot.storage import requests
 from bot.storage.models import Job
 from bot.values.work import Dictate, Failure, Hide, Outcome, Reveal, Tell, Work
@@ -32,14 +33,14 @@ async def perform(deployment: Deployment, model: Model, attempt: Attempt) -> Non
     loop = asyncio.get_running_loop()
     result = await loop.run_in_executor(_threads, _try, deployment, model, request, attempt)
     if result:
-        await deployment.database.call(_finish, deployment, request, *result)
-    ending = "cancelled" if not result else "refused" if result[0].failure else "done"
+        await deployment.database.call(_finish, deployment, request, result)
+    ending = "cancelled" if not result else "refused" if result.outcome.failure else "done"
     log.info("%s %.8s %s in %.1f s", request.kind, request.id, ending, time.monotonic() - began)
 
 
 def _try(
     deployment: Deployment, model: Model, request: Pending, attempt: Attempt
-) -> tuple[Outcome, list[Row]] | None:
+) -> Written | None:
     try:
         if attempt.number > MAX_STARTS:
             raise GaveUp
@@ -48,37 +49,37 @@ def _try(
     except CancelledError:
         return None
     except StegaError as error:
-        return Outcome(failure=Failure.of(error)), []
+        return Written(Outcome(failure=Failure.of(error)))
     except Exception:
         log.exception("%s %.8s failed", request.kind, request.id)
-        return Outcome(failure=Failure.of(WorkFailed())), []
+        return Written(Outcome(failure=Failure.of(WorkFailed())))
 
 
 def _compute(
     deployment: Deployment, model: Model, work: Work, attempt: Attempt
-) -> tuple[Outcome, list[Row]]:
+) -> Written:
     match work:
         case Hide():
             return hide.write(deployment.keyring, model, work, attempt)
         case Reveal():
-            return reveal.read(deployment, model, work, attempt), []
+            return Written(reveal.read(deployment, model, work, attempt))
         case Tell():
             return cover.write(deployment, model, work, attempt)
         case Dictate():
-            return transcribe(work, deployment.settings.whisper_model), []
+            return Written(transcribe(work, deployment.settings.whisper_model))
     raise TypeError(work.kind)
 
 
 def _finish(
-    session: Session, deployment: Deployment, request: Pending, outcome: Outcome, rows: list[Row]
+    session: Session, deployment: Deployment, request: Pending, written: Written
 ) -> None:
     """The rows and the outcome are committed together, so no story is sent without its row."""
     row = requests.get(session, request.id)
     if row is None or row.outcome is not None:
         return
-    row.outcome = deployment.keyring.seal(outcome.dump(), sealed_for(row.id, row.user_id))
+    row.outcome = deployment.keyring.seal(written.outcome.dump(), sealed_for(row.id, row.user_id))
     session.execute(delete(Job).filter_by(request_id=row.id))
-    if rows and isinstance(request.work, Hide):
-        hide.store(session, rows, row.user_id, request.work)
-    elif rows:
-        cover.store(session, rows[0])
+    if written.rows and isinstance(request.work, Hide):
+        hide.store(session, written, row.user_id, request.work)
+    elif written.rows:
+        cover.store(session, written)

@@ -1,16 +1,19 @@
 """Posting a story to a group, where it stands alone, and never twice by accident."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from sqlalchemy.orm import Session
+
 from bot.errors import NotSent, Refused, Stale, Unreachable
 from bot.service import requests
 from bot.service.caller import Caller
-from bot.storage import groups, marks, stories
-from bot.values import Place
+from bot.storage import groups, marks, posts, stories
+from bot.values import Place, Posted
 from bot.values.conversation import Panel, StorySecret, Text
 from bot.values.work import Post
 
@@ -82,9 +85,20 @@ async def deliver(
     if before is None or not await caller.db.call(stories.add_posting, work.series, chat_id):
         raise Stale
     code = await _send_all(caller, request, work, partial(send, chat_id))
+    await caller.db.call(_note, caller, work, chat_id, request.sent, code == "maybe_posted")
     concerned = {*before.read_by, *(before.terms.readers or ())}
     shut_out = await caller.shut_out(concerned, await caller.db.call(stories.get, work.series))
     return Report(code, not before.groups, shut_out)
+
+
+def _note(
+    session: Session, caller: Caller, work: Post, chat_id: int, sent: list[int], in_doubt: bool
+) -> None:
+    """For the inbox. After an upgrade on the way, nobody knows which group's ids these are."""
+    now_at, bot_id = groups.current_id(session, chat_id), caller.instance.bot_id
+    for part, message_id in enumerate([*sent, *[None] * in_doubt], 1):
+        where = now_at, work.place.topic_id, None, bot_id, message_id if now_at == chat_id else None
+        posts.add(session, work.series, Posted(part, *where, time.time()))
 
 
 async def _send_all(

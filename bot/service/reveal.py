@@ -10,17 +10,17 @@ from typing import Literal
 import stega_core
 from bot.errors import MissingKey, NotSent, Refused, Stale, Unreachable, WrongLock
 from bot.runtime.retries import patience
-from bot.service import lookup, passphrase_lock, requests
+from bot.service import labels, lookup, passphrase_lock, requests, talk
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment, lacking_keys
 from bot.settings.keyring import Keyring
 from bot.storage import marks, people, stories
-from bot.values import Place, StoredStory
+from bot.values import Label, Place, StoredStory
 from bot.values.conversation import Handoff, Step, StoryParts
 from bot.values.work import Failure, Outcome, Reveal
 from stega_core import Model, Row
-from stega_core.errors import NoStory, SeveralSecrets
+from stega_core.errors import NoStory
 from stega_core.limits import check_text
 from stega_core.parts import Progress
 
@@ -42,6 +42,7 @@ class Handover:
     """A secret on its way. Whoever sends it notes the reader's name, and any send in doubt."""
 
     secret: bytes = field(repr=False)
+    label: Label | None
     protected: bool
     confirm: Callable[[], Awaitable[object]]
     """To be awaited before each further try. It raises once the reader has lost access."""
@@ -56,6 +57,8 @@ class _Denied(Exception):
 @dataclass(frozen=True)
 class Delivered:
     remarks: tuple[str, ...]
+    sender: talk.Sender | None = None
+    """None if the author is unnamed."""
 
 
 Started = Literal["queued", "needs_passphrase"] | NoSecret
@@ -66,15 +69,33 @@ async def start(caller: Caller, text: str, origin: Place | None = None) -> Start
     found = await lookup.find(caller, text)
     if not found:
         return await _no_secret(caller, text)
-    if len(found) > 1 and found[1].sure:
-        raise SeveralSecrets
-    story, whole = found[0].story, await lookup.gather(caller, found[0], text)
+    return await _queue(caller, text, found, await lookup.in_order(caller, text, found), origin)
+
+
+async def go_on(caller: Caller, work: Reveal) -> Started | None:
+    """To the next story of the same text. One at a time keeps their order, and the queue short."""
+    found = await lookup.find(caller, work.text) if work.then else []
+    left = [match for series in work.then for match in found if match.story.series == series]
+    return await _queue(caller.follow_up(), work.text, found, left, work.origin) if left else None
+
+
+async def _queue(
+    caller: Caller,
+    text: str,
+    found: list[lookup.Match],
+    order: list[lookup.Match],
+    origin: Place | None,
+) -> Started:
+    first, then = order[0], tuple(match.story.series for match in order[1:])
+    story, whole = first.story, await lookup.gather(caller, first, text)
     if story.locked:
-        await caller.conversation.put(Step(awaits="passphrase", text=whole, series=story.series))
+        step = Step(awaits="passphrase", text=whole, series=story.series, then=then)
+        await caller.conversation.put(step)
         return "needs_passphrase"
-    others = tuple(match.story.series for match in found[1:4] if not match.story.locked)
+    alike = [m.story for m in found if m is not first and m.digests <= first.digests]
+    others = tuple(other.series for other in alike[:3] if not other.locked)
     await requests.accept(
-        caller, Reveal(text=whole, series=story.series, others=others, origin=origin)
+        caller, Reveal(text=whole, series=story.series, others=others, then=then, origin=origin)
     )
     return "queued"
 
@@ -108,7 +129,7 @@ async def guess(caller: Caller, step: Step, passphrase: str, discard: Sequence[i
         if not await caller.db.call(marks.spend, label, limit, 60 * _GUESS_MINUTES, name):
             raise Refused("too_many_guesses", minutes=_GUESS_MINUTES)
         work = Reveal(
-            text=step.text, series=step.series if readable else None, passphrase=passphrase
+            text=step.text, series=step.series if readable else None, then=step.then, passphrase=passphrase
         )
         await requests.accept(caller, work, discard)
     except Refused:
@@ -132,14 +153,16 @@ def read(deployment: Deployment, model: Model, work: Reveal, progress: Progress)
         opened = stega_core.open_with_passphrase(
             model, work.passphrase or "", text, progress=progress
         )
-    else:
-        call = deployment.database.call
-        found = [asyncio.run(call(stories.get, series)) for series in (work.series, *work.others)]
-        if not (living := [story for story in found if story and not story.ended]):
-            return Outcome()  # Its delivery is refused, with the same answer as for any other text.
-        rows = _rows(keyring, living, lambda: work.passphrase)
-        opened = stega_core.reveal(model, keyring.keys, text, rows, progress=progress)
-    return Outcome(series=opened.series, secret=opened.secret, mended=opened.mended)
+        return Outcome(secret=opened.secret, mended=opened.mended)
+    call = deployment.database.call
+    found = [asyncio.run(call(stories.get, series)) for series in (work.series, *work.others)]
+    if not (living := {story.series: story for story in found if story and not story.ended}):
+        return Outcome()  # Its delivery is refused, with the same answer as for any other text.
+    rows = _rows(keyring, living.values(), lambda: work.passphrase)
+    opened = stega_core.reveal(model, keyring.keys, text, rows, progress=progress)
+    first = next(row for row in rows if row.series == opened.series)
+    label = labels.unseal(keyring, first, living[opened.series].label)
+    return Outcome(series=opened.series, secret=opened.secret, label=label, mended=opened.mended)
 
 
 def _rows(
@@ -167,6 +190,7 @@ async def deliver(
     series, remarks = outcome.series or work.series, ["mended"] * outcome.mended
     if work.origin:
         caller = replace(caller, here=work.origin.chat_id)
+    sender = None
     try:
         if not request.sent:
             story = await _confirm(caller, series)
@@ -180,7 +204,8 @@ async def deliver(
                 bool(story and story.terms.is_protected),
                 partial(_confirm, caller, series),
             )
-            handover = Handover(outcome.secret, protected, confirm, request.sending)
+            sender = story and await talk.sender_of(caller, story)
+            handover = Handover(outcome.secret, outcome.label, protected, confirm, request.sending)
             async with _claimed(caller, series, lambda: handover.in_doubt):
                 await request.note(sending=True)
                 try:
@@ -188,6 +213,7 @@ async def deliver(
                 finally:
                     request.sending = handover.in_doubt
             await request.note(sending=request.sending)
+            await talk.note_answer(caller, request.sent[0], sender)
             if series:
                 await caller.db.call(people.remember, {caller.user_id: handover.name})
     except _Denied:
@@ -198,7 +224,8 @@ async def deliver(
         story = await caller.db.call(stories.get, series)
         if story and story.terms.read_once:
             remarks.append("used_up" if story.ended else "author_read")
-    return Delivered(tuple(remarks))
+    await talk.keep_on(caller)
+    return Delivered(tuple(remarks), sender)
 
 
 async def _confirm(caller: Caller, series: bytes | None) -> StoredStory | None:

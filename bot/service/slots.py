@@ -8,7 +8,7 @@ from datetime import time as clock
 from zoneinfo import ZoneInfo, available_timezones
 
 from bot.errors import Refused
-from bot.service import admin, chats, cover
+from bot.service import admin, chats, cover, languages
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
@@ -76,14 +76,14 @@ async def fill(instance: Instance) -> None:
             ):
                 continue
             if title := await instance.directory.title(chat_id):
-                place = Place(chat_id=chat_id, title=title)
-                work = Tell(version=deployment.settings.format, place=place, due_at=moment)
-                await cover.start(
-                    Caller(instance, OPERATOR, name),
-                    work,
-                    "slot",
-                    await _authors(instance, chat_id),
+                caller, place = Caller(instance, OPERATOR, name), Place(chat_id=chat_id, title=title)
+                work = Tell(
+                    version=deployment.settings.format,
+                    language=await languages.of_text(caller, place),
+                    place=place,
+                    due_at=moment,
                 )
+                await cover.start(caller, work, "slot", await _authors(instance, chat_id))
 
 
 async def _authors(instance: Instance, chat_id: int) -> list[int]:

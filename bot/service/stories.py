@@ -33,7 +33,7 @@ async def view(caller: Caller, series: bytes) -> OpenStory | None:
     get, story = caller.conversation.get, await caller.db.call(stories.get, series)
     if story is None or story.ended or (panel := await get(Panel, series)) is None:
         return None
-    names = await caller.db.call(people.names, story.terms.readers or ())
+    names = await caller.db.call(people.names, story.terms.people)
     return OpenStory(
         story, panel, names, await get(StoryTexts, series), await get(StorySecret, series)
     )
@@ -49,13 +49,17 @@ async def own(caller: Caller, series: bytes) -> OpenStory:
 
 async def defaults(caller: Caller) -> tuple[Preferences, Mapping[int, str]]:
     chosen = await caller.db.call(people.preferences, caller.user_id)
-    return chosen, await caller.db.call(people.names, chosen.terms.readers or ())
+    return chosen, await caller.db.call(people.names, chosen.terms.people)
+
+
+async def set_preferences(caller: Caller, **changes: object) -> None:
+    chosen = await caller.db.call(people.preferences, caller.user_id)
+    await caller.db.call(people.set_preferences, caller.user_id, chosen.model_copy(update=changes))
 
 
 async def _set_defaults(caller: Caller, part: str, changes: Mapping[str, object]) -> None:
     chosen = await caller.db.call(people.preferences, caller.user_id)
-    chosen = chosen.model_copy(update={part: getattr(chosen, part).model_copy(update=changes)})
-    await caller.db.call(people.set_preferences, caller.user_id, chosen)
+    await set_preferences(caller, **{part: getattr(chosen, part).model_copy(update=changes)})
 
 
 async def set_terms(caller: Caller, series: bytes | None, **changes: object) -> None:
@@ -64,15 +68,6 @@ async def set_terms(caller: Caller, series: bytes | None, **changes: object) -> 
     else:
         terms = (await own(caller, series)).story.terms.model_copy(update=changes)
         await caller.db.call(stories.set_terms, series, terms)
-
-
-async def name_readers(caller: Caller, series: bytes | None, names: Mapping[int, str]) -> list[str]:
-    """Gives the names of those who can't read it all the same."""
-    await set_terms(caller, series, readers=tuple(names))
-    await caller.db.call(people.remember, names)
-    return await caller.shut_out(
-        names, await caller.db.call(stories.get, series) if series else None
-    )
 
 
 async def set_style(caller: Caller, series: bytes | None, **changes: object) -> None:
@@ -87,6 +82,7 @@ async def set_style(caller: Caller, series: bytes | None, **changes: object) -> 
     style, terms = kept.style.model_copy(update=changes).within(version), found.story.terms
     work = Hide(
         secret=kept.secret,
+        label=kept.label,
         style=style,
         version=version,
         terms=terms,
@@ -114,11 +110,9 @@ async def post_to(caller: Caller, series: bytes, index: int) -> None:
     await post.start(caller, series, found.texts.texts, found.panel.places[index])
 
 
-async def close(caller: Caller, series: bytes) -> OpenStory:
-    found = await own(caller, series)
+async def close(caller: Caller, found: OpenStory) -> None:
     for kind in (StorySecret, StoryTexts, Panel):
-        await caller.conversation.drop(kind, series)
-    return found
+        await caller.conversation.drop(kind, found.story.series)
 
 
 async def written(

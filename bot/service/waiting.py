@@ -5,22 +5,19 @@ import secrets
 from sqlalchemy.orm import Session
 
 from bot.errors import Refused, Stale
-from bot.service import post, slots
+from bot.service import post, talk
 from bot.service.caller import Caller, Instance
 from bot.service.stories import OpenStory
 from bot.storage import stories, waiting
-from bot.values import Place
-from bot.values.cover import Ride, WaitingSecret
+from bot.values import Place, Ride
+from bot.values.cover import WaitingSecret
 from stega_core.cover import carriers_for
 
 
 async def places(caller: Caller, found: OpenStory, ride: Ride) -> list[Place]:
     """The groups in which the story's secret could take this ride."""
-    if not (caller.disguised and found.secret):
-        return []
-    whole = [place for place in found.panel.places if place.topic_id is None]
-    timed = await slots.by_group(caller.deployment) if ride == "slot" else None
-    return [place for place in whole if timed is None or place.chat_id in timed]
+    known = found.panel.places if found.secret else ()
+    return [place for place in known if ride in await talk.rides(caller, place)]
 
 
 async def start(caller: Caller, found: OpenStory, ride: Ride, place: Place) -> WaitingSecret:
@@ -29,12 +26,15 @@ async def start(caller: Caller, found: OpenStory, ride: Ride, place: Place) -> W
         raise Refused("no_source")
     if not await post.allowed(caller, place):
         raise Refused("not_in_group")
+    if ride not in await talk.rides(caller, place):
+        raise Refused("no_ride")
     kept = WaitingSecret(
         series=secrets.token_bytes(16),
         author_id=caller.user_id,
         ride=ride,
         place=place,
         secret=found.secret.secret,
+        label=found.secret.label,
         terms=found.story.terms,
         passphrase=found.secret.passphrase,
         key_id=caller.deployment.keyring.current.id,

@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     bot_token: SecretStr | None = None
     bot_token_file: Path | None = None
     api_url: Url = TELEGRAM_API
+    web_url: Annotated[str, Field(pattern=r"^https://[^\s/#]+(/[^\s#]*)?$")] | None = None
     api_timeout: Annotated[float, Field(gt=0)] = 15
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("stega-bot"))
@@ -154,6 +155,8 @@ def read_setting_file(path: Path, name: str) -> str:
 
 
 def _plainly(kind: str, message: str) -> str:
+    if "^https://" in message:
+        return "use an address that starts with https:// and has no #, as a Mini App must"
     return _PLAINLY.get(kind, message.removeprefix("Value error, "))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from bot.storage import signatures, stories
+from bot.storage import properties, signatures, stories
 from bot.storage.models import Group, Schedule, Topic
 
 _TOPICS_SHOWN = 8
@@ -55,6 +55,16 @@ def move(session: Session, old_id: int, new_id: int) -> None:
         _put(session, new_id, old.title)
     _put(session, old_id, None, new_id)
     stories.move_postings(session, old_id, new_id)
+    if code := properties.get(session, f"language of {old_id}"):
+        properties.agree(session, f"language of {new_id}", code)
+
+
+def language(session: Session, chat_id: int) -> str:
+    return properties.get(session, f"language of {current_id(session, chat_id)}") or "en"
+
+
+def set_language(session: Session, chat_id: int, code: str) -> None:
+    properties.put(session, f"language of {current_id(session, chat_id)}", code)
 
 
 def see_topic(session: Session, chat_id: int, topic_id: int, name: str, rename: bool) -> None:

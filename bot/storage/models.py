@@ -29,6 +29,10 @@ class StoryRecord(Base):
     protected: Mapped[bool | None]
     named: Mapped[bool] = mapped_column(default=False)
     """Only its readers may read it, even if none is left."""
+    attributed: Mapped[bool | None]
+    """Its readers are told who wrote it."""
+    label: Mapped[bytes | None]
+    """Sealed under its first salt."""
     locked: Mapped[bool] = mapped_column(default=False)
     """Its salts are sealed under a passphrase."""
     claimed_by: Mapped[int | None]
@@ -68,6 +72,30 @@ class Posting(Base):
     chat_id: Mapped[int] = mapped_column(primary_key=True, index=True)
 
 
+class PostedPart(Base):
+    """Where a story can be fetched from, and the way that it went there."""
+
+    __tablename__ = "posted_parts"
+
+    series: Mapped[bytes] = _of_story()
+    chat_id: Mapped[int] = mapped_column(primary_key=True, index=True)
+    part: Mapped[int] = mapped_column(primary_key=True)
+    topic_id: Mapped[int | None]
+    ride: Mapped[str | None]
+    bot_id: Mapped[int]
+    message_id: Mapped[int | None]
+    at: Mapped[float] = mapped_column(index=True)
+
+
+class Exclusion(Base):
+    """Someone whom the author left out."""
+
+    __tablename__ = "exclusions"
+
+    series: Mapped[bytes] = _of_story()
+    user_id: Mapped[int] = mapped_column(primary_key=True)
+
+
 class Reader(Base):
     """Someone whom the author named."""
 
@@ -94,6 +122,10 @@ class Person(Base):
     preferences: Mapped[str | None]
     may_invite: Mapped[bool | None]
     invited_by: Mapped[int | None]
+    app_locale: Mapped[str | None]
+    """Their Telegram app's language, for messages that answer none of theirs."""
+    notified_by: Mapped[int | None]
+    """The bot that tells them of each new story."""
 
 
 class Group(Base):

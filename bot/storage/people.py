@@ -112,6 +112,31 @@ def set_preferences(session: Session, user_id: int, chosen: Preferences) -> None
     signatures.sign(session, f"preferences {user_id}", chosen.model_dump_json())
 
 
+def locale(session: Session, user_id: int) -> str | None:
+    person = session.get(Person, user_id)
+    return person and (preferences(session, user_id).locale or person.app_locale)
+
+
+def see_locale(session: Session, user_id: int, app_locale: str | None) -> str | None:
+    """Notes their app's language, and gives the one to speak."""
+    person = session.get(Person, user_id)
+    if (person and person.app_locale) != app_locale:
+        session.merge(Person(id=user_id, app_locale=app_locale))
+    return locale(session, user_id)
+
+
+def notified(session: Session, bot_id: int) -> list[int]:
+    return list(session.scalars(select(Person.id).filter_by(notified_by=bot_id)))
+
+
+def notifier(session: Session, user_id: int) -> int | None:
+    return session.scalar(select(Person.notified_by).filter_by(id=user_id))
+
+
+def set_notifier(session: Session, user_id: int, bot_id: int | None) -> None:
+    session.merge(Person(id=user_id, notified_by=bot_id))
+
+
 def forget(session: Session, user_id: int) -> None:
     """All but the bare id of the owner, or of someone whom the owner keeps out."""
     barred = admitted(session, user_id) is False
@@ -125,9 +150,14 @@ def forget(session: Session, user_id: int) -> None:
     naming = select(Person.id).where(Person.preferences.contains(str(user_id)))
     for other in session.scalars(naming).all():
         chosen = preferences(session, other)
-        if chosen.terms.readers:
-            readers = tuple(reader for reader in chosen.terms.readers if reader != user_id)
+        if user_id in (*(chosen.terms.readers or ()), *chosen.listed):
+            readers, listed = (
+                named and tuple(reader for reader in named if reader != user_id)
+                for named in (chosen.terms.readers, chosen.listed)
+            )
             terms = chosen.terms.model_copy(update={"readers": readers})
-            set_preferences(session, other, Preferences(style=chosen.style, terms=terms))
+            set_preferences(
+                session, other, chosen.model_copy(update={"terms": terms, "listed": listed})
+            )
     if barred:
         set_admitted(session, {user_id: ""}, False)

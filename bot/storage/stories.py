@@ -9,11 +9,13 @@ from typing import Literal
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage import signatures
+from bot.storage import posts, signatures
 from bot.storage.models import (
     ConversationEntry,
+    Exclusion,
     Key,
     Part,
+    PostedPart,
     Posting,
     Reader,
     ReadReceipt,
@@ -31,11 +33,16 @@ _DIGESTS_PER_QUERY = 900  # Under every database's limit on parameters.
 
 
 def add(
-    session: Session, rows: Sequence[Row], author_id: int | None, terms: Terms, locked: bool
+    session: Session,
+    rows: Sequence[Row],
+    author_id: int | None,
+    terms: Terms,
+    locked: bool,
+    label: bytes | None = None,
 ) -> None:
     series = rows[0].series
     session.merge(Key(id=rows[0].key_id))
-    story = StoryRecord(series=series, author_id=author_id, created_at=time.time(), locked=locked)
+    story = StoryRecord(series=series, author_id=author_id, created_at=time.time(), locked=locked, label=label)
     session.add(story)
     session.flush()
     session.add_all(Part(**asdict(row)) for row in rows)
@@ -75,16 +82,22 @@ def _readers(session: Session, series: bytes) -> list[int]:
     return sorted(session.scalars(select(Reader.user_id).filter_by(series=series)))
 
 
+def _excluded(session: Session, series: bytes) -> list[int]:
+    return sorted(session.scalars(select(Exclusion.user_id).filter_by(series=series)))
+
+
 def _groups(session: Session, series: bytes) -> list[int]:
     return sorted(session.scalars(select(Posting.chat_id).filter_by(series=series)))
 
 
 def _access(session: Session, story: StoryRecord) -> tuple[str, list[object]]:
-    """The subject and the claim of its signature."""
+    """The subject and the claim of its signature. Older claims end before the last three items."""
+    later = [story.attributed, _excluded(session, story.series), story.label and story.label.hex()]
     return f"story {story.series.hex()}", [
         *(story.author_id, story.lifetime, story.expires_at, story.read_once, story.protected),
         *(story.named, story.locked, story.claimed_by, story.claimed_for),
         *(_readers(session, story.series), _groups(session, story.series)),
+        *later * any(later),
     ]
 
 
@@ -112,6 +125,8 @@ def get(session: Session, series: bytes) -> StoredStory | None:
         expires_at=story.expires_at,
         terms=Terms(
             readers=tuple(_readers(session, series)) if story.named else None,
+            excluded=tuple(_excluded(session, series)),
+            unnamed=not story.attributed,
             lifetime=story.lifetime,
             read_once=story.read_once,
             protected=story.protected,
@@ -121,6 +136,8 @@ def get(session: Session, series: bytes) -> StoredStory | None:
         rows=tuple(map(_row, parts)),
         groups=frozenset(_groups(session, series)),
         read_by=tuple(session.scalars(select(ReadReceipt.user_id).filter_by(series=series))),
+        posts=posts.of_story(session, series),
+        label=story.label,
     )
 
 
@@ -148,9 +165,10 @@ def _set_terms(session: Session, story: StoryRecord, terms: Terms) -> None:
         terms.read_once,
         terms.protected,
     )
-    story.named = terms.readers is not None
-    session.execute(delete(Reader).filter_by(series=story.series))
-    session.add_all(Reader(series=story.series, user_id=user) for user in set(terms.readers or ()))
+    story.named, story.attributed = terms.readers is not None, not terms.unnamed
+    for table, users in ((Reader, terms.readers or ()), (Exclusion, terms.excluded)):
+        session.execute(delete(table).filter_by(series=story.series))
+        session.add_all(table(series=story.series, user_id=user) for user in set(users))
 
 
 def lock(session: Session, rows: Sequence[Row]) -> bool:
@@ -177,10 +195,14 @@ def move_postings(session: Session, old_id: int, new_id: int) -> None:
             if story:
                 session.merge(Posting(series=posting.series, chat_id=new_id))
                 session.delete(posting)
+    posts.move(session, old_id, new_id)
 
 
 def forget(session: Session, user_id: int) -> None:
-    """Erases the user's stories, and takes the user out of everyone else's."""
+    """Erases the user's stories, and takes the user out of everyone else's.
+
+    An exclusion stays, or else asking to be forgotten would let them in.
+    """
     session.execute(delete(StoryRecord).filter_by(author_id=user_id))
     naming = select(Reader.series).filter_by(user_id=user_id)
     claimed = select(StoryRecord.series).filter_by(claimed_by=user_id)
@@ -199,8 +221,8 @@ def end(session: Session, series: bytes, ending: Ending) -> None:
 def _end(session: Session, story: StoryRecord, ending: Ending) -> None:
     """Without its salts the story is dead, even for someone with the master key."""
     story.ended = story.ended or ending
-    story.expires_at = story.claimed_by = story.claimed_for = None
-    for table in (Part, ConversationEntry, Reader, Posting, Signature):
+    story.expires_at = story.claimed_by = story.claimed_for = story.label = None
+    for table in (Part, ConversationEntry, Reader, Exclusion, Posting, PostedPart, Signature):
         session.execute(delete(table).filter_by(series=story.series))
 
 

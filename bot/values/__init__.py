@@ -1,7 +1,7 @@
 """What the layers pass to each other. A `Value` is stored as JSON, and never prints itself."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -30,11 +30,34 @@ class Place(Value):
     title: str = ""
 
 
-class Terms(Value):
-    """Who may read a story, and for how long."""
+Ride = Literal["story", "slot"]
+"""The answer to its author's next /story, or the group's next daily story."""
 
+
+class Audience(Value):
     readers: tuple[int, ...] | None = None
     """If set, only these people and the author."""
+    excluded: tuple[int, ...] = ()
+
+    @property
+    def people(self) -> tuple[int, ...]:
+        """Those whom it names, either way."""
+        return (*(self.readers or ()), *self.excluded)
+
+
+class Route(Audience):
+    """Whom a secret is for, and how it gets to them with no further question."""
+
+    place: Place | None = None
+    """None if its author passes it on."""
+    ride: Ride | None = None
+    """None for a story that is posted at once."""
+
+
+class Terms(Audience):
+    """Who may read a story, for how long, and what they learn of it."""
+
+    unnamed: bool = False
     lifetime: int = 0
     """In seconds. 0 is for ever."""
     read_once: bool = False
@@ -53,6 +76,8 @@ class Style(Value):
     profile: str = "default"
     kind: str = "story"
     begin: str | None = None
+    language: str | None = None
+    """Until the author chooses, their group's."""
 
     def options(self) -> dict[str, Any]:
         """As the library names them."""
@@ -71,6 +96,18 @@ class Style(Value):
 class Preferences(Value):
     style: Style = Style()
     terms: Terms = Terms()
+    listed: tuple[int, ...] = ()
+    """The readers that they last named."""
+    locale: str | None = None
+    """The language of the bot's own words. Until they choose, their Telegram app's."""
+
+
+class Label(Value):
+    """What a secret was, beside the bytes that its story carries."""
+
+    kind: Literal["file", "location", "contact"]
+    name: str | None = None
+    caption: str = ""
 
 
 class Doubt(Value):
@@ -84,6 +121,19 @@ class Doubt(Value):
 class Dictation(Value):
     text: str
     doubts: tuple[Doubt, ...]
+
+
+class Posted(NamedTuple):
+    """The message that one part of a story became."""
+
+    part: int
+    chat_id: int
+    topic_id: int | None
+    ride: Ride | None
+    bot_id: int
+    message_id: int | None
+    """None if it can't be fetched."""
+    at: float
 
 
 @dataclass(frozen=True)
@@ -100,6 +150,9 @@ class StoredStory:
     groups: frozenset[int]
     read_by: tuple[int, ...]
     rows: tuple[Row, ...]
+    posts: tuple[Posted, ...] = ()
+    label: bytes | None = None
+    """Sealed."""
 
 
 class Standing(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from bot.values import Dictation, Place, Style, Value
+from bot.values import Dictation, Label, Place, Route, Style, Value
 
 
 class Entry(Value):
@@ -24,6 +24,13 @@ class Step(Entry):
     series: bytes | None = None
     """The story that it concerns. For a style or readers, None means the user's defaults."""
     place: Place | None = None
+    route: Route | None = None
+    """Of the secret that it awaits, if that is a reply or part of a conversation."""
+    picking: Literal["only", "more", "except"] = "only"
+    for_talk: bool = False
+    """Whether the readers that it awaits are a conversation's."""
+    then: tuple[bytes, ...] = ()
+    """The stories to be read after the one that it concerns."""
     text: str = ""
     passphrase: str | None = None
     dictation: Dictation | None = None
@@ -34,14 +41,33 @@ class Step(Entry):
     """Ties a picker or a button to this step, so that an older one does nothing."""
 
 
+class Talk(Entry):
+    """A conversation. It is kept long after it lapses, to catch the next message."""
+
+    stored_as, seconds = "talk {bot}.", 90 * 86400
+    route: Route
+    until: float | None = None
+    """None while it is being set up."""
+
+
+class Answer(Entry):
+    """The way back to the author of a secret, by the id of a message that showed it."""
+
+    stored_as, seconds = "answer {bot} {key}.", 2 * 86400
+    route: Route | None
+    """None if the author is unnamed."""
+
+
 class Handoff(Entry):
     """Something begun in a group or put off, which a deep link or a button takes up."""
 
     stored_as = "errand {key}."
-    kind: Literal["hide", "reveal", "exposed", "passphrase"]
+    kind: Literal["hide", "reveal", "exposed", "passphrase", "lapsed"]
     origin: Place | None = None
     text: str = ""
     secret: bytes = b""
+    label: Label | None = None
+    route: Route | None = None
     deleted: bool = False
     album: bool = False
 
@@ -51,6 +77,7 @@ class Panel(Entry):
 
     stored_as, seconds = "draft {key}", 7 * 86400
     message_ids: tuple[int, ...]
+    """The story's own. There are none if it went by a route."""
     places: tuple[Place, ...]
     panel_id: int | None = None
 
@@ -67,6 +94,7 @@ class StorySecret(Entry):
 
     stored_as = "source {key}"
     secret: bytes
+    label: Label | None = None
     style: Style
     passphrase: str | None
 

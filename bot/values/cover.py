@@ -1,11 +1,6 @@
 """A secret that waits for a story to ride in."""
 
-from typing import Literal
-
-from bot.values import Place, Terms, Value
-
-Ride = Literal["story", "slot"]
-"""The answer to its author's next /story, or the group's next daily story."""
+from bot.values import Label, Place, Ride, Terms, Value
 
 
 class WaitingSecret(Value):
@@ -14,6 +9,7 @@ class WaitingSecret(Value):
     ride: Ride
     place: Place
     secret: bytes
+    label: Label | None = None
     terms: Terms
     passphrase: str | None
     key_id: str
@@ -21,3 +17,5 @@ class WaitingSecret(Value):
     part: int = 1
     """The next to be posted."""
     parts: int
+    language: str = "en"
+    """Of the parts so far. One model reads them all."""

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from bot.values import Dictation, Place, Style, Terms, Value
+from bot.values import Dictation, Label, Place, Ride, Route, Style, Terms, Value
 from stega_core import StegaError
 
 
@@ -16,12 +16,16 @@ class _Asked(Value):
 class Hide(_Asked):
     kind: Literal["hide"] = "hide"
     secret: bytes
+    label: Label | None = None
     style: Style = Style()
     version: int = 1
     terms: Terms = Terms()
     passphrase: str | None = None
     place: Place | None = None
     """Where to post the story without being asked again."""
+    ride: Ride | None = None
+    routed: bool = False
+    """Whether its author is spared the story and its buttons, unless it can't go to that place."""
     series: bytes | None = None
     """Of the story that this one replaces."""
     remarks: tuple[str, ...] = ()
@@ -37,6 +41,8 @@ class Reveal(_Asked):
     """None for a passphrase story, which has no row."""
     others: tuple[bytes, ...] = ()
     """Stories that start alike, any of which a damaged copy may be."""
+    then: tuple[bytes, ...] = ()
+    """The stories after it in the text, which are read in their turn."""
     passphrase: str | None = None
     origin: Place | None = None
     """The group where it was asked for."""
@@ -48,6 +54,7 @@ class Dictate(_Asked):
     names: tuple[str, ...] = ()
     """That it may mention, the likeliest first."""
     place: Place | None = None
+    route: Route | None = None
 
 
 class Post(_Asked):
@@ -75,6 +82,9 @@ class Tell(_Asked):
     kind: Literal["story"] = "story"
     prompt: str | None = None
     version: int
+    language: str = "en"
+    locale: str | None = None
+    """Of the asker's app."""
     place: Place | None = None
     """None for the asker's private chat."""
     reply_to: int | None = None
@@ -105,6 +115,7 @@ class Outcome(Value):
     series: bytes = b""
     stories: tuple[str, ...] = ()
     secret: bytes = b""
+    label: Label | None = None
     mended: bool = False
     dictation: Dictation | None = None
     failure: Failure | None = None

@@ -22,7 +22,7 @@ def owner(community):
 
 def is_admitted(friend):
     friend.b.send("/help")
-    return friend.b.expect().text == texts.HELP
+    return friend.b.expect().text == texts.HELP()
 
 
 def administer(owner, label):
@@ -32,16 +32,16 @@ def administer(owner, label):
 
 def test_the_owners_link_works_once_and_a_stranger_learns_whom_to_ask(community, owner):
     stranger = community.stranger()
-    stranger.person.open_link(community.owner_link).expect(texts.STALE_LINK)
+    stranger.person.open_link(community.owner_link).expect(texts.STALE_LINK())
     stranger.a.send("/hide x")
-    assert texts.STILL_HERE in stranger.a.expect(texts.stranger(stranger.id, owner.name)).text
+    assert texts.STILL_HERE() in stranger.a.expect(texts.stranger(stranger.id, owner.name)).text
     answer = texts.stranger(stranger.id, owner.name)
     for text in ("/start", "/hide"):
         stranger.a.send(text)
         assert stranger.a.expect().text == answer
     for text in ("/reveal x", "hello"):
         stranger.a.send(text)
-        assert stranger.a.expect().text == f"{answer} {texts.STILL_HERE}"
+        assert stranger.a.expect().text == f"{answer} {texts.STILL_HERE()}"
     assert str(stranger.id) in texts.stranger(stranger.id, None)
     assert "admin" in owner.a.menu(community.a)
 
@@ -53,7 +53,7 @@ def test_the_owner_admits_and_removes_people(community, owner):
     owner.a.expect(f"People: {guest.name}")
     assert is_admitted(guest)
     guest.a.pick_users(community.stranger().person, request_id=1)
-    guest.a.expect(texts.OWNER_ONLY)
+    guest.a.expect(texts.OWNER_ONLY())
     administer(owner, "Remove people")
     owner.a.pick_users(guest.person, member.person)
     overview = owner.a.expect("People: none").text
@@ -88,11 +88,11 @@ def test_a_long_job_and_a_full_queue_hold_up_nobody_else(community):
     alice.a.expect("2 in the queue already")
     assert not third.deleted
     alice.a.send("/help")
-    alice.a.expect(texts.HELP)
+    alice.a.expect(texts.HELP())
     hide(bob.a, "short")
-    assert not any(is_story(m) and m.text != texts.HELP for m in alice.a.messages)
+    assert not any(is_story(m) and m.text != texts.HELP() for m in alice.a.messages)
     alice.a.send("/cancel")
-    alice.a.expect(texts.CANCELLED)
+    alice.a.expect(texts.CANCELLED())
 
 
 def test_requests_are_limited_by_the_minute_across_instances(community):

@@ -37,7 +37,7 @@ def test_a_post_that_timed_out_but_arrived_is_not_repeated(community, faults):
     bob = community.friend()
     faults.add(Fault.TIMEOUT_ARRIVED, "sendMessage", when=lambda p: p["text"] == "in doubt")
     assert reveal(bob.b, story) == "in doubt"
-    bob.b.expect(texts.MAYBE_TWICE)
+    bob.b.expect(texts.MAYBE_TWICE())
 
 
 def test_an_update_delivered_twice_is_served_once(community):
@@ -120,5 +120,5 @@ def test_messages_sent_far_apart_are_not_joined_when_they_arrive_together(commun
         community.a.updates[-1].body["date"] -= 3600
         alice.a.send("hello?")
     community.sandbox.wait(
-        lambda: sum(texts.NO_SECRET in reply.text for reply in alice.a.replies) == 2, "two answers"
+        lambda: sum(texts.NO_SECRET() in reply.text for reply in alice.a.replies) == 2, "two answers"
     )

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.chat.ui import circle, storyteller, texts
+from bot.chat.ui import outcomes, circle, storyteller, texts
 from bot.sandbox import Attachment
 from tests.harness.chats import choose, hide, received
 
@@ -19,7 +19,7 @@ def invite(world, host, name):
     host.send("/invite")
     link = host.expect("works once").text.split()[-1]
     person = world.sandbox.add_person(name)
-    person.open_link(link).expect(circle.WELCOME)
+    person.open_link(link).expect(circle.WELCOME())
     host.expect(f"{name} has joined")
     return person.chat(world.bot), link
 
@@ -66,12 +66,12 @@ def test_the_circle_reads_a_carrier_and_finds_nothing_in_a_decoy(world):
     world.friend.forward(world.carrier)
     assert received(world.friend).text == "at nine"
     world.friend.forward(world.decoy)
-    world.friend.expect(texts.NO_SECRET)
+    world.friend.expect(texts.NO_SECRET())
     world.owner.send("/stories")
     assert "a lighthouse" in world.owner.expect("Read by Finn").text
     outside, _ = invite(world, world.owner, "Not a member")
     outside.send(world.carrier.text)
-    assert outside.expect(texts.NO_SECRET)
+    assert outside.expect(texts.NO_SECRET())
     world.sandbox.wait(lambda: "hide" in outside.menu(world.bot), "the circle's menu")
     assert world.friend.person.chat(world.group).menu(world.bot) == storyteller.GROUP_COMMANDS
 
@@ -93,7 +93,7 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
     def said(text):
         return answers(lambda: window.send(text))
 
-    assert said("/start") == [(storyteller.GREETING, None)]
+    assert said("/start") == [(storyteller.GREETING(), None)]
     commands = [
         "hide",
         "hide x",
@@ -122,12 +122,12 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
         window.tap_data(greeting, data)
         for data in ("pick:1", "stories:0", "forget:1", "keep", "slots", "x")
     ]
-    assert {world.sandbox.answer(tap) for tap in taps} == {storyteller.STALE}
+    assert {world.sandbox.answer(tap) for tap in taps} == {storyteller.STALE()}
     said("hi")
     window.edit(next(m for m in reversed(window.messages) if m.text == "hi"), "/hide x")
     refusal = said("/story " + "x" * 600)
     assert refusal == [
-        (storyteller.BAD_TOPIC if is_member else storyteller.REFUSALS["no_stories"], None)
+        (storyteller.BAD_TOPIC() if is_member else storyteller.REFUSALS["no_stories"], None)
     ]
     if is_member:
         typed = [
@@ -137,8 +137,8 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
         assert world.group.history[before:] == typed and not any(m.deleted for m in typed)
     with world.deployment.locked():
         window.send("/hide x")
-        window.expect(storyteller.BUSY)
-    window.expect(storyteller.UNKNOWN_COMMAND)
+        window.expect(storyteller.BUSY())
+    window.expect(storyteller.UNKNOWN_COMMAND())
 
     seen = [m.text for m in window.chat.history if m.sender is bot]
     seen += [f"{n} {words}" for w in (window, group) for n, words in w.menu(bot).items()]
@@ -168,7 +168,7 @@ def test_a_secret_typed_in_the_group_is_deleted_and_its_warning_waits_in_private
 def test_the_owner_chooses_who_may_invite_and_sees_who_did(world):
     owner, friend = world.owner, world.friend
     friend.send("/invite")
-    friend.expect(texts.words("may_not_invite"))
+    friend.expect(outcomes.words("may_not_invite"))
     for button, label in (("Let people invite", "you, Finn"), ("Stop them", "you\n")):
         owner.send("/admin")
         choose(owner, owner.expect(button=button), button)
@@ -179,7 +179,7 @@ def test_the_owner_chooses_who_may_invite_and_sees_who_did(world):
             friend.send("/invite")
             unused = friend.expect("works once").text.split()[-1]
     assert "Gus, by Finn" in overview.text
-    world.sandbox.add_person("Late").open_link(unused).expect(storyteller.GREETING)
+    world.sandbox.add_person("Late").open_link(unused).expect(storyteller.GREETING())
     world.sandbox.wait(lambda: "hide" in guest.menu(world.bot), "the menu")
     choose(owner, overview, "Remove people")
     owner.pick_users(guest.person)
@@ -191,15 +191,15 @@ def test_a_secret_waits_for_a_daily_story_until_it_is_withdrawn(world):
     owner.send("/admin")
     choose(owner, owner.expect(button="Daily stories"), "Daily stories")
     owner.send("9:00 Mars")
-    owner.expect(texts.words("bad_zone"))
+    owner.expect(outcomes.words("bad_zone"))
     later = time.strftime("%H.%M", time.gmtime(time.time() + 6 * 3600))
     owner.send(f"{later}, utc")
-    owner.expect(texts.SAVED)
+    owner.expect(texts.SAVED())
     choose(friend, hide(friend, "hi")[1], "daily story")
     friend.send("/stories")
     choose(friend, friend.expect("waiting for the next daily story in Book Club"), "Withdraw")
     friend.send("/stories")
-    assert friend.expect(texts.NO_STORIES)
+    assert friend.expect(texts.NO_STORIES())
 
 
 def test_members_stories_have_limits_of_their_own_and_doctor_looks_from_outside(world):

@@ -97,7 +97,7 @@ def play(community, deployment, state):
         sandbox.wait(settled, f"the end of {kind} {text!r} in {window.chat}, in state {state}")
         last = private.send("/help")  # A user's updates are handled in order.
         private.expect(
-            lambda m: m.id > last.id and (m.text == texts.HELP or m.text.endswith("admit you."))
+            lambda m: m.id > last.id and (m.text == texts.HELP() or m.text.endswith("admit you."))
         )
 
     with ExitStack() as stack:
@@ -134,4 +134,4 @@ def test_no_secret_is_left_in_view_unmentioned(community):
     assert checked == [len(ANY_KIND)] * len(STATES)
     assert not [m for m in community.group.messages if MARKER in m.text]
     assert 'File "' not in community.deployment.logs and MARKER not in community.deployment.logs
-    assert not [m for m in community.sandbox.history if texts.FAILED in m.text]
+    assert not [m for m in community.sandbox.history if texts.FAILED() in m.text]

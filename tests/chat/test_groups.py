@@ -36,9 +36,9 @@ def test_a_deep_link_finishes_the_job_for_the_asker_alone(community, why):
     if why == "blocked":
         bob.person.block(community.a)
     bob.chat(community.group).send("/reveal", reply_to=story)
-    notice = bob.chat(community.group).expect(texts.CONTINUE)
+    notice = bob.chat(community.group).expect(texts.CONTINUE())
     mallory.chat(community.group).tap(notice, "Open")
-    mallory.a.expect(texts.STALE_LINK)
+    mallory.a.expect(texts.STALE_LINK())
     bob.chat(community.group).tap(notice, "Open")
     assert received(bob.a).spoiler == "by link", "the failed delivery didn't use it up"
 
@@ -50,7 +50,7 @@ def test_a_bare_hide_in_a_topic_leads_to_the_private_chat_and_back(community):
     )
     window = alice.chat(community.forum, topic)
     command = window.send("/hide@a_bot")
-    window.tap(window.expect(texts.CONTINUE), "Open")
+    window.tap(window.expect(texts.CONTINUE()), "Open")
     alice.a.expect("will be posted to Forum")
     alice.a.send("in a topic")
     assert reveal(alice.b, window.expect(is_story)) == "in a topic"
@@ -63,7 +63,7 @@ def test_a_bare_hide_in_a_topic_leads_to_the_private_chat_and_back(community):
 def test_a_topic_message_is_no_reply_to_the_topic(community):
     bob = community.friend(community.forum)
     bob.chat(community.forum, community.forum.add_topic("Prose")).send("/reveal@a_bot")
-    assert bob.a.expect().text == texts.REPLY_UNSEEN
+    assert bob.a.expect().text == texts.REPLY_UNSEEN()
 
 
 def test_a_secret_typed_in_a_group_is_deleted_and_its_sender_decides(community):
@@ -77,7 +77,7 @@ def test_a_secret_typed_in_a_group_is_deleted_and_its_sender_decides(community):
     edited = alice.chat(community.group).send("hello")
     alice.chat(community.group).edit(edited, "/hide edited in")
     choose(alice.a, alice.a.expect("was visible"), "Drop it")
-    alice.a.expect(texts.CANCELLED)
+    alice.a.expect(texts.CANCELLED())
     assert edited.deleted
 
 
@@ -94,7 +94,7 @@ def test_a_basic_group_omits_another_bots_story_from_a_reply(community):
     group.promote(community.b)
     group.leave(community.a)
     bob.chat(group).send("/reveal@b_bot", reply_to=story)
-    assert bob.b.expect().text == texts.REPLY_UNSEEN
+    assert bob.b.expect().text == texts.REPLY_UNSEEN()
     assert reveal(bob.b, story) == "unseen"
 
 
@@ -114,9 +114,9 @@ def test_an_anonymous_admin_is_sent_to_the_private_chat(community):
     community.group.promote(admin.person)
     window = admin.chat(community.group)
     window.send("/reveal", reply_to=story, anonymous=True)
-    window.expect(texts.ANONYMOUS)
+    window.expect(texts.ANONYMOUS())
     typed = window.send("/hide oops", anonymous=True)
-    window.expect(texts.ANONYMOUS_EXPOSED)
+    window.expect(texts.ANONYMOUS_EXPOSED())
     assert typed.deleted
     assert not admin.a.messages
 
@@ -158,4 +158,4 @@ def test_writing_in_a_group_is_no_membership_where_telegram_says_otherwise(commu
     with community.sandbox.outage():
         bob.chat(community.group).send("/reveal", reply_to=story)
         community.group.leave(bob.person)
-    assert bob.a.expect(texts.NO_SECRET)
+    assert bob.a.expect(texts.NO_SECRET())

@@ -19,7 +19,7 @@ def test_a_bare_hide_asks_and_takes_text_that_looks_like_a_command(community):
     alice.a.expect("Send the secret")
     for send in (alice.a.send_sticker, alice.a.send_photo):
         send()
-        alice.a.expect(texts.NOT_A_SECRET)
+        alice.a.expect(texts.NOT_A_SECRET())
     sent = alice.a.send("/etc hosts")
     story, _ = written(alice.a)
     assert sent.deleted
@@ -69,14 +69,14 @@ def test_cancel_works_at_each_question_and_while_writing(community):
     for labels in steps:
         choose(alice.a, panel, *labels)
         alice.a.send("/cancel")
-        alice.a.expect(texts.CANCELLED)
+        alice.a.expect(texts.CANCELLED())
     for command in ("/hide", f"/hide {Random(2).randbytes(400).hex()}"):
         alice.a.send(command)
         alice.a.expect()
         alice.a.send("/cancel")
-        alice.a.expect(texts.CANCELLED)
+        alice.a.expect(texts.CANCELLED())
     alice.a.send("/cancel")
-    alice.a.expect(texts.NOTHING_TO_CANCEL)
+    alice.a.expect(texts.NOTHING_TO_CANCEL())
     assert list(filter(is_story, alice.a.messages)) == [story]
     assert reveal(alice.a, story) == "kept"
 
@@ -86,7 +86,7 @@ def test_another_story_or_prompt_or_profile_replaces_the_first(community):
     first, panel = hide(alice.a, "again")
     choose(alice.a, panel, "Write another")
     second, panel = written(alice.a)
-    assert (first.deleted, texts.REPLACED in panel.text) == (True, True)
+    assert (first.deleted, texts.REPLACED() in panel.text) == (True, True)
     choose(alice.a, panel, "Prompt or profile", "My own prompt")
     alice.a.send("a <b>lighthouse</b> {0} %s")
     _, panel = written(alice.a)
@@ -118,7 +118,7 @@ def test_an_edited_command_is_not_obeyed(community):
     message = alice.a.send("/help")
     alice.a.expect("I hide secrets")
     alice.a.edit(message, "/hide second thoughts")
-    assert alice.a.expect().text == f"{texts.EDITED} {texts.STILL_HERE}"
+    assert alice.a.expect().text == f"{texts.EDITED()} {texts.STILL_HERE()}"
 
 
 def test_a_doubled_tap_posts_once(community):
@@ -128,7 +128,7 @@ def test_a_doubled_tap_posts_once(community):
     alice.a.expect("Posted to", since=panel)
     for tap in taps:
         answer(alice.a, tap)
-    assert choose(alice.a, panel, "Post to") == texts.ALREADY_POSTED
+    assert choose(alice.a, panel, "Post to") == texts.ALREADY_POSTED()
     assert len(community.group.messages) == before + 1
 
 
@@ -141,12 +141,12 @@ def test_stale_and_forged_taps_do_nothing(community):
     own = mallory.a.expect()
     junk = ["", "post", "post:zz:0", "menu:me:x", "expiry:me:5", "stories:-1", "fix:1:1:1", "é\0"]
     for forged in (*data, *junk, f"revoke:{series}:0", "forget:1", "anyway:1", "unlock:%"):
-        assert answer(mallory.a, mallory.a.tap_data(own, forged)) == texts.STALE, forged
-    assert answer(mallory.a, mallory.a.tap_data(panel, data[0])) == texts.STALE
-    assert answer(mallory.a, mallory.a.tap_data(own, "pick:1")) == texts.OWNER_ONLY
-    assert answer(alice.a, alice.a.tap_data(panel, f"post:{series}:7")) == texts.STALE
+        assert answer(mallory.a, mallory.a.tap_data(own, forged)) == texts.STALE(), forged
+    assert answer(mallory.a, mallory.a.tap_data(panel, data[0])) == texts.STALE()
+    assert answer(mallory.a, mallory.a.tap_data(own, "pick:1")) == texts.OWNER_ONLY()
+    assert answer(alice.a, alice.a.tap_data(panel, f"post:{series}:7")) == texts.STALE()
     choose(alice.a, panel, "Done")
-    assert answer(alice.a, alice.a.tap_data(panel, data[0])) == texts.STALE
+    assert answer(alice.a, alice.a.tap_data(panel, data[0])) == texts.STALE()
     assert len(community.group.messages) == before
     assert reveal(alice.a, story) == "untouched"
 
@@ -155,7 +155,7 @@ def test_someone_who_left_a_group_cannot_post_there(community):
     alice = community.friend(community.group, community.forum)
     _, panel = hide(alice.a, "gone")
     community.group.leave(alice.person)
-    assert choose(alice.a, panel, "Post to Book Club") == texts.NOT_IN_GROUP
+    assert choose(alice.a, panel, "Post to Book Club") == texts.NOT_IN_GROUP()
     assert is_story(post(alice.a, panel, community.forum))
 
 
@@ -171,7 +171,7 @@ def test_after_an_hour_the_bot_has_neither_the_story_nor_the_secret(community):
     story, panel = hide(alice.a, "brief")
     [draft] = community.query(an_hour_later)
     assert len(draft) < len(story.text)
-    assert choose(alice.a, panel, "Post to") == texts.NO_COPY
+    assert choose(alice.a, panel, "Post to") == texts.NO_COPY()
     choose(alice.a, panel, "Read once")
     assert not (panel.button("Post to") or panel.button("Write another"))
 
@@ -190,7 +190,7 @@ def test_a_style_and_first_words_are_chosen_in_the_settings_or_under_a_story(com
     alice.a.send("/settings")
     choose(alice.a, alice.a.expect("Your defaults"), "Style or first words", "My own first words")
     alice.a.send("wait -- no :)", raw=True)
-    assert texts.STILL_HERE in alice.a.expect("a chat may rewrite").text
+    assert texts.STILL_HERE() in alice.a.expect("a chat may rewrite").text
     alice.a.send("Guess what, Mum")
     alice.a.expect("First words: Guess what, Mum")
     first, panel = hide(alice.a, "hi")

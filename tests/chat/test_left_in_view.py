@@ -16,7 +16,7 @@ def test_a_hide_that_is_not_quite_typed_right_is_deleted_from_the_group(communit
         assert alice.a.expect("I deleted it", button="Hide it anyway") and typed.deleted
     chatter = group.send("Use /hide for that.")
     alice.a.send("/help")
-    assert alice.a.expect(texts.HELP) and not chatter.deleted
+    assert alice.a.expect(texts.HELP()) and not chatter.deleted
 
 
 def test_all_of_an_album_is_deleted_and_its_sender_is_asked_to_look(community):
@@ -25,19 +25,19 @@ def test_all_of_an_album_is_deleted_and_its_sender_is_asked_to_look(community):
     sent = alice.chat(community.group).send_album(*files, caption="/hide")
     assert alice.a.expect("If any is still there") and all(message.deleted for message in sent)
     sent = alice.a.send_album(*files, caption="/hide")
-    assert texts.STILL_HERE in alice.a.expect(texts.ONE_FILE).text
+    assert texts.STILL_HERE() in alice.a.expect(texts.ONE_FILE()).text
     assert not any(message.deleted for message in sent)
 
 
 def test_what_cannot_be_hidden_whole_is_said_to_be_still_there(community):
     alice = community.friend()
     sent = alice.a.send_document(b"key", "key", caption="/hide and its PIN")
-    assert texts.STILL_HERE in alice.a.expect(texts.FILE_OR_WORDS).text and not sent.deleted
+    assert texts.STILL_HERE() in alice.a.expect(texts.FILE_OR_WORDS()).text and not sent.deleted
     for kind in ("location", "contact"):
         alice.a.send_other(kind, "x")
-        assert texts.STILL_HERE in alice.a.expect(texts.NOT_A_SECRET).text
+        assert texts.STILL_HERE() in alice.a.expect(texts.NOT_A_SECRET()).text
     alice.a.send_photo()
-    assert texts.STILL_HERE in alice.a.expect(texts.NOT_A_SECRET).text
+    assert texts.STILL_HERE() in alice.a.expect(texts.NOT_A_SECRET()).text
 
 
 def test_a_member_who_cannot_be_checked_is_told_that_the_secret_is_still_there(community):
@@ -47,7 +47,7 @@ def test_a_member_who_cannot_be_checked_is_told_that_the_secret_is_still_there(c
     community.group.members_hidden = True
     try:
         alice.b.send("my secret")
-        assert texts.STILL_HERE in alice.b.expect(texts.UNCHECKED).text
+        assert texts.STILL_HERE() in alice.b.expect(texts.UNCHECKED()).text
     finally:
         community.group.members_hidden = False
 
@@ -56,15 +56,15 @@ def test_a_502_that_arrived_posts_no_second_story_and_hides_no_second_secret(com
     alice, bob, before = community.friend(), community.friend(), len(community.group.messages)
     alice.a.send("/hide a -- b")
     story, panel = written(alice.a)
-    assert texts.REWRITTEN in panel.text
+    assert texts.REWRITTEN() in panel.text
     faults.add(Fault.BAD_GATEWAY_ARRIVED, "sendMessage", when=lambda p: p["text"] == story.text)
     alice.a.tap(panel, "Post to")
     alice.a.expect("can't tell whether the story reached")
     assert len(community.group.messages) == before + 1
     faults.add(Fault.BAD_GATEWAY_ARRIVED, "sendMessage", when=lambda p: p["text"] == "a — b")
-    assert reveal(bob.a, story) == "a — b" and bob.a.expect(texts.MAYBE_TWICE)
+    assert reveal(bob.a, story) == "a — b" and bob.a.expect(texts.MAYBE_TWICE())
     bob.a.send("and my own is 1234", reply_to=next(filter(is_secret, bob.a.messages)))
-    assert texts.STILL_HERE in bob.a.expect(NOTHING).text
+    assert texts.STILL_HERE() in bob.a.expect(NOTHING).text
 
 
 def test_forget_clears_the_chat_with_every_bot(community):
@@ -74,7 +74,7 @@ def test_forget_clears_the_chat_with_every_bot(community):
     alice.a.send("/forget")
     choose(alice.a, alice.a.expect("This erases"), "Erase everything")
     left = lambda: [m.text for m in (*alice.a.messages, *alice.b.messages)]  # noqa: E731
-    community.sandbox.wait(lambda: left() == [texts.FORGOTTEN], "the chats to be cleared")
+    community.sandbox.wait(lambda: left() == [texts.FORGOTTEN()], "the chats to be cleared")
     assert any(map(is_story, alice.b.chat.history))
 
 
@@ -100,5 +100,5 @@ def test_a_reaction_is_not_an_edit(community):
     for edit_date in (True, False):
         alice.a.react(message, edit_date=edit_date)
     alice.a.send("/help")
-    alice.a.expect(texts.HELP)
-    assert not [reply for reply in alice.a.messages if texts.EDITED in reply.text]
+    alice.a.expect(texts.HELP())
+    assert not [reply for reply in alice.a.messages if texts.EDITED() in reply.text]

@@ -31,7 +31,7 @@ def test_a_story_is_read_in_a_rich_message_a_quote_or_any_caption(community, pos
         ask()
         assert received(bob.b).text == "ok"
         bob.b.expect("Your secret is below")
-    assert not [message for message in bob.b.messages if texts.STILL_HERE in message.text]
+    assert not [message for message in bob.b.messages if texts.STILL_HERE() in message.text]
 
 
 def test_answers_stay_in_a_private_chats_topic(community):
@@ -39,7 +39,7 @@ def test_answers_stay_in_a_private_chats_topic(community):
     topic = alice.person.chat(community.a, alice.a.add_topic("Secrets"))
     story, panel = hide(topic, "hi")
     choose(topic, panel, "Readers", "Named people")
-    topic.expect(texts.ASK_READERS)
+    topic.expect(texts.ASK_READERS())
     assert reveal(topic, story) == "hi"
     assert not alice.a.messages
 
@@ -90,7 +90,7 @@ def test_a_public_group_that_the_bot_is_not_in_cannot_be_admitted(community):
     group = community.sandbox.add_group("Public", owner.person)
     group.public = True
     owner.a.pick_chat(group, request_id=3)
-    assert owner.a.expect(texts.ADD_ME_FIRST)
+    assert owner.a.expect(texts.ADD_ME_FIRST())
 
 
 def test_texts_with_no_story_count_against_the_limit_and_take_bounded_room(community):
@@ -111,7 +111,7 @@ def test_files_come_from_the_disk_of_a_self_hosted_server_or_the_cause_is_named(
     sandbox.local_files, sandbox.local_files_shared = tmp_path, False
     try:
         alice.a.send_document(b"\xff", "key", caption="/hide")
-        assert texts.STILL_HERE in alice.a.expect(texts.FILE_OUT_OF_REACH).text
+        assert texts.STILL_HERE() in alice.a.expect(texts.FILE_OUT_OF_REACH()).text
         sandbox.local_files_shared = True
         alice.a.send_document(b"\xff", "key", caption="/hide")
         reveal(alice.a, written(alice.a)[0])

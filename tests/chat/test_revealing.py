@@ -75,7 +75,7 @@ def test_revoking_expiring_and_reading_once_wipe_the_salt_from_the_disk(communit
         assert reveal(bob.b, story) == "short-lived"
         alice.b.send("/stories")
         listing = alice.b.expect(f"Open. Read by {bob.name}.")
-        assert choose(alice.b, listing, "Revoke 1") == texts.REVOKED
+        assert choose(alice.b, listing, "Revoke 1") == texts.REVOKED()
 
     def expire(alice, story, panel):
         choose(alice.a, panel, "Expiry", "10 minutes")
@@ -109,18 +109,18 @@ def test_a_passphrase_guards_a_story_and_guesses_are_limited(community):
     story, panel = hide(alice.a, "guarded")
     choose(alice.a, panel, "Passphrase")
     typed = [alice.a.send("caf\xe9 noir")]
-    alice.a.expect(texts.EASILY_GUESSED)
+    alice.a.expect(texts.EASILY_GUESSED())
     alice.a.expect("Passphrase: set")
     assert not [m for m in alice.a.messages if "one that you may use" in m.text]
     mallory.b.forward(mallory.b.send(story.text))
-    mallory.b.expect(texts.ASK_PASSPHRASE)
+    mallory.b.expect(texts.ASK_PASSPHRASE())
     for guess in "abcde":
         typed.append(mallory.b.send(guess))
         mallory.b.expect("not this story's passphrase")
     typed.append(mallory.b.send("caf\xe9 noir"))
     mallory.b.expect("too many passphrases")
     bob.b.send(story.text)
-    bob.b.expect(texts.ASK_PASSPHRASE)
+    bob.b.expect(texts.ASK_PASSPHRASE())
     typed.append(bob.b.send("cafe\u0301 noir"))
     assert received(bob.b).spoiler == "guarded"
     assert all(message.deleted for message in typed)
@@ -169,7 +169,7 @@ def test_a_story_that_is_no_longer_for_you_takes_a_passphrase_as_any_text_does(c
     choose(alice.a, panel, "Passphrase")
     alice.a.send("sesame")
     bob.b.forward(post(alice.a, alice.a.expect("Passphrase: set"), community.group))
-    bob.b.expect(texts.ASK_PASSPHRASE)
+    bob.b.expect(texts.ASK_PASSPHRASE())
     community.group.kick(bob.person)
     typed = bob.b.send("sesame")
     refusal = bob.b.expect("no longer open").text

@@ -40,10 +40,10 @@ def test_with_the_disk_full_everyone_is_told_at_once_and_served_later(process):
         for window in process.windows:
             window.send("/help me")
         for window in process.windows:
-            assert texts.STILL_HERE in window.expect("disk is full").text
+            assert texts.STILL_HERE() in window.expect("disk is full").text
         assert process.get("/readyz") == (503, "failing: database\n")
     for window in process.windows:
-        window.expect(texts.HELP)
+        window.expect(texts.HELP())
 
 
 def test_a_locked_database_delays_no_deletion_and_no_stop_and_loses_no_update(process):
@@ -57,7 +57,7 @@ def test_a_locked_database_delays_no_deletion_and_no_stop_and_loses_no_update(pr
         early.cancel()
         typed = bob.send("/hide patient")
         exposed = carol.person.chat(process.group).send("/hide oops")
-        assert texts.STILL_HERE in bob.expect("The database is locked").text
+        assert texts.STILL_HERE() in bob.expect("The database is locked").text
         assert carol.expect("I deleted it") and exposed.deleted
         process.sandbox.wait(lambda: secret.deleted, "the secret to be deleted")
         assert process.stop() == 0 and not typed.deleted
@@ -72,7 +72,7 @@ def test_a_stored_update_outlives_a_kill_though_telegram_has_forgotten_it(proces
     alice.send("/stories")
     slow.wait()
     bob.send("/help")
-    bob.expect(texts.HELP)
+    bob.expect(texts.HELP())
     process.wait_until(lambda: not process.account.pending, "Telegram to forget them")
     process.kill()
     assert not alice.replies and process.deployment.query(lambda s: s.query(StoredUpdate).count())
@@ -87,4 +87,4 @@ def test_a_webhook_outlasts_a_failure_to_resolve_its_host(deploy):
     deployment.sandbox.faults.add(Fault.UNRESOLVED_HOST, times=2)
     process = deployment.bot(account, webhook=True, allowed_users=person.id)
     person.chat(account).send("/help")
-    assert person.chat(account).expect(texts.HELP) and "can't resolve" in process.log
+    assert person.chat(account).expect(texts.HELP()) and "can't resolve" in process.log

@@ -128,7 +128,7 @@ def test_a_stall_and_a_dropped_connection_start_no_job_again(community, worker, 
         with postgres.frozen():
             typed = alice.b.send("/hide meanwhile")
             notice = alice.b.expect("The database is not answering")
-            assert texts.STILL_HERE in notice.text and not typed.deleted
+            assert texts.STILL_HERE() in notice.text and not typed.deleted
             workers[0].wait_until(lambda: workers[0].get("/readyz")[0] == 503, "unreadiness")
             workers[0].wait_until(lambda: time.time() > lapse, "every hold to lapse")
     for window in (alice.a, alice.b):

@@ -48,7 +48,7 @@ def test_pending_requests_complete_and_stories_open_for_the_same_people(deploy, 
     assert not any(opens(carol, name) for name in ("posted", "named", "once"))
     assert not (opens(alice, "revoked") or opens(barred, "posted"))
     bob.send(FROZEN["stories"]["locked"])
-    bob.expect(texts.ASK_PASSPHRASE)
+    bob.expect(texts.ASK_PASSPHRASE())
     bob.send(FROZEN["passphrase"])
     assert received(bob).text == "locked"
     owner.send("/admin")

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import update
 
-from bot.chat.ui import texts
+from bot.chat.ui import outcomes, texts
 from bot.errors import NotSent
 from bot.jobs.runner import Attempt
 from bot.service import model_work, reveal, stories
@@ -40,7 +40,7 @@ def test_a_failure_is_stored_as_a_code_and_worded_at_the_edge(service):
     assert b"cut short" not in request.outcome.dump()
     for error in (MissingParts([3, 1], 4), StoryChanged(part=2, parts=3)):
         stored = Failure.model_validate_json(Failure.of(error).dump())
-        assert texts.failure(stored) == str(error)
+        assert outcomes.failure(stored) == str(error)
 
 
 def test_a_passphrase_is_asked_for_and_a_wrong_one_gives_nothing(service):

@@ -51,10 +51,10 @@ def test_a_transcript_can_be_retyped_but_a_yes_is_no_secret(alice, speak, encode
     alice.send_voice(encode(speak("Come at noon.")), duration=2)
     shown = alice.expect(button="Hide it", timeout=600)
     alice.send("yes")
-    alice.expect(texts.TAP_FIRST)
+    alice.expect(texts.TAP_FIRST())
     if tapped:
         alice.tap(shown, "Retype")
-        alice.expect(texts.RETYPE)
+        alice.expect(texts.RETYPE())
     alice.send(typed)
     assert reveal(alice, written(alice)[0]) == typed
     assert shown.deleted

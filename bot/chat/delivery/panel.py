@@ -4,38 +4,33 @@ from collections.abc import Iterable
 from typing import get_args
 
 from bot.chat.turn import Turn
-from bot.chat.ui import circle, keyboards, texts
+from bot.chat.ui import circle, panels, summaries
 from bot.service import stories, waiting
-from bot.values.cover import Ride
+from bot.values import Ride
 
 
 async def draw(turn: Turn, series: bytes | None = None) -> None:
+    """With every choice on show, for someone who is changing them."""
     if series:
-        await draw_story(turn, await stories.own(turn, series))
+        await draw_story(turn, await stories.own(turn, series), whole=True)
     else:
         chosen, names = await stories.defaults(turn)
-        await turn.show(
-            texts.settings(chosen, names),
-            keyboards.settings(chosen.terms, turn.deployment.settings.format),
-        )
+        buttons = panels.settings(chosen.terms, turn.deployment.settings.format)
+        await turn.show(summaries.settings(chosen, names), buttons)
 
 
-async def draw_story(turn: Turn, found: stories.OpenStory, remarks: Iterable[str] = ()) -> None:
+async def draw_story(
+    turn: Turn, found: stories.OpenStory, remarks: Iterable[str] = (), *, whole: bool = False
+) -> None:
     story, panel = found.story, found.panel
-    places = panel.places if found.texts else ()
     rides: dict[str, str] = {
-        ride: circle.RIDES[ride]
+        ride: circle.RIDES[ride]()
         for ride in get_args(Ride)
         if await waiting.places(turn, found, ride)
     }
-    buttons = keyboards.panel(
-        story,
-        places,
-        rewritable=found.secret is not None,
-        version=turn.deployment.settings.format,
-        rides=rides,
-    )
-    shown = await turn.show(texts.panel(story, found.readers, remarks), buttons)
+    buttons = panels.story(found, rides, turn.deployment.settings.format, whole=whole)
+    text = summaries.panel(story, found.readers, remarks, bool(panel.message_ids))
+    shown = await turn.show(text, buttons)
     if shown != panel.panel_id:
         await turn.conversation.amend(panel, story.series, panel_id=shown)
         await turn.discard(panel.panel_id)

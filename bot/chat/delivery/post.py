@@ -7,10 +7,11 @@ from telegram.error import TelegramError
 
 from bot.chat.delivery import panel
 from bot.chat.turn import Turn
-from bot.chat.ui import texts
+from bot.chat.ui import outcomes, talk
 from bot.errors import NotSent
 from bot.service import post, stories
 from bot.service.requests import Pending
+from bot.values import Route
 from bot.values.work import Post
 
 
@@ -32,9 +33,19 @@ def sender(turn: Turn, topic: int | None, **options: Any) -> post.Send:
 
 
 async def deliver(turn: Turn, request: Pending, work: Post) -> None:
-    if result := await post.deliver(turn, request, work, sender(turn, work.place.topic_id)):
-        report = texts.posted(result, work.place.title)
-        if found := await stories.view(turn, work.series):
-            await panel.draw_story(replace(turn, tapped=found.panel.panel_id), found, [report])
-        else:
-            await turn.say(report)
+    """A secret that went by a route needs its buttons only if that failed."""
+    result = await post.deliver(turn, request, work, sender(turn, work.place.topic_id))
+    if result is None:
+        return
+    report = outcomes.posted(result, work.place.title)
+    if (found := await stories.view(turn, work.series)) is None:
+        await turn.say(report)
+        return
+    turn = replace(turn, tapped=found.panel.panel_id)
+    if found.panel.message_ids or result.code != "posted":
+        await panel.draw_story(turn, found, [report])
+        return
+    terms = found.story.terms
+    route = Route(readers=terms.readers, excluded=terms.excluded, place=work.place)
+    await turn.show(f"{talk.sent(route, found.readers)} {outcomes.shut_out(result.shut_out)}".strip())
+    await stories.close(turn, found)

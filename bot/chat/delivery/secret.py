@@ -10,12 +10,14 @@ from telegram import Message, MessageEntity
 from telegram.constants import MessageLimit
 from telegram.error import BadRequest
 
+from bot.chat.transport import kinds
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards, texts
+from bot.chat.ui import talk as words
+from bot.chat.ui import outcomes, keyboards, texts
 from bot.errors import NotSent
-from bot.service import reveal
+from bot.service import reveal, talk
 from bot.service.requests import Pending
-from bot.values.work import Outcome, Reveal
+from bot.values.work import Failure, Outcome, Reveal
 
 _ALTERED = re.compile(
     r"[\x00-\x09\x0b-\x1f\x7f-\xa0\u030a\u0333\u033f\u2028-\u202e]"  # Chats change these,
@@ -36,14 +38,19 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-async def announce(turn: Turn, started: reveal.Started) -> None:
+def _cover(text: str) -> list[MessageEntity]:
+    return [MessageEntity(MessageEntity.SPOILER, 0, utf16_length(text))]
+
+
+async def announce(turn: Turn, started: reveal.Started | None, forwarded: str = "") -> None:
+    """Only a forwarded text goes into a button, since a typed one may be a secret."""
     if isinstance(started, reveal.NoSecret):
-        answer = " ".join([texts.NO_SECRET] + [texts.LACKING_KEY] * started.lacking_key)
-        await (turn.show if turn.tapped else turn.answer)(
-            answer, keyboards.passphrase(started.ticket)
-        )
+        answer = " ".join([texts.NO_SECRET()] + [texts.LACKING_KEY()] * started.lacking_key)
+        page = keyboards.page(turn.deployment.settings.web_url, forwarded)
+        buttons = keyboards.passphrase(started.ticket, page)
+        await (turn.show if turn.tapped else turn.answer)(answer, buttons)
     elif started == "needs_passphrase":
-        await turn.say(texts.ASK_PASSPHRASE)
+        await turn.say(texts.ASK_PASSPHRASE())
 
 
 async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) -> None:
@@ -62,19 +69,30 @@ async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) 
         result = await reveal.deliver(turn, request, work, outcome, send)
     except NotSent:
         result = None
+    again = isinstance(result, Failure) and result.code in reveal.WRONG_PASSPHRASE and work.passphrase
     if isinstance(result, reveal.Delivered):
-        remarks = [texts.MAYBE_TWICE] * request.sending + list(map(texts.words, result.remarks))
-        await turn.show(" ".join([texts.revealed(seconds), *remarks]))
-        return
-    if isinstance(result, reveal.NoSecret):
+        await _introduce(turn, request, result)
+    elif isinstance(result, reveal.NoSecret):
         await announce(turn, result)
     elif result:
-        again = result.code in reveal.WRONG_PASSPHRASE and work.passphrase
-        await turn.show(" ".join([texts.failure(result)] + [texts.TRY_PASSPHRASE] * bool(again)))
+        await turn.show(" ".join([outcomes.failure(result)] + [texts.TRY_PASSPHRASE()] * bool(again)))
     else:
-        await turn.show(texts.NOT_DELIVERED)
-    if request.sending:
-        await turn.say(texts.MAYBE_LEFT)
+        await turn.show(texts.NOT_DELIVERED())
+    if request.sending and not isinstance(result, reveal.Delivered):
+        await turn.say(texts.MAYBE_LEFT())
+    if not again:
+        turn.tapped = None  # What follows is about the next story.
+        await announce(turn, await reveal.go_on(turn, work))
+
+
+async def _introduce(turn: Turn, request: Pending, result: reveal.Delivered) -> None:
+    remarks = [texts.MAYBE_TWICE()] * request.sending + list(map(outcomes.words, result.remarks))
+    text = " ".join([texts.revealed(turn.deployment.settings.secret_seconds), *remarks])
+    if result.sender:
+        shown = await turn.show(f"{words.sender(result.sender)}\n{text}", words.reply(request.sent[0]))
+    else:
+        shown = await turn.show(text)
+    await talk.note_answer(turn, shown, result.sender)
 
 
 async def _send(turn: Turn, handover: reveal.Handover) -> Message:
@@ -88,8 +106,15 @@ async def _send(turn: Turn, handover: reveal.Handover) -> Message:
 
         return await turn.send(attempt, partial(setattr, handover, "in_doubt", True))
 
+    if (label := handover.label) and label.kind == "file":
+        cover = _cover(label.caption) if label.caption else None
+        file = partial(bot.send_document, turn.user_id, secret, label.caption or None)
+        return await send(partial(file, caption_entities=cover, filename=label.name or "secret.bin"))
+    if label:
+        with suppress(BadRequest):  # It then comes as the text that it was hidden as.
+            return await send(kinds.sender(bot, turn.user_id, secret, label))
     if text := as_message(secret):
-        cover = [MessageEntity(MessageEntity.SPOILER, 0, utf16_length(text))]
+        cover = _cover(text)
         with suppress(BadRequest):  # It has nothing that Telegram counts as visible.
             message = await send(
                 partial(

@@ -12,7 +12,7 @@ from telegram.error import TelegramError
 from bot.chat.delivery.post import sender
 from bot.chat.turn import Turn
 from bot.chat.ui import circle, storyteller
-from bot.errors import Unreachable
+from bot.chat.ui.locale import speaking
 from bot.service import cover, requests
 from bot.service.access import OPERATOR
 from bot.values.work import Outcome, Tell
@@ -38,15 +38,14 @@ async def deliver(turn: Turn, work: Tell, queue: AsyncIterator[object]) -> None:
     if request is None or (outcome := request.outcome) is None or (outcome.failure and not asked):
         return
     if outcome.failure:
-        outcome = Outcome(stories=(storyteller.FAILED,))
+        with speaking(work.locale):
+            outcome = Outcome(stories=(storyteller.FAILED(),))
     reply = work.reply_to and ReplyParameters(work.reply_to, allow_sending_without_reply=True)
     if result := await cover.deliver(
         turn, request, work, outcome, sender(turn, topic, reply_parameters=reply)
     ):
-        with suppress(TelegramError, Unreachable):
-            await replace(turn, user_id=result.secret.author_id, topic=None).say(
-                circle.carried(result)
-            )
+        async with turn.addressing(result.secret.author_id) as author:
+            await author.say(circle.carried(result))
 
 
 async def _type(turn: Turn, chat_id: int, topic: int | None) -> None:

@@ -6,14 +6,15 @@ from telegram import MessageEntity
 
 from bot.chat.delivery.secret import utf16_length
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards, texts
-from bot.values import Dictation, Place
+from bot.chat.ui import keyboards, talk, texts
+from bot.service import readers
+from bot.values import Dictation, Place, Route
 from bot.values.conversation import Step
 
 
-async def offer(turn: Turn, dictation: Dictation, place: Place | None) -> None:
+async def offer(turn: Turn, dictation: Dictation, place: Place | None, route: Route | None) -> None:
     """In a protected message of its own, or in place of the one whose fix was tapped."""
-    nonce, head, text = secrets.randbits(31), f"{texts.TRANSCRIPT}\n\n", dictation.text
+    nonce, head, text = secrets.randbits(31), f"{texts.TRANSCRIPT()}\n\n", dictation.text
     marks = [
         MessageEntity(
             style, utf16_length(head + text[: d.start]), utf16_length(text[d.start : d.end])
@@ -21,10 +22,12 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None) -> None:
         for d in dictation.doubts
         for style in (MessageEntity.BOLD, MessageEntity.UNDERLINE)
     ]
-    shown = f"{head}{text}\n\n{texts.DOUBTS if marks else texts.NO_DOUBTS}"
+    shown = f"{head}{text}\n\n{texts.DOUBTS() if marks else texts.NO_DOUBTS()}"
+    if route:
+        shown += f"\n{talk.meant_for(route, await readers.names(turn, route))}"
     buttons, message_id = keyboards.transcript(dictation, nonce), turn.tapped
     step = Step(
-        awaits="approval", dictation=dictation, place=place, nonce=nonce, message_id=message_id
+        awaits="approval", dictation=dictation, place=place, route=route, nonce=nonce, message_id=message_id
     )
     earlier = await turn.conversation.step()
     await turn.conversation.put(step)
@@ -39,4 +42,4 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None) -> None:
         await turn.conversation.amend(step, message_id=sent.message_id)
         await turn.discard(earlier.message_id if earlier else None)
         if doubts:
-            await turn.say(texts.MAYBE_TWICE)
+            await turn.say(texts.MAYBE_TWICE())

@@ -5,9 +5,10 @@ from telegram import ReplyKeyboardRemove
 from bot.chat.handlers import circle
 from bot.chat.handlers.panel import number_in, story_in
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards, texts
+from bot.chat.ui import summaries, keyboards, texts
+from bot.chat.ui.talk import LEFT
 from bot.errors import Stale
-from bot.service import requests, stories
+from bot.service import requests, stories, talk
 from bot.values.conversation import Handoff, Step, Text
 
 _PAGE = 5
@@ -16,10 +17,10 @@ _PAGE = 5
 async def list_stories(turn: Turn, skip: str = "0") -> None:
     found, names = await stories.written(turn, first := number_in(skip), _PAGE + 1)
     page = list(enumerate(found[:_PAGE], first + 1))
-    entries = "\n\n".join(texts.story_entry(number, story, names) for number, story in page)
+    entries = "\n\n".join(summaries.story_entry(number, story, names) for number, story in page)
     revocable = [(number, story.series) for number, story in page if not story.ended]
     more = first + _PAGE if len(found) > _PAGE else 0
-    await turn.show(entries or texts.NO_STORIES, keyboards.stories(revocable, first, more))
+    await turn.show(entries or texts.NO_STORIES(), keyboards.stories(revocable, first, more))
 
 
 async def show_stories(turn: Turn) -> None:
@@ -30,7 +31,7 @@ async def show_stories(turn: Turn) -> None:
 async def revoke(turn: Turn, target: str, skip: str) -> str:
     await stories.revoke(turn, story_in(target))
     await list_stories(turn, skip)
-    return texts.REVOKED
+    return texts.REVOKED()
 
 
 async def leave_step(turn: Turn) -> bool:
@@ -44,20 +45,22 @@ async def leave_step(turn: Turn) -> bool:
 
 async def cancel(turn: Turn) -> None:
     asked, put_off = await leave_step(turn), await turn.conversation.drop(Handoff)
-    queued = await requests.cancel(turn)
-    answer = texts.CANCELLED if asked or put_off or queued else texts.NOTHING_TO_CANCEL
-    await turn.say(answer, ReplyKeyboardRemove())
+    queued, left = await requests.cancel(turn), await talk.leave(turn)
+    answer = texts.CANCELLED() if asked or put_off or queued else texts.NOTHING_TO_CANCEL()
+    await turn.say(f"{texts.CANCELLED()} {LEFT()}" if left else answer, ReplyKeyboardRemove())
 
 
 async def stop(turn: Turn, request_id: str) -> str:
     if not await requests.cancel(turn, id=request_id):
         raise Stale
-    return texts.CANCELLED
+    return texts.CANCELLED()
 
 
 async def ask_forget(turn: Turn) -> None:
+    if await talk.leave(turn):  # Afterwards no message could take its reminder away.
+        await turn.say(LEFT(), ReplyKeyboardRemove())
     await turn.conversation.put(Text(text=turn.id), "forget")
-    await turn.say(texts.CONFIRM_FORGET, keyboards.forget(turn.id))
+    await turn.say(texts.CONFIRM_FORGET(), keyboards.forget(turn.id))
 
 
 async def forget(turn: Turn, nonce: str) -> None:
@@ -65,9 +68,9 @@ async def forget(turn: Turn, nonce: str) -> None:
         raise Stale
     await stories.forget(turn, keep=turn.tapped)
     if turn.tapped:  # A new message would be noted, with the user's id.
-        await turn.api.edit(turn.user_id, turn.tapped, texts.FORGOTTEN)
+        await turn.api.edit(turn.user_id, turn.tapped, texts.FORGOTTEN())
 
 
 async def keep(turn: Turn) -> None:
     await turn.conversation.drop(Text, "forget")
-    await turn.show(texts.CANCELLED)
+    await turn.show(texts.CANCELLED())

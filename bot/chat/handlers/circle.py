@@ -8,17 +8,18 @@ from bot.chat.handlers.panel import number_in, story_in
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
 from bot.chat.ui import circle as words
-from bot.chat.ui import texts
+from bot.chat.ui import keyboards, texts
 from bot.chat.ui.keyboards import button, rows
 from bot.errors import Stale, Unreachable
 from bot.service import admin, chats, circle, slots, stories, waiting
-from bot.values import Place
+from bot.values import Place, Ride
 from bot.values.conversation import Step
-from bot.values.cover import Ride
 
 
 async def explain(turn: Turn) -> None:
-    await turn.say(f"{texts.HELP}\n\n{words.HELP}" if turn.disguised else texts.HELP)
+    page = keyboards.page(turn.deployment.settings.web_url)
+    parts = [texts.HELP(), *[texts.PAGE_HELP()] * bool(page), *[words.HELP()] * turn.disguised]
+    await turn.say("\n\n".join(parts), rows(page))
 
 
 async def invite(turn: Turn) -> None:
@@ -29,10 +30,10 @@ async def invite(turn: Turn) -> None:
 async def join(turn: Turn, code: str) -> bool:
     if (host := await circle.join(turn, code)) is None:
         return False
-    await turn.say(words.WELCOME)
+    await turn.say(words.WELCOME())
     await explain(turn)
-    with suppress(Unreachable):
-        await replace(turn, user_id=host, topic=None).say(words.joined(turn.name))
+    async with turn.addressing(host) as inviter:
+        await inviter.say(words.joined(turn.name))
     return True
 
 
@@ -40,8 +41,8 @@ async def ride(turn: Turn, target: str, kind: str, index: str | None = None) -> 
     found = await stories.own(turn, story_in(target))
     places = await waiting.places(turn, found, cast(Ride, kind)) if kind in words.RIDES else []
     if len(places) > 1 and index is None:
-        choices = ([button(p.title, "ride", target, kind, n)] for n, p in enumerate(places[:80]))
-        await turn.show(words.WHICH_GROUP, rows(*choices, [button("Back", "back", target)]))
+        choices = keyboards.groups(dict(enumerate(p.title for p in places)), "ride", target, kind)
+        await turn.show(texts.WHICH_GROUP(), rows(*choices, keyboards.back(target)))
         return
     if (chosen := number_in(index or "0")) >= len(places):
         raise Stale
@@ -58,7 +59,7 @@ async def list_waiting(turn: Turn) -> bool:
 
 async def withdraw(turn: Turn, target: str) -> None:
     await waiting.withdraw(turn, story_in(target))
-    await turn.show(words.WITHDRAWN)
+    await turn.show(words.WITHDRAWN())
 
 
 async def titles(turn: Turn) -> dict[int, str]:
@@ -74,14 +75,14 @@ async def ask_slots(turn: Turn, chat_id: str | None = None) -> None:
         next(iter(known.values())) if len(known) == 1 else None
     ):
         await turn.conversation.put(Step(awaits="slots", place=place))
-        await turn.say(f"{place.title}: {words.ASK_SLOTS}")
+        await turn.say(f"{place.title}: {words.ASK_SLOTS()}")
     else:
-        choices = ([button(place.title, "slots", g)] for g, place in list(known.items())[:80])
-        await turn.say(words.WHICH_GROUP if known else words.NO_GROUPS, rows(*choices))
+        choices = keyboards.groups({p.chat_id: p.title for p in known.values()}, "slots")
+        await turn.say(texts.WHICH_GROUP() if known else texts.NO_GROUPS(), rows(*choices))
 
 
 async def receive_slots(turn: Turn, incoming: Incoming, step: Step) -> None:
     await slots.set_for(turn, step.place.chat_id if step.place else 0, incoming.text)
     await turn.conversation.drop(Step)
     turn.in_view.clear()  # It is only times.
-    await turn.say(texts.SAVED)
+    await turn.say(texts.SAVED())

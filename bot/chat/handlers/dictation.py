@@ -42,13 +42,13 @@ async def fix(turn: Turn, nonce: str, which: str, choice: str) -> None:
         words = doubt.alternatives[int(choice)]
     except (IndexError, ValueError):
         raise Stale from None
-    await offer(turn, corrected(dictation, doubt, words), step.place)
+    await offer(turn, corrected(dictation, doubt, words), step.place, step.route)
 
 
 async def approve(turn: Turn, nonce: str) -> None:
     dictation, step = await _pending(turn, nonce)
     shown = [turn.tapped] if turn.tapped else []
-    await hide.start(turn, dictation.text.encode(), step.place, shown)
+    await hide.start(turn, dictation.text.encode(), step.place, shown, route=step.route)
     await turn.discard(*shown)
     await turn.conversation.drop(Step)
 
@@ -58,7 +58,7 @@ async def retype(turn: Turn, nonce: str) -> None:
     await turn.conversation.put(
         step.model_copy(update={"retyping": True, "message_id": turn.tapped})
     )
-    await turn.say(texts.RETYPE)
+    await turn.say(texts.RETYPE())
 
 
 def _is_remark(typed: str, heard: Dictation) -> bool:
@@ -71,7 +71,7 @@ async def receive(turn: Turn, incoming: Incoming, step: Step) -> None:
     """The user typed the secret, or spoke it again."""
     unasked = None if step.retyping else step.dictation
     if incoming.is_text and unasked and _is_remark(incoming.text, unasked):
-        await turn.answer(texts.TAP_FIRST)
+        await turn.answer(texts.TAP_FIRST())
         return
     await hide_handler.receive(turn, incoming, step)
     if await turn.conversation.step() != step:

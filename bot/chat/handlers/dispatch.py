@@ -10,16 +10,19 @@ from bot.chat.handlers import group, private
 from bot.chat.transport.batches import Batch
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import storyteller, texts
+from bot.chat.ui import locale, outcomes, storyteller, texts
 from bot.errors import GaveUp, Stale, Unreachable
-from bot.service import chats, requests
+from bot.service import chats, languages, requests
 from stega_core import StegaError
 
 log = logging.getLogger(__name__)
 
 
 def prepare(turn: Turn, batch: Batch) -> None:
-    """Notes where the answer goes, and which messages may hold a secret."""
+    """Notes where the answer goes, its language, and which messages may hold a secret."""
+    user = batch.updates[0].effective_user
+    turn.app_locale = locale.supported(user and user.language_code)
+    locale.speak(turn.app_locale)
     message, incoming = batch.updates[0].effective_message, batch.incoming
     if not turn.here and isinstance(message, Message) and message.is_topic_message:
         turn.topic = message.message_thread_id
@@ -36,23 +39,27 @@ async def take(turn: Turn, batch: Batch, *, poisonous: bool) -> None:
             raise GaveUp
         if incoming and update.edited_message and await _is_reaction(turn, incoming.message):
             return
+        if not turn.outsider:
+            wrote = not turn.here and (incoming or update.callback_query)
+            seen = languages.see_locale(turn, turn.app_locale) if wrote else languages.locale_of(turn)
+            locale.speak(await seen or turn.app_locale)
         notice = await _handle(turn, update.callback_query, incoming, bool(update.edited_message))
         if incoming and (incoming.exposes or not turn.here) and not turn.outsider:
             for message in incoming.messages:
                 if message.message_id not in turn.deleted:
                     await chats.mark_known(turn, *_content(turn, message))
     except Stale:
-        notice = texts.STALE
+        notice = texts.STALE()
     except StegaError as error:
-        notice = texts.error(error)
+        notice = outcomes.error(error)
     except Unreachable:
         pass
     except Exception:
         log.exception("An update could not be handled")
-        notice = texts.FAILED
+        notice = texts.FAILED()
     if turn.outsider:
         turn.in_view.clear()
-        notice = notice and (storyteller.STALE if update.callback_query else storyteller.FAILED)
+        notice = notice and (storyteller.STALE() if update.callback_query else storyteller.FAILED())
     with suppress(TelegramError, Unreachable):
         if incoming and turn.here and turn.in_view:
             await group.clear_up(turn, incoming)
@@ -98,11 +105,11 @@ async def delayed(turn: Turn, batch: Batch, trouble: str) -> None:
     incoming, notice = batch.incoming, texts.delayed(trouble)
     if turn.outsider or (incoming and incoming.command == "story"):
         if incoming and not turn.here:
-            await turn.say(storyteller.BUSY)
+            await turn.say(storyteller.BUSY())
     elif incoming and turn.here and incoming.exposes:
         await group.clear_up(turn, incoming)
     elif incoming and turn.here:
         if incoming.command:
             await turn.say(notice)
     elif incoming or batch.updates[0].callback_query:
-        await turn.say(f"{notice} {texts.STILL_HERE}" if turn.in_view else notice)
+        await turn.say(f"{notice} {texts.STILL_HERE()}" if turn.in_view else notice)

@@ -88,14 +88,14 @@ async def clear_up(turn: Turn, incoming: Incoming) -> None:
             await turn.say(texts.exposed(place.title, deleted, incoming.album))
             return
     await handoff.notice(
-        turn, place, texts.publicly(texts.ANONYMOUS_EXPOSED, deleted and not incoming.album)
+        turn, place, texts.publicly(texts.ANONYMOUS_EXPOSED(), deleted and not incoming.album)
     )
 
 
 async def _serve(turn: Turn, incoming: Incoming, place: Place) -> None:
     if incoming.message.sender_chat:
         if await _claim(turn, incoming):
-            await handoff.notice(turn, place, texts.ANONYMOUS)
+            await handoff.notice(turn, place, texts.ANONYMOUS())
         return
     asked = Handoff(kind="hide", origin=place)
     if incoming.command == "reveal":

@@ -7,7 +7,7 @@ from telegram.error import TelegramError
 from bot.chat.handlers import admin, reveal
 from bot.chat.handlers.hide import ask
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards, texts
+from bot.chat.ui import outcomes, keyboards, texts
 from bot.errors import Refused, Stale, Unreachable
 from bot.service import hide, post
 from bot.values import Place
@@ -24,7 +24,7 @@ async def begin(turn: Turn, handoff: Handoff) -> None:
         try:
             await _run(turn, handoff)
         except StegaError as error:
-            await turn.say(texts.error(error))
+            await turn.say(outcomes.error(error))
     except Unreachable:
         if turn.disguised and handoff.kind == "exposed":
             raise  # The warning waits until its user can be written to.
@@ -36,7 +36,7 @@ async def invite(turn: Turn, handoff: Handoff) -> None:
         ticket = await turn.conversation.put_off(handoff)
         gone = handoff.kind != "exposed" or (handoff.deleted and not handoff.album)
         await notice(
-            turn, handoff.origin, texts.publicly(texts.CONTINUE, gone), TICKET_PREFIX + ticket
+            turn, handoff.origin, texts.publicly(texts.CONTINUE(), gone), TICKET_PREFIX + ticket
         )
 
 
@@ -70,7 +70,7 @@ async def _run(turn: Turn, handoff: Handoff) -> None:
     elif handoff.kind == "reveal" and handoff.text:
         await reveal.start(turn, handoff.text, handoff.origin if turn.here else None)
     elif handoff.kind == "reveal":
-        await turn.say(texts.REPLY_UNSEEN)
+        await turn.say(texts.REPLY_UNSEEN())
 
 
 async def hide_anyway(turn: Turn, ticket: str) -> None:
@@ -85,4 +85,4 @@ async def hide_anyway(turn: Turn, ticket: str) -> None:
 
 async def drop(turn: Turn, ticket: str) -> None:
     await turn.conversation.drop(Handoff, ticket)
-    await turn.show(texts.CANCELLED)
+    await turn.show(texts.CANCELLED())

@@ -4,13 +4,14 @@ from datetime import timedelta
 from typing import cast
 
 from bot import voice
+from bot.chat.transport import kinds
 from bot.chat.transport.files import download
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import texts
+from bot.chat.ui import outcomes, texts
 from bot.errors import Refused
 from bot.service import hide
-from bot.values import Place
+from bot.values import Label, Place, Route
 from bot.values.conversation import Step
 from bot.voice.errors import MAX_SECONDS, MAX_VOICE_NOTE_BYTES, NoteTooLong
 from stega_core import MAX_SECRET_BYTES
@@ -21,7 +22,7 @@ async def command(turn: Turn, incoming: Incoming) -> None:
     if incoming.is_bare:
         await ask(turn, None)
     else:
-        await _take(turn, incoming, incoming.argument, None)
+        await take(turn, incoming, incoming.argument, None)
 
 
 async def ask(turn: Turn, origin: Place | None) -> None:
@@ -29,46 +30,57 @@ async def ask(turn: Turn, origin: Place | None) -> None:
     note = (
         texts.goes_to(place.title)
         if place
-        else texts.GROUP_NOT_ALLOWED
+        else texts.GROUP_NOT_ALLOWED()
         if origin and not turn.disguised
         else ""
     )
-    await turn.say(f"{texts.ASK_SECRET}\n{note}".strip())
+    await turn.say(f"{texts.ASK_SECRET()}\n{note}".strip())
 
 
 async def receive(turn: Turn, incoming: Incoming, step: Step) -> None:
-    await _take(turn, incoming, incoming.text, step.place)
+    await take(turn, incoming, incoming.text, step.place, step.route)
 
 
-def _objection(incoming: Incoming, text: str) -> str | None:
+def objection(incoming: Incoming) -> str | None:
     """Only what is hidden whole may be deleted."""
     message = incoming.message
-    if incoming.is_text:
+    if incoming.is_text or kinds.as_secret(message):
         return None
     if message.animation or not (message.voice or message.document):
-        return texts.NOT_A_SECRET
-    return texts.ONE_FILE if incoming.album else texts.FILE_OR_WORDS if text.strip() else None
+        return texts.NOT_A_SECRET()
+    if message.voice and incoming.argument.strip():
+        return texts.NOTE_OR_WORDS()
+    return texts.ONE_FILE() if incoming.album else None
 
 
-async def _take(turn: Turn, incoming: Incoming, text: str, place: Place | None) -> None:
-    message = incoming.message
-    if objection := _objection(incoming, text):
-        await hide.ask(turn, place)
-        return await turn.answer(objection)
+async def secret_in(turn: Turn, incoming: Incoming, text: str) -> tuple[bytes, Label | None]:
+    if file := incoming.message.document:
+        label = Label(kind="file", name=file.file_name, caption=text.strip())
+        return await download(turn.api, file, MAX_SECRET_BYTES), label
+    return kinds.as_secret(incoming.message) or (text.encode(), None)
+
+
+async def take(
+    turn: Turn, incoming: Incoming, text: str, place: Place | None, route: Route | None = None
+) -> None:
+    note = incoming.message.voice
+    if refusal := objection(incoming):
+        if route is None:
+            await hide.ask(turn, place)
+        return await turn.answer(refusal)
     try:
-        if message.voice:
+        if note:
             voice.require()
-            if cast(timedelta, message.voice.duration).total_seconds() > MAX_SECONDS:
+            if cast(timedelta, note.duration).total_seconds() > MAX_SECONDS:
                 raise NoteTooLong
-            audio = await download(turn.api, message.voice, MAX_VOICE_NOTE_BYTES)
-            await hide.dictate(turn, audio, place, incoming.ids)
-        elif message.document:
-            secret = await download(turn.api, message.document, MAX_SECRET_BYTES)
-            await hide.start(turn, secret, place, incoming.ids)
+            audio = await download(turn.api, note, MAX_VOICE_NOTE_BYTES)
+            await hide.dictate(turn, audio, place, route, incoming.ids)
         else:
-            await hide.start(turn, text.encode(), place, incoming.ids, incoming.remarks)
+            secret, label = await secret_in(turn, incoming, text)
+            remarks = () if label else incoming.remarks
+            await hide.start(turn, secret, place, incoming.ids, remarks, label, route)
     except (InvalidInput, Refused) as error:
-        return await turn.answer(f"{texts.error(error)} {texts.NOTHING_HIDDEN}")
-    if not message.voice:
+        return await turn.answer(f"{outcomes.error(error)} {texts.NOTHING_HIDDEN()}")
+    if not note:
         await turn.conversation.drop(Step)
     await turn.discard(*incoming.ids)

@@ -9,7 +9,7 @@ from telegram import ReplyKeyboardRemove, UsersShared
 from bot.chat.delivery.panel import draw
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards, texts
+from bot.chat.ui import locale, panels, outcomes, summaries, keyboards, texts
 from bot.errors import Stale
 from bot.service import stories
 from bot.values.conversation import Step
@@ -23,7 +23,7 @@ def story_in(target: str) -> bytes:
         raise Stale from None
 
 
-async def _series(turn: Turn, target: str) -> bytes | None:
+async def series_in(turn: Turn, target: str) -> bytes | None:
     """None for the user's defaults."""
     if target == keyboards.DEFAULTS:
         return None
@@ -37,14 +37,22 @@ def number_in(data: str) -> int:
 
 
 async def back(turn: Turn, target: str) -> None:
-    await draw(turn, await _series(turn, target))
+    await draw(turn, await series_in(turn, target))
 
 
 async def menu(turn: Turn, target: str, name: str) -> None:
-    await _series(turn, target)
+    await series_in(turn, target)
     if name not in texts.CHOOSE:
         raise Stale
-    await turn.show(texts.CHOOSE[name], keyboards.menu(target, name))
+    await turn.show(texts.CHOOSE[name](), panels.menu(target, name))
+
+
+async def set_locale(turn: Turn, code: str | None = None) -> None:
+    if code not in (None, *locale.LOCALES):
+        raise Stale
+    await stories.set_preferences(turn, locale=code)
+    locale.speak(code or turn.app_locale)
+    await draw(turn)
 
 
 async def post(turn: Turn, target: str, index: str) -> None:
@@ -52,48 +60,25 @@ async def post(turn: Turn, target: str, index: str) -> None:
 
 
 async def done(turn: Turn, target: str) -> None:
-    found = await stories.close(turn, story_in(target))
-    await turn.show(texts.panel(found.story, found.readers))
+    await stories.close(turn, found := await stories.own(turn, story_in(target)))
+    await turn.show(summaries.panel(found.story, found.readers, (), bool(found.panel.message_ids)))
 
 
 async def set_terms(turn: Turn, target: str, /, **changes: object) -> None:
-    await stories.set_terms(turn, series := await _series(turn, target), **changes)
+    await stories.set_terms(turn, series := await series_in(turn, target), **changes)
     await draw(turn, series)
 
 
 async def expiry(turn: Turn, target: str, seconds: str) -> None:
-    if number_in(seconds) not in texts.LIFETIMES:
+    if number_in(seconds) not in summaries.LIFETIMES:
         raise Stale
     await set_terms(turn, target, lifetime=int(seconds))
-
-
-async def named(turn: Turn, target: str) -> None:
-    nonce = 100 + secrets.randbelow(2**30)  # Clear of the owner's pickers.
-    await turn.conversation.put(
-        Step(awaits="readers", series=await _series(turn, target), nonce=nonce)
-    )
-    await turn.say(texts.ASK_READERS, keyboards.people_picker(nonce))
-
-
-def picked(shared: UsersShared) -> dict[int, str]:
-    return {u.user_id: " ".join(filter(None, [u.first_name, u.last_name])) for u in shared.users}
-
-
-async def receive_readers(turn: Turn, incoming: Incoming, step: Step) -> None:
-    shared = incoming.message.users_shared
-    if shared is None or shared.request_id != step.nonce:
-        await turn.answer(texts.ASK_READERS, keyboards.people_picker(step.nonce))
-        return
-    shut_out = await stories.name_readers(turn, step.series, picked(shared))
-    await turn.conversation.drop(Step)
-    await turn.say(f"{texts.SAVED} {texts.shut_out(shut_out)}".strip(), ReplyKeyboardRemove())
-    await draw(turn, step.series)
 
 
 async def lock(turn: Turn, target: str) -> str | None:
     story = (await stories.own(turn, story_in(target))).story
     if story.locked:
-        return texts.ALREADY_LOCKED
+        return texts.ALREADY_LOCKED()
     await turn.conversation.put(step := Step(awaits="lock", series=story.series))
     asked = await turn.say(texts.ask_lock(generate_passphrase()))
     await turn.deleter.later(turn.user_id, asked.message_id, Step.seconds)  # It shows a passphrase.
@@ -108,13 +93,13 @@ async def receive_lock(turn: Turn, incoming: Incoming, step: Step) -> None:
         await turn.discard(*incoming.ids)
     await turn.conversation.drop(Step)
     await turn.discard(step.message_id)
-    answer = " ".join([texts.LOCKED] + [texts.EASILY_GUESSED] * is_easily_guessed(incoming.text))
-    await turn.say(answer if locked else texts.ALREADY_LOCKED)
+    answer = " ".join([texts.LOCKED()] + [texts.EASILY_GUESSED()] * is_easily_guessed(incoming.text))
+    await turn.say(answer if locked else texts.ALREADY_LOCKED())
     await draw(turn, step.series)
 
 
 async def set_style(turn: Turn, target: str, /, **changes: object) -> None:
-    await stories.set_style(turn, series := await _series(turn, target), **changes)
+    await stories.set_style(turn, series := await series_in(turn, target), **changes)
     if series is None:
         await draw(turn)
 
@@ -126,8 +111,8 @@ async def choose(field: str, known: Collection[str], turn: Turn, target: str, na
 
 
 async def ask_words(field: Literal["prompt", "begin"], turn: Turn, target: str) -> None:
-    await turn.conversation.put(Step(awaits=field, series=await _series(turn, target)))
-    await turn.say(texts.ASK_PROMPT if field == "prompt" else texts.ASK_BEGIN)
+    await turn.conversation.put(Step(awaits=field, series=await series_in(turn, target)))
+    await turn.say(texts.ASK_PROMPT() if field == "prompt" else texts.ASK_BEGIN())
 
 
 async def receive_words(turn: Turn, incoming: Incoming, step: Step) -> None:

@@ -5,9 +5,8 @@ import re
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
-from telegram import ReplyKeyboardRemove
-
 from bot.chat.delivery.panel import draw
+from bot.chat.delivery.talk import resting_keyboard
 from bot.chat.handlers import (
     account,
     admin,
@@ -16,8 +15,11 @@ from bot.chat.handlers import (
     handoff,
     hide,
     panel,
+    readers,
     reveal,
     storyteller,
+    talk,
+    unread,
 )
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
@@ -25,14 +27,18 @@ from bot.chat.ui import texts
 from bot.errors import Stale
 from bot.service import lookup, requests
 from bot.service.admin import INVITATION_PREFIX
+from bot.service.talk import current
 from bot.values.conversation import Step
-from stega_core import PROFILES, STYLES
+from stega_core import LANGUAGES, PROFILES, STYLES
 
 _COMMANDS: dict[str, Callable[[Turn, Incoming], Awaitable[object]]] = {
     "start": lambda turn, _: circle.explain(turn),
     "help": lambda turn, _: circle.explain(turn),
     "hide": hide.command,
     "reveal": reveal.receive,
+    "talk": lambda turn, _: talk.command(turn),
+    "leave": talk.leave,
+    "inbox": lambda turn, _: unread.show(turn),
     "stories": lambda turn, _: account.show_stories(turn),
     "settings": lambda turn, _: draw(turn),
     "cancel": lambda turn, _: account.cancel(turn),
@@ -50,7 +56,7 @@ _ANSWERS: dict[str, Callable[[Turn, Incoming, Step], Awaitable[None]]] = {
     "prompt": panel.receive_words,
     "begin": panel.receive_words,
     "lock": panel.receive_lock,
-    "readers": panel.receive_readers,
+    "readers": readers.receive,
     "passphrase": reveal.receive_passphrase,
     "slots": circle.receive_slots,
     "parts": reveal.receive_part,
@@ -59,7 +65,9 @@ _ANSWERS: dict[str, Callable[[Turn, Incoming, Step], Awaitable[None]]] = {
 _TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
     "post": panel.post,
     "another": panel.set_style,
-    "menu": panel.menu,
+    "menu": lambda turn, target, name: (
+        readers.menu(turn, target) if name == "readers" else panel.menu(turn, target, name)
+    ),
     "back": panel.back,
     "prompt": partial(panel.ask_words, "prompt"),
     "begin": partial(panel.ask_words, "begin"),
@@ -67,8 +75,13 @@ _TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
     "anyprompt": lambda turn, target: panel.set_style(turn, target, prompt=None),
     "profile": partial(panel.choose, "profile", PROFILES),
     "kind": partial(panel.choose, "kind", STYLES),
-    "anyone": lambda turn, target: panel.set_terms(turn, target, readers=None),
-    "named": panel.named,
+    "language": partial(panel.choose, "language", LANGUAGES),
+    "anylanguage": lambda turn, target: panel.set_style(turn, target, language=None),
+    "locale": panel.set_locale,
+    "anyone": readers.anyone,
+    "listed": readers.listed,
+    "named": readers.named,
+    "unnamed": lambda turn, target, flag: panel.set_terms(turn, target, unnamed=flag != "0"),
     "expiry": panel.expiry,
     "once": lambda turn, target, flag: panel.set_terms(turn, target, read_once=flag != "0"),
     "protect": lambda turn, target, flag: panel.set_terms(turn, target, protected=flag != "0"),
@@ -90,6 +103,13 @@ _TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
     "withdraw": circle.withdraw,
     "slots": circle.ask_slots,
     "ungroup": admin.remove_group,
+    "grouplanguage": admin.group_language,
+    "talk": talk.choose,
+    "reply": talk.ask_reply,
+    "resume": talk.resume,
+    "leave": talk.drop,
+    "open": unread.open_story,
+    "notices": unread.set_notices,
 }
 
 _FOR_ANYONE = ("forget", "keep")
@@ -127,13 +147,16 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     elif command != "forget" and not await turn.access.is_admitted():
         await admin.turn_away(turn)
     elif edited:
-        await turn.answer(texts.EDITED)
+        await turn.answer(texts.EDITED())
     elif command and command in _commands(turn):
         if command not in ("help", "cancel"):
             await account.leave_step(turn)
         await _commands(turn)[command](turn, incoming)
     elif admin.is_pick(incoming.message):
         await admin.receive_pick(turn, incoming.message)
+    elif route := await talk.answered(turn, incoming):
+        await account.leave_step(turn)
+        await hide.take(turn, incoming, incoming.text, None, route)
     else:
         await _answer(turn, incoming)
 
@@ -145,17 +168,19 @@ async def _answer(turn: Turn, incoming: Incoming) -> None:
         await account.leave_step(turn)
         step = None
     if step and step.awaits in _NEEDS_TEXT and not incoming.is_text:
-        await turn.answer(texts.NOT_TEXT)
+        await turn.answer(texts.NOT_TEXT())
     elif step:
         try:
             await _ANSWERS[step.awaits](turn, incoming, step)
         except Stale:
             await turn.conversation.drop(Step)
-            await turn.answer(texts.STORY_GONE, ReplyKeyboardRemove())
+            await turn.answer(texts.STORY_GONE(), await resting_keyboard(turn))
     elif message.users_shared or message.chat_shared:
-        await turn.say(texts.STALE_PICKER, ReplyKeyboardRemove())
+        await turn.say(texts.STALE_PICKER(), await resting_keyboard(turn))
     elif incoming.command:
-        await turn.answer(texts.UNKNOWN_COMMAND)
+        await turn.answer(texts.UNKNOWN_COMMAND())
+    elif conversation := await current(turn):
+        await talk.receive(turn, incoming, conversation)
     else:
         await reveal.receive(turn, incoming)
 

@@ -1,6 +1,6 @@
 """From a text that may be a story to a recorded request to read it."""
 
-from collections.abc import Awaitable
+from contextlib import suppress
 
 from telegram import ExternalReplyInfo, Message
 
@@ -22,7 +22,7 @@ async def _contents(turn: Turn, holder: Message | ExternalReplyInfo) -> str:
     try:
         return (await download(turn.api, holder.document, MAX_TEXT_CHARS)).decode("utf-8-sig")
     except UnicodeError:
-        raise InvalidInput(texts.NOT_UTF8) from None
+        raise InvalidInput(texts.NOT_UTF8()) from None
 
 
 async def offered(turn: Turn, incoming: Incoming) -> str:
@@ -45,25 +45,28 @@ async def offered(turn: Turn, incoming: Incoming) -> str:
 
 async def receive(turn: Turn, incoming: Incoming) -> None:
     if text := await offered(turn, incoming):
-        await start(turn, text)
+        await start(turn, text, forwarded=bool(incoming.message.forward_origin))
     else:
-        await turn.answer(texts.ASK_STORY if incoming.is_bare else texts.NOT_A_STORY)
+        await turn.answer(texts.ASK_STORY() if incoming.is_bare else texts.NOT_A_STORY())
 
 
-async def start(turn: Turn, text: str, origin: Place | None = None) -> None:
-    await _announce(turn, reveal.start(turn, text, origin))
-
-
-async def _announce(turn: Turn, starting: Awaitable[reveal.Started]) -> None:
+async def start(turn: Turn, text: str, origin: Place | None = None, *, forwarded: bool = False) -> None:
     """A message that is known to be a story holds nothing to warn of."""
     try:
-        started = await starting
-    except (MissingParts, SeveralSecrets):
+        started = await reveal.start(turn, text, origin)
+    except MissingParts:
         turn.in_view.clear()
         raise
     if not isinstance(started, reveal.NoSecret):
         turn.in_view.clear()
-    await announce(turn, started)
+    await announce(turn, started, text * forwarded)
+
+
+async def holds_story(turn: Turn, incoming: Incoming) -> bool:
+    """One that this user may read, where a secret was expected."""
+    with suppress(InvalidInput):
+        return bool(await lookup.find(turn, await offered(turn, incoming)))
+    return False
 
 
 async def unlock(turn: Turn, ticket: str) -> None:
@@ -82,7 +85,7 @@ async def receive_part(turn: Turn, incoming: Incoming, step: Step) -> None:
     await requests.pace(turn, part)
     if part and not await lookup.find(turn, part):
         await reveal.add_part(turn, step, part)
-        await turn.answer(texts.PART_TAKEN)
+        await turn.answer(texts.PART_TAKEN())
     else:
         await turn.conversation.drop(Step)
         await receive(turn, incoming)

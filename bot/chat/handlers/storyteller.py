@@ -2,12 +2,15 @@
 
 from contextlib import suppress
 
+from telegram import ReplyKeyboardRemove
+
 from bot.chat.handlers import admin, circle
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
 from bot.chat.ui import storyteller, texts
+from bot.chat.ui.locale import speaking
 from bot.errors import Refused
-from bot.service import cover, stories
+from bot.service import cover, stories, talk
 from bot.service.admin import INVITATION_PREFIX
 from bot.values import Place
 from bot.values.conversation import Step
@@ -17,11 +20,11 @@ from stega_core.errors import InvalidPrompt
 async def _ask(turn: Turn, incoming: Incoming, place: Place | None) -> str | None:
     """The refusal, if there is one."""
     try:
-        await cover.ask(turn, incoming.argument, place, incoming.message.message_id)
+        await cover.ask(turn, incoming.argument, place, incoming.message.message_id, turn.app_locale)
     except InvalidPrompt:
-        return storyteller.BAD_TOPIC
+        return storyteller.BAD_TOPIC()
     except Refused as refusal:
-        return storyteller.REFUSALS[str(refusal)]
+        return storyteller.REFUSALS[str(refusal)]()
     return None
 
 
@@ -32,7 +35,9 @@ async def in_private(turn: Turn, incoming: Incoming) -> None:
 
 
 async def in_group(turn: Turn, incoming: Incoming, place: Place) -> None:
-    if refusal := await _ask(turn, incoming, place):
+    with speaking(turn.app_locale):  # Only the circle can choose another, so that would show.
+        refusal = await _ask(turn, incoming, place)
+    if refusal:
         await turn.api.send(place.chat_id, refusal, message_thread_id=place.topic_id)
 
 
@@ -44,8 +49,9 @@ async def may_forget(turn: Turn) -> bool:
 async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     """An outsider's private message. It is never searched, so a carrier is as any text."""
     command, payload = incoming.command, incoming.argument.strip()
-    if await turn.conversation.drop(Step) and turn.in_view:  # Asked while still in the circle.
-        await turn.say(texts.STILL_HERE)
+    asked = [await turn.conversation.drop(Step), await talk.leave(turn)]  # While in the circle.
+    if any(asked) and turn.in_view:
+        await turn.say(texts.STILL_HERE(), ReplyKeyboardRemove())
     if edited:
         return
     if command == "start" and payload.startswith(INVITATION_PREFIX):
@@ -56,6 +62,6 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     if command == "story":
         await in_private(turn, incoming)
     elif command in ("start", "help"):
-        await turn.say(storyteller.GREETING)
+        await turn.say(storyteller.GREETING())
     else:
-        await turn.say(storyteller.UNKNOWN_COMMAND if command else storyteller.CHATTER)
+        await turn.say(storyteller.UNKNOWN_COMMAND() if command else storyteller.CHATTER())

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,7 @@ from telegram.error import InvalidToken, TelegramError
 from telegram.request import HTTPXRequest
 
 from bot.chat.transport.api import Api
+from bot.chat.ui.locale import LOCALES, supported
 from bot.errors import SettingsError
 from bot.settings import Settings
 from bot.values import BotAccount
@@ -52,15 +54,13 @@ async def until_revoked(api: Api, settings: Settings) -> None:
 
 
 async def _in_public(bot: Bot) -> dict[str, str]:
-    found = {
-        "name": bot.first_name,
-        "username": bot.username,
-        "description": (await bot.get_my_description()).description,
-        "short description": (await bot.get_my_short_description()).short_description,
-    }
-    for where, scope in PUBLIC_MENUS.items():
-        commands = await bot.get_my_commands(scope)
-        found[f"{where} menu"] = " ".join(f"{c.command} {c.description}" for c in commands)
+    found = defaultdict(str, {"name": bot.first_name, "username": bot.username})
+    for code in map(supported, LOCALES):
+        found["description"] += (await bot.get_my_description(code)).description
+        found["short description"] += (await bot.get_my_short_description(code)).short_description
+        for where, scope in PUBLIC_MENUS.items():
+            commands = await bot.get_my_commands(scope, code)
+            found[f"{where} menu"] += "".join(f" {c.command} {c.description}" for c in commands)
     return found
 
 

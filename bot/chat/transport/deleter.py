@@ -56,5 +56,5 @@ class Deleter:
     async def _delete(self, chat_id: int, message_id: int) -> None:
         if not await self._api.delete(chat_id, message_id, FOREVER) and chat_id > 0:
             with suppress(TelegramError, Unreachable):
-                await self._api.send(chat_id, texts.NOT_DELETED, reply_to_message_id=message_id)
+                await self._api.send(chat_id, texts.NOT_DELETED(), reply_to_message_id=message_id)
         await self._records.done(chat_id, message_id)

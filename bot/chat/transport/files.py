@@ -26,4 +26,4 @@ async def download(api: Api, attachment: Document | Voice, limit: int) -> bytes:
             return await asyncio.to_thread(Path(path).read_bytes)
     except (InvalidToken, OSError):  # The library takes any 404 for a bad token.
         pass
-    raise InvalidInput(texts.FILE_OUT_OF_REACH)
+    raise InvalidInput(texts.FILE_OUT_OF_REACH())

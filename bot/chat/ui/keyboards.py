@@ -1,6 +1,7 @@
 """Buttons. Their data names an action and its arguments, and is never trusted."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from urllib.parse import quote
 
 from telegram import (
     InlineKeyboardButton,
@@ -9,16 +10,19 @@ from telegram import (
     KeyboardButtonRequestChat,
     KeyboardButtonRequestUsers,
     ReplyKeyboardMarkup,
+    WebAppInfo,
 )
 
-from bot.chat.ui import texts
-from bot.values import Dictation, Place, StoredStory, Terms
-from stega_core import PROFILES, STYLES
+from bot.chat.ui.locale import _
+from bot.values import Dictation
 
 Line = Sequence[InlineKeyboardButton]
 
-DEFAULTS = "me"
-"""Stands in a button's data where a story's series would, for the user's defaults."""
+DEFAULTS, TALK = "me", "talk"
+"""Stand in a button's data where a story's series would, for the defaults and the conversation."""
+
+LINK_BYTES = 4000
+"""Of the links under one message. Telegram is reported to refuse over 10 kB of buttons in all."""
 
 ADMIT_PEOPLE, REMOVE_PEOPLE, ADMIT_GROUP = 1, 2, 3
 """The owner's pickers."""
@@ -33,94 +37,54 @@ def rows(*lines: Line) -> InlineKeyboardMarkup:
 
 
 def link(bot_name: str, payload: str) -> InlineKeyboardMarkup:
-    return rows([InlineKeyboardButton("Open", url=f"https://t.me/{bot_name}?start={payload}")])
+    return rows([InlineKeyboardButton(_("Open"), url=f"https://t.me/{bot_name}?start={payload}")])
 
 
 def cancel(request_id: str) -> InlineKeyboardMarkup:
-    return rows([button("Cancel", "stop", request_id)])
+    return rows([button(_("Cancel"), "stop", request_id)])
 
 
-def _terms(target: str, terms: Terms) -> list[Line]:
-    once = f"Read once: {'yes' if terms.read_once else 'no'}"
-    return [
-        [button("Readers", "menu", target, "readers"), button("Expiry", "menu", target, "expiry")],
-        [
-            button(once, "once", target, int(not terms.read_once)),
-            button(texts.copying(terms), "protect", target, int(not terms.is_protected)),
-        ],
-    ]
+def back(target: str) -> Line:
+    return [button(_("Back"), "back", target)]
 
 
-def _styles(target: str, version: int) -> list[InlineKeyboardButton]:
-    kind = [button("Style or first words", "menu", target, "kind")] * (version > 1)
-    return [button("Prompt or profile", "menu", target, "style"), *kind]
+def groups(titles: Mapping[int, str], *data: object) -> list[Line]:
+    """A button for each, whose data ends with its key."""
+    return [[button(title, *data, key)] for key, title in list(titles.items())[:80]]
 
 
-def panel(
-    story: StoredStory,
-    places: Sequence[Place],
-    *,
-    rewritable: bool,
-    version: int,
-    rides: Mapping[str, str],
-) -> InlineKeyboardMarkup:
-    target = story.series.hex()
-    posts = [[button(f"Post to {p.title}", "post", target, n)] for n, p in enumerate(places)]
-    lock = [] if story.locked else [button("Passphrase", "lock", target)]
-    return rows(
-        *([button(label, "ride", target, ride)] for ride, label in rides.items()),
-        *posts[:80],  # Telegram takes 100 buttons.
-        [button("Write another", "another", target)] * rewritable,
-        _styles(target, version) * rewritable,
-        *_terms(target, story.terms),
-        [*lock, button("Done", "done", target)],
-    )
-
-
-def settings(terms: Terms, version: int) -> InlineKeyboardMarkup:
-    return rows(_styles(DEFAULTS, version), *_terms(DEFAULTS, terms))
-
-
-def menu(target: str, name: str) -> InlineKeyboardMarkup:
-    choices = {
-        "style": [
-            button("My own prompt", "prompt", target),
-            button("Any prompt", "anyprompt", target),
-            *(button(f"{n}: {p.summary}", "profile", target, n) for n, p in PROFILES.items()),
-        ],
-        "kind": [
-            *(button(f"{n}: {style.summary}", "kind", target, n) for n, style in STYLES.items()),
-            button("My own first words", "begin", target),
-            button("Any first words", "anybegin", target),
-        ],
-        "readers": [button("The group", "anyone", target), button("Named people", "named", target)],
-        "expiry": [button(label, "expiry", target, s) for s, label in texts.LIFETIMES.items()],
-    }[name]
-    return rows(*([choice] for choice in choices), [button("Back", "back", target)])
+def page(url: str | None, story: str = "") -> Line:
+    """The story goes in the fragment, which the page's host never receives."""
+    if url is None:
+        return []
+    filled = f"{url}#story={quote(story, safe='')}"
+    if story and len(filled) <= LINK_BYTES:
+        return [InlineKeyboardButton(_("Try it in the page"), web_app=WebAppInfo(filled))]
+    return [InlineKeyboardButton(_("Open the page"), web_app=WebAppInfo(url))]
 
 
 def people_picker(request_id: int) -> ReplyKeyboardMarkup:
     request = KeyboardButtonRequestUsers(
         request_id, user_is_bot=False, max_quantity=10, request_name=True
     )
-    return _picker(KeyboardButton("Choose people", request_users=request))
+    return _picker(KeyboardButton(_("Choose people"), request_users=request))
 
 
 def group_picker() -> ReplyKeyboardMarkup:
     request = KeyboardButtonRequestChat(ADMIT_GROUP, chat_is_channel=False, bot_is_member=True)
-    return _picker(KeyboardButton("Choose a group", request_chat=request))
+    return _picker(KeyboardButton(_("Choose a group"), request_chat=request))
 
 
 def _picker(key: KeyboardButton) -> ReplyKeyboardMarkup:
     return ReplyKeyboardMarkup([[key]], resize_keyboard=True, one_time_keyboard=True)
 
 
-def passphrase(ticket: str) -> InlineKeyboardMarkup:
-    return rows([button("It has a passphrase", "unlock", ticket)])
+def passphrase(ticket: str, *more: Line) -> InlineKeyboardMarkup:
+    return rows([button(_("It has a passphrase"), "unlock", ticket)], *more)
 
 
 def exposed(ticket: str) -> InlineKeyboardMarkup:
-    return rows([button("Hide it anyway", "anyway", ticket), button("Drop it", "drop", ticket)])
+    return rows([button(_("Hide it anyway"), "anyway", ticket), button(_("Drop it"), "drop", ticket)])
 
 
 def transcript(dictation: Dictation, nonce: int) -> InlineKeyboardMarkup:
@@ -129,26 +93,27 @@ def transcript(dictation: Dictation, nonce: int) -> InlineKeyboardMarkup:
         for d, doubt in enumerate(dictation.doubts)
         for a, other in enumerate(doubt.alternatives)
     ]
-    last = [button("Hide it", "approve", nonce), button("Retype", "retype", nonce)]
+    last = [button(_("Hide it"), "approve", nonce), button(_("Retype"), "retype", nonce)]
     return rows(*fixes[:40], last)
 
 
 def stories(revocable: Iterable[tuple[int, bytes]], skip: int, more: int) -> InlineKeyboardMarkup:
-    revokes = [[button(f"Revoke {n}", "revoke", series.hex(), skip)] for n, series in revocable]
-    return rows(*revokes, [button("Older", "stories", more)] if more else [])
+    revokes = [[button(_("Revoke {number}", number=n), "revoke", series.hex(), skip)] for n, series in revocable]
+    return rows(*revokes, [button(_("Older"), "stories", more)] if more else [])
 
 
 def forget(nonce: str) -> InlineKeyboardMarkup:
-    return rows([button("Erase everything", "forget", nonce), button("Keep", "keep")])
+    return rows([button(_("Erase everything"), "forget", nonce), button(_("Keep"), "keep")])
 
 
 def admin(groups: Mapping[int, str], *more: Line) -> InlineKeyboardMarkup:
     return rows(
         [
-            button("Admit people", "pick", ADMIT_PEOPLE),
-            button("Remove people", "pick", REMOVE_PEOPLE),
+            button(_("Admit people"), "pick", ADMIT_PEOPLE),
+            button(_("Remove people"), "pick", REMOVE_PEOPLE),
         ],
-        [button("Admit a group", "pick", ADMIT_GROUP)],
+        [button(_("Admit a group"), "pick", ADMIT_GROUP)],
         *more,
-        *([button(f"Remove {title}", "ungroup", id_)] for id_, title in list(groups.items())[:80]),
+        [button(_("A group's language"), "grouplanguage")],
+        *([button(_("Remove {title}", title=title), "ungroup", id_)] for id_, title in list(groups.items())[:80]),
     )

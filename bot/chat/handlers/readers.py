@@ -1,0 +1,72 @@
+"""Choosing who may read: the menu, and Telegram's picker."""
+
+import secrets
+
+from telegram import UsersShared
+
+from bot.chat.delivery import talk
+from bot.chat.delivery.panel import draw
+from bot.chat.handlers.panel import series_in
+from bot.chat.transport.incoming import Incoming
+from bot.chat.turn import Turn
+from bot.chat.ui import keyboards, outcomes, panels, texts
+from bot.errors import Stale
+from bot.service import readers
+from bot.values import Audience
+from bot.values.conversation import Step
+
+
+async def _target(turn: Turn, target: str) -> readers.Target:
+    return "talk" if target == keyboards.TALK else await series_in(turn, target)
+
+
+async def menu(turn: Turn, target: str) -> None:
+    audience = await readers.of(turn, await _target(turn, target))
+    buttons = panels.readers(target, audience, await readers.listed(turn))
+    await turn.show(texts.CHOOSE["readers"](), buttons)
+
+
+async def _show(turn: Turn, target: readers.Target, shut_out: list[str], picked: bool) -> None:
+    warning = outcomes.shut_out(shut_out)
+    if target == "talk":
+        await talk.offer_options(turn)
+        return await talk.announce(turn, warning)
+    if picked or warning:
+        await turn.say(f"{texts.SAVED()} {warning}".strip(), await talk.resting_keyboard(turn))
+    await draw(turn, target)
+
+
+async def anyone(turn: Turn, target: str) -> None:
+    chosen = await _target(turn, target)
+    await _show(turn, chosen, await readers.choose(turn, chosen, Audience()), picked=False)
+
+
+async def listed(turn: Turn, target: str) -> None:
+    chosen, audience = await _target(turn, target), Audience(readers=tuple(await readers.listed(turn)))
+    await _show(turn, chosen, await readers.choose(turn, chosen, audience), picked=False)
+
+
+async def named(turn: Turn, target: str, picking: str = "only") -> None:
+    chosen = await _target(turn, target)
+    await readers.of(turn, chosen)
+    if picking not in ("only", "more", "except"):
+        raise Stale
+    nonce = 100 + secrets.randbelow(2**30)  # Clear of the owner's pickers.
+    where = {"for_talk": True} if chosen == "talk" else {"series": chosen}
+    step = Step(awaits="readers", nonce=nonce).model_copy(update={"picking": picking, **where})
+    await turn.conversation.put(step)
+    await turn.say(texts.ASK_READERS(), keyboards.people_picker(nonce))
+
+
+def picked(shared: UsersShared) -> dict[int, str]:
+    return {u.user_id: " ".join(filter(None, [u.first_name, u.last_name])) for u in shared.users}
+
+
+async def receive(turn: Turn, incoming: Incoming, step: Step) -> None:
+    shared = incoming.message.users_shared
+    if shared is None or shared.request_id != step.nonce:
+        await turn.answer(texts.ASK_READERS(), keyboards.people_picker(step.nonce))
+        return
+    shut_out = await readers.pick(turn, step, picked(shared))
+    await turn.conversation.drop(Step)
+    await _show(turn, readers.target_of(step), shut_out, picked=True)

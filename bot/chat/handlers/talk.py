@@ -1,0 +1,100 @@
+"""/talk, and the messages that are secrets with no /hide: replies, and those of a conversation."""
+
+from telegram import ReplyKeyboardRemove
+
+from bot.chat.delivery.talk import announce
+from bot.chat.handlers import hide, readers, reveal
+from bot.chat.handlers.panel import number_in
+from bot.chat.transport.incoming import Incoming
+from bot.chat.turn import Turn
+from bot.chat.ui import keyboards
+from bot.chat.ui import talk as words
+from bot.chat.ui import texts
+from bot.errors import Stale
+from bot.service import hide as hiding
+from bot.service import post, talk
+from bot.service.readers import names
+from bot.values import Route
+from bot.values.conversation import Handoff, Step, Talk
+
+
+async def command(turn: Turn) -> None:
+    """Any earlier conversation ends first, so there is no moment with two audiences."""
+    if await talk.leave(turn):
+        await turn.say(words.LEFT(), ReplyKeyboardRemove())
+    places = await post.places(turn)
+    if len(places) == 1:
+        await choose(turn, words.key_of(places[0]))
+    else:
+        await turn.say(texts.WHICH_GROUP() if places else words.NO_GROUPS(), words.places(places))
+
+
+async def choose(turn: Turn, key: str, way: str | None = None) -> None:
+    place = next((known for known in await post.places(turn) if words.key_of(known) == key), None)
+    if place is None:
+        raise Stale
+    if way is None and (rides := await talk.rides(turn, place)):
+        await turn.show(words.WHICH_WAY(), words.ways(place, rides))
+        return
+    if await talk.current(turn):
+        await turn.say(words.LEFT(), ReplyKeyboardRemove())
+    await talk.prepare(turn, place, None if way == "now" else way)
+    await readers.menu(turn, keyboards.TALK)
+
+
+async def leave(turn: Turn, incoming: Incoming) -> None:
+    """The reminder's key sends the readers' names after the command."""
+    left = await talk.leave(turn)
+    await turn.discard(*incoming.ids)
+    await turn.answer(words.LEFT() if left else texts.NOTHING_TO_CANCEL(), ReplyKeyboardRemove())
+
+
+async def ask_reply(turn: Turn, message_id: str) -> None:
+    if (route := await talk.way_back(turn, number_in(message_id))) is None:
+        raise Stale
+    await turn.conversation.put(Step(awaits="secret", route=route))
+    await turn.say(words.ask_reply(route, await names(turn, route)))
+
+
+async def answered(turn: Turn, incoming: Incoming) -> Route | None:
+    """The way back, if the message is a reply to a revealed secret."""
+    replied = incoming.replied
+    route = await talk.way_back(turn, replied.message_id) if replied else None
+    return route if route and not await reveal.holds_story(turn, incoming) else None
+
+
+async def receive(turn: Turn, incoming: Incoming, found: Talk) -> None:
+    message = incoming.message
+    if message.forward_origin or message.external_reply or await reveal.holds_story(turn, incoming):
+        await reveal.receive(turn, incoming)
+    elif incoming.replied:  # It is meant for somebody, who may not be these readers.
+        await turn.answer(words.NO_WAY_BACK())
+    elif talk.is_on(found) or message.voice or hide.objection(incoming):
+        await hide.take(turn, incoming, incoming.text, None, found.route)  # A note is confirmed.
+        await talk.keep_on(turn)
+    else:
+        secret, label = await hide.secret_in(turn, incoming, incoming.text)
+        held = Handoff(kind="lapsed", secret=secret, label=label, route=found.route)
+        ticket = await turn.conversation.put_off(held)
+        await turn.discard(*incoming.ids)
+        await turn.answer(*words.lapsed(found.route, await names(turn, found.route), ticket))
+
+
+async def resume(turn: Turn, ticket: str) -> None:
+    """It goes to those whom the tapped message names, whatever has happened since."""
+    held = await turn.conversation.get(Handoff, ticket)
+    if held is None or held.kind != "lapsed" or held.route is None:
+        raise Stale
+    await hiding.start(turn, held.secret, label=held.label, route=held.route)
+    await turn.conversation.drop(Handoff, ticket)
+    await turn.discard(turn.tapped)
+    await talk.start(turn, held.route)
+    await announce(turn)
+
+
+async def drop(turn: Turn, ticket: str) -> None:
+    if not await turn.conversation.drop(Handoff, ticket):
+        raise Stale
+    await talk.leave(turn)
+    await turn.discard(turn.tapped)
+    await turn.say(words.LEFT(), ReplyKeyboardRemove())

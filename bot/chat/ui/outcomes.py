@@ -1,0 +1,125 @@
+"""The words for a use case's codes, and for errors."""
+
+from collections.abc import Iterator
+
+from bot.chat.ui import locale, texts
+from bot.chat.ui.locale import Words, _
+from bot.chat.ui.summaries import some
+from bot.errors import Refused
+from bot.service.post import Report
+from bot.values.work import Failure
+from stega_core import MAX_BEGIN_CHARS, MAX_PROMPT_CHARS, MAX_SECRET_BYTES, MAX_TEXT_CHARS, StegaError, errors
+
+_CODES = {
+    "altered": texts.ALTERED,
+    "already_posted": texts.ALREADY_POSTED,
+    "author_read": Words("You wrote it, so this doesn't count as its one reading."),
+    "bad_times": Words("Give 1 to {most} times of day, such as 9:00 18:30, and then a time zone."),
+    "bad_zone": Words("End with the name of a time zone, such as Europe/Berlin, America/New_York or UTC."),
+    "may_not_invite": Words("Only the owner, and those whom the owner chooses, can invite."),
+    "too_many_waiting": Words("You have {limit} secrets waiting already. Withdraw one in /stories."),
+    "no_ride": Words("That group has no such stories now. Choose another way."),
+    "too_many_readers": Words("A list has at most {most} people, so it is as it was."),
+    "too_many_at_once": Words("That text has over {most} stories. Send fewer at a time."),
+    "unnamed": Words("Its author chose to be unnamed, so it can't be answered."),
+    "not_waiting": Words("That story is no longer waiting for you."),
+    "other_bots": Words(
+        "Another bot posted it, and {title} is a basic group, where I can't fetch that bot's "
+        "messages. Forward the story here, or open it in that bot's /inbox."
+    ),
+    "not_fetched": Words(
+        "I can't fetch that story. Find it in {title}, and reply /reveal to it or forward it here."
+    ),
+    "message_gone": Words(
+        "That story's message is gone from {title}, or out of my sight. If you have a copy, "
+        "send it here."
+    ),
+    "busy": Words("Wait for the new story first."),
+    "formatted": texts.FORMATTED,
+    "joined": texts.JOINED,
+    "maybe_posted": Words(
+        "I can't tell whether the story reached {title}. Look there, and tap again if not."
+    ),
+    "mended": Words("The copy was damaged, and I mended it. The secret is exact."),
+    "no_copy": texts.NO_COPY,
+    "no_source": Words("I no longer have the secret. Send /hide to write another."),
+    "not_in_group": texts.NOT_IN_GROUP,
+    "not_posted": Words("I couldn't post to {title}. Check that I may write there, and tap again."),
+    "own_queue_full": Words("You have {limit} in the queue already. Wait for one, or /cancel them."),
+    "owner_only": texts.OWNER_ONLY,
+    "posted": Words("Posted to {title}."),
+    "queue_full": Words("The queue is full. Try again in a few minutes."),
+    "rewritten": texts.REWRITTEN,
+    "stale_link": texts.STALE_LINK,
+    "too_many_guesses": Words("That is too many passphrases. Try again in {minutes} minutes."),
+    "too_many_requests": Words("That is too many requests. Try again in a minute."),
+    "used_up": Words("It could be read once, and no longer opens."),
+}
+
+
+
+_COMPOSED = {
+    errors.SecretTooLarge: Words("The secret is over the limit of {secret:,} bytes."),
+    errors.TextTooLarge: Words("The text is over the limit of {text:,} characters."),
+    errors.InvalidPrompt: Words("Give a plain prompt of at most {prompt} characters, or none."),
+    errors.InvalidBegin: Words(
+        "Give a few plain first words, of at most {begin} characters, with no @, emoticons or "
+        "doubled hyphens."
+    ),
+    errors.MissingParts: Words("This secret is in {parts} stories. Still missing: {numbers}."),
+}
+"""For other languages, in place of the messages that the library composes in English."""
+_LIMITS = {
+    "secret": MAX_SECRET_BYTES,
+    "text": MAX_TEXT_CHARS,
+    "prompt": MAX_PROMPT_CHARS,
+    "begin": MAX_BEGIN_CHARS,
+}
+
+
+def words(code: str, **parameters: object) -> str:
+    """For what a use case returned, or refused."""
+    return _CODES[code](**parameters)
+
+
+def error_kinds() -> Iterator[type[StegaError]]:
+    kinds = [StegaError]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+        yield kind
+
+
+def error(cause: StegaError) -> str:
+    given = cause.parameters
+    if isinstance(cause, Refused):
+        return words(str(cause), **given)
+    if locale.current().language == "en":
+        return str(cause)
+    if composed := _COMPOSED.get(type(cause)):
+        return composed(numbers=", ".join(map(str, given.get("missing", ()))), **_LIMITS | given)
+    if "message" in given:  # The chat's own words already, or else the operator's business.
+        return str(cause)
+    text = _(cause.causes.get(given.get("cause", ""), cause.message), **given)
+    if given.get("parts", 1) > 1:
+        return _("Part {part} of {parts}: {text}", text=text, **given)
+    return text
+
+
+def failure(stored: Failure) -> str:
+    kind = next((kind for kind in error_kinds() if kind.__name__ == stored.code), None)
+    return stored.words or (error(kind(**stored.parameters)) if kind else texts.FAILED())
+
+
+def shut_out(names: list[str]) -> str:
+    if not names:
+        return ""
+    return _(
+        "{names} can't read it. They are not admitted, or not in the group where it is posted.",
+        names=some(names, 12),
+    )
+
+
+def posted(report: Report, title: str) -> str:
+    narrowed = _("It now opens only for that group's members, even if others already have it.")
+    parts = [words(report.code, title=title), narrowed * report.narrowed, shut_out(report.shut_out)]
+    return " ".join(filter(None, parts))

@@ -1,0 +1,25 @@
+"""The language of a text, and that of the bot's own words."""
+
+from bot.service.caller import Caller
+from bot.storage import groups, people
+from bot.values import Place
+
+
+async def of_text(caller: Caller, place: Place | None) -> str:
+    """A group's own. With no group yet, the one that all of the user's groups share, or English."""
+    if caller.deployment.settings.format == 1:
+        return "en"
+    chat_ids = [place.chat_id] if place else await caller.access.groups()
+    codes = {await caller.db.call(groups.language, chat_id) for chat_id in chat_ids}
+    return codes.pop() if len(codes) == 1 else "en"
+
+
+async def locale_of(caller: Caller) -> str | None:
+    return await caller.db.call(people.locale, caller.user_id)
+
+
+async def see_locale(caller: Caller, app_locale: str | None) -> str | None:
+    """Gives the one to speak. Nothing is stored about someone who is not admitted."""
+    if not await caller.access.is_admitted():
+        return app_locale
+    return await caller.db.call(people.see_locale, caller.user_id, app_locale)

@@ -1,0 +1,53 @@
+"""The messages that stories became in groups. Only their ids are kept."""
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from bot.storage.models import PostedPart, ReadReceipt, StoryRecord
+from bot.values import Posted
+
+
+def add(session: Session, series: bytes, posted: Posted) -> None:
+    """Unless the story has ended meanwhile."""
+    story = session.get(StoryRecord, series, with_for_update=True)
+    if story and not story.ended:
+        session.merge(PostedPart(series=series, **posted._asdict()))
+
+
+def of_story(session: Session, series: bytes) -> tuple[Posted, ...]:
+    columns = [getattr(PostedPart, name) for name in Posted._fields]
+    found = select(*columns).filter_by(series=series).order_by(PostedPart.part)
+    return tuple(Posted(*row) for row in session.execute(found))
+
+
+def since(session: Session, moment: float) -> list[tuple[bytes, int]]:
+    """Each story that has had a part posted since then, with its group."""
+    recent = select(PostedPart.series, PostedPart.chat_id).where(PostedPart.at > moment)
+    return list(dict.fromkeys((row.series, row.chat_id) for row in session.execute(recent)))
+
+
+def unread(session: Session, user_id: int, chat_ids: list[int], moment: float) -> list[bytes]:
+    """Other people's stories in these groups since then, the newest first."""
+    read = select(ReadReceipt.series).filter_by(user_id=user_id)
+    found = (
+        select(PostedPart.series)
+        .join(StoryRecord)
+        .where(PostedPart.chat_id.in_(chat_ids), PostedPart.at > moment)
+        .where(StoryRecord.author_id != user_id, PostedPart.series.not_in(read))
+    )
+    return list(dict.fromkeys(session.scalars(found.order_by(PostedPart.at.desc()))))
+
+
+def move(session: Session, old_id: int, new_id: int) -> None:
+    """An old group's message ids mean other messages in the new one."""
+    for old in session.scalars(select(PostedPart).filter_by(chat_id=old_id)).all():
+        if session.get(PostedPart, (old.series, new_id, old.part)):
+            session.delete(old)
+        else:
+            old.chat_id, old.message_id = new_id, None
+
+
+def drop(session: Session, series: bytes, chat_id: int) -> None:
+    """Its message is gone. The way that it went is kept, for those who have a copy."""
+    gone = update(PostedPart).filter_by(series=series, chat_id=chat_id)
+    session.execute(gone.values(message_id=None, at=0))
