@@ -3,13 +3,11 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from bot.chat.menus import CircleMenus
 from bot.chat.requests import RequestFollower
 from bot.chat.transport.deleter import Deleter
 from bot.chat.ui import circle, talk
-from bot.errors import Unreachable
 from bot.service import chats, requests, slots, unread, waiting
 from bot.service.caller import Instance
 

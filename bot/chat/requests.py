@@ -17,7 +17,7 @@ from bot.chat.delivery import post, secret, story, told_story, transcript
 from bot.chat.handlers import handoff
 from bot.chat.transport.api import FOREVER
 from bot.chat.turn import Turn
-from bot.chat.ui import locale, outcomes, keyboards, texts
+from bot.chat.ui import keyboards, locale, outcomes, texts
 from bot.errors import ForeignSeal, Stale, Unreachable
 from bot.jobs.watcher import QueueWatcher
 from bot.runtime.tasks import Tasks
@@ -129,7 +129,9 @@ class RequestFollower:
         elif isinstance(work, Hide):
             await story.deliver(turn, finished, work, outcome)
         elif isinstance(work, Dictate) and outcome.dictation:
-            await transcript.offer(replace(turn, tapped=None), outcome.dictation, work.place, work.route)
+            await transcript.offer(
+                replace(turn, tapped=None), outcome.dictation, work.place, work.route
+            )
             await turn.discard(turn.tapped)
 
     async def _wait(self, turn: Turn, request: Pending) -> None:

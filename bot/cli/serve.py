@@ -73,14 +73,15 @@ def _serving(settings: Settings, with_workers: bool) -> Iterator[tuple[Deploymen
 
 @contextmanager
 def _runner(deployment: Deployment, *, strict: bool = False) -> Iterator[Runner]:
-    """A worker is `strict`: with another model it would fail a share of everyone's reveals."""
+    """A worker is `strict`: without the deployment's model it would fail a share of everyone's reveals."""
     from bot.jobs.runner import Runner
     from bot.service.model_work import perform
-    from bot.settings import open_model
 
-    with closing(open_model(deployment.settings)) as model:
-        log.info("Loaded %s on the %s back end", model.name, model.backend)
-        if mismatch := deployment.model_mismatch(model):
+    with closing(deployment.shelf):
+        with deployment.shelf.use() as model:
+            log.info("Loaded %s on the %s back end", model.name, model.backend)
+        del model  # The shelf may drop it to make room.
+        if mismatch := deployment.model_mismatch():
             if strict:
                 raise SettingsError(mismatch)
             log.warning("%s", mismatch)
@@ -88,7 +89,7 @@ def _runner(deployment: Deployment, *, strict: bool = False) -> Iterator[Runner]
             deployment.settings.concurrency,
             [key.id for key in deployment.keyring.keys],
         )
-        yield Runner(deployment.database, partial(perform, deployment, model), places, key_ids)
+        yield Runner(deployment.database, partial(perform, deployment), places, key_ids)
 
 
 @click.command()

@@ -61,7 +61,9 @@ class Screen:
             lines.append(f"({file.name or file.kind}, {len(file.data)} bytes: {file.data[:40]!r})")
         lines += [f"({kind}: {value})" for kind, value in list((message.other or {}).items())[:1]]
         for key in (key for row in (message.markup or {}).get("keyboard", []) for key in row):
-            lines.append("(A picker is open. Use :pick)" if key.keys() - {"text"} else f"({key['text']})")
+            lines.append(
+                "(A picker is open. Use :pick)" if key.keys() - {"text"} else f"({key['text']})"
+            )
         for button in message.buttons:
             if (message, button) not in self.buttons:
                 self.buttons.append((message, button))

@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from random import SystemRandom
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -17,7 +18,7 @@ from bot.storage import groups, posts, stories, waiting
 from bot.values import Place, Posted
 from bot.values.cover import WaitingSecret
 from bot.values.work import Outcome, Tell
-from stega_core import Model, Row, cover
+from stega_core import Model, cover
 from stega_core.limits import clean_prompt
 from stega_core.parts import Progress
 
@@ -31,7 +32,11 @@ class Carried:
 
 
 async def ask(
-    caller: Caller, topic: str, place: Place | None = None, reply_to: int | None = None, locale: str | None = None
+    caller: Caller,
+    topic: str,
+    place: Place | None = None,
+    reply_to: int | None = None,
+    locale: str | None = None,
 ) -> None:
     """/story. Its answer comes after a delay that has nothing to do with what it carries."""
     if not await caller.access.may_hear(place.chat_id if place else None):
@@ -69,25 +74,19 @@ async def start(caller: Caller, work: Tell, ride: str, authors: Collection[int])
     caller.instance.deliver(caller.id, caller.user_id)
 
 
-def write(
-    deployment: Deployment, model: Model, work: Tell, progress: Progress
-) -> Written:
+def write(deployment: Deployment, work: Tell, progress: Progress) -> Written:
     """The model's part. It runs in a thread of its own."""
-    found = asyncio.run(deployment.database.call(waiting.find, series=work.carries or b""))
+    call, series = deployment.database.call, work.carries or b""
+    found, begun = asyncio.run(call(waiting.find, series=series)), asyncio.run(call(stories.get, series))
+    options: dict[str, Any] = {"prompt": work.prompt, "language": work.language, "progress": progress}
     if not (found and (key := deployment.keyring.get(found[0].key_id))):
-        text = cover.cover_story(model, prompt=work.prompt, version=work.version, progress=progress)
+        with deployment.writer(work.language) as model:
+            text = cover.cover_story(model, version=work.version, **options)
         return Written(Outcome(stories=(text,)))
     [kept] = found
-    story = cover.carrier(
-        model,
-        key,
-        kept.secret,
-        kept.series,
-        kept.part,
-        prompt=work.prompt,
-        version=kept.version,
-        progress=progress,
-    )
+    earlier = begun.rows[0].fingerprint if begun and begun.rows and kept.part > 1 else None
+    with deployment.reader(earlier) if earlier else deployment.writer(work.language) as model:
+        story = cover.carrier(model, key, kept.secret, series, kept.part, version=kept.version, **options)
     return Written.of(deployment.keyring, [story], kept.label, kept.passphrase)
 
 

@@ -1,8 +1,9 @@
 """Opens a deployment's database, and compares this process's key and model with its own."""
 
 import logging
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from sqlalchemy.orm import Session
@@ -10,11 +11,13 @@ from tenacity import Retrying
 
 from bot.errors import SettingsError
 from bot.runtime.retries import policy
-from bot.settings import Settings
+from bot.settings import Settings, open_shelf
 from bot.settings.keyring import Keyring, load_keyring
 from bot.storage import backup, properties, schema
 from bot.storage.database import Database, is_outage
-from stega_core import Model
+from stega_core import Model, language_named
+from stega_core.errors import WrongModel
+from stega_core.model.shelf import Shelf
 
 log = logging.getLogger(__name__)
 
@@ -25,15 +28,29 @@ class Deployment:
     database: Database
     keyring: Keyring
 
+    @cached_property
+    def shelf(self) -> Shelf:
+        return open_shelf(self.settings)
+
+    def writer(self, language: str | None) -> AbstractContextManager[Model]:
+        return self.shelf.use(language_named(language or "en").writer(self.shelf))
+
+    def reader(self, fingerprint: str) -> AbstractContextManager[Model]:
+        """A pinned model is downloaded if it is not here."""
+        if (name := self.shelf.find(fingerprint) if fingerprint else None) is None:
+            raise WrongModel
+        return self.shelf.use(name)
+
     def key_mismatch(self) -> str | None:
         """The first process to ask makes its key the deployment's."""
         self.database.run(properties.agree, properties.KEY, self.keyring.current.id)
         return self.database.run(key_mismatch, self.keyring)
 
-    def model_mismatch(self, model: Model) -> str | None:
-        """The first process to ask makes its model the deployment's."""
-        self.database.run(properties.agree, properties.MODEL, model.fingerprint)
-        return self.database.run(model_mismatch, model)
+    def model_mismatch(self) -> str | None:
+        """The first process to ask, with its model loaded, makes that the deployment's."""
+        if fingerprint := self.shelf.fingerprint(self.shelf.default):
+            self.database.run(properties.agree, properties.MODEL, fingerprint)
+        return self.database.run(model_mismatch, self.shelf)
 
     def lacking_keys(self) -> set[str]:
         return self.database.run(lacking_keys, self.keyring)
@@ -58,13 +75,14 @@ def key_mismatch(session: Session, keyring: Keyring) -> str | None:
     return None
 
 
-def model_mismatch(session: Session, model: Model) -> str | None:
-    if properties.get(session, properties.MODEL) in (None, model.fingerprint):
+def model_mismatch(session: Session, shelf: Shelf) -> str | None:
+    theirs = properties.get(session, properties.MODEL)
+    if theirs is None or shelf.find(theirs):
         return None
     return (
-        f"This model ({model.name}) differs from the deployment's, so neither reads the other's "
-        "stories. Set STEGA_MODEL as on the other instances, or make this one the deployment's "
-        "with `stega db adopt-model`."
+        f"This model ({shelf.default}) differs from the deployment's, which is not on this "
+        "machine, so the stories that it wrote won't open here. Add it to STEGA_MORE_MODELS, or "
+        "make this one the deployment's with `stega db adopt-model`."
     )
 
 

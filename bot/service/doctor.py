@@ -10,14 +10,14 @@ from typing import Literal, NamedTuple
 from dotenv.parser import Original, parse_stream
 
 from bot.service.deployment import key_mismatch, model_mismatch
-from bot.settings import ENV_FILE, SECRET_SETTINGS, Settings, open_model
+from bot.settings import ENV_FILE, SECRET_SETTINGS, Settings, open_model, open_shelf
 from bot.settings.env_file import misread
 from bot.settings.keyring import key_file, load_keyring
 from bot.settings.token import load_token
-from bot.storage import properties, schema
+from bot.storage import groups, properties, schema
 from bot.storage.database import Database
 from bot.values import BotAccount
-from stega_core import StegaError
+from stega_core import StegaError, language_named
 
 _GIVEAWAY = re.compile(
     "secret|hide|hidden|reveal|passphrase|steg|cipher|crypt|covert", re.IGNORECASE
@@ -153,11 +153,13 @@ class _Doctor:
         if self._settings.use_workers:
             yield Finding("note", "model", "Workers load it. Run this where they run.")
             return
-        model = open_model(self._settings)
-        if self._database and (mismatch := self._database.run(model_mismatch, model)):
+        model, shelf = open_model(self._settings), open_shelf(self._settings)
+        if self._database and (mismatch := self._database.run(model_mismatch, shelf)):
             yield Finding("FAIL", "model", mismatch)
         else:
             yield Finding("ok", "model", f"{model.name}, fingerprint {model.fingerprint[:16]}")
+        for code in sorted(self._database.run(groups.languages)) if self._database else ():
+            language_named(code).writer(shelf)
         passed = f"the {model.backend} back end passed its self-test"
         if model.backend == "reference":
             yield Finding("note", "engine", f"{passed}, but is slow. Reinstall with a C compiler.")

@@ -1,7 +1,6 @@
 """Hiding: from a secret to a stored story."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy.orm import Session
@@ -17,8 +16,7 @@ from bot.storage import people, stories
 from bot.values import Label, Place, Route
 from bot.values.conversation import Panel, Step, StorySecret, StoryTexts
 from bot.values.work import Dictate, Hide, Outcome
-from stega_core import Model, Row
-from stega_core.hashing import sha256
+from stega_core import Model
 from stega_core.parts import Progress
 
 
@@ -54,7 +52,7 @@ async def start(
         version=version,
         terms=terms,
         place=place,
-        ride=route and route.ride,
+        ride=route.ride if route else None,
         routed=bool(route and place),
         remarks=remarks,
     )
@@ -76,9 +74,11 @@ def check(work: Hide) -> None:
     stega_core.check_request(work.secret, version=work.version, **work.style.options())
 
 
-def write(keyring: Keyring, model: Model, work: Hide, progress: Progress) -> Written:
+def write(deployment: Deployment, work: Hide, progress: Progress) -> Written:
     options: dict[str, Any] = {"version": work.version, **work.style.options()}
-    told = stega_core.hide(model, keyring.current, work.secret, progress=progress, **options)
+    keyring = deployment.keyring
+    with deployment.writer(work.style.language) as model:
+        told = stega_core.hide(model, keyring.current, work.secret, progress=progress, **options)
     return Written.of(keyring, told, work.label, work.passphrase)
 
 
@@ -86,9 +86,9 @@ def store(session: Session, written: Written, author_id: int | None, work: Hide)
     stories.add(session, written.rows, author_id, work.terms, bool(work.passphrase), written.label)
 
 
-def at_once(deployment: Deployment, model: Model, work: Hide, progress: Progress) -> Outcome:
+def at_once(deployment: Deployment, work: Hide, progress: Progress) -> Outcome:
     """For the operator, with no queue."""
-    written = write(deployment.keyring, model, work, progress)
+    written = write(deployment, work, progress)
     deployment.database.run(store, written, None, work)
     return written.outcome
 
@@ -102,11 +102,15 @@ async def delivered(
         earlier = await conversation.get(Panel, work.series)
         await caller.db.call(stories.erase, work.series)
     if await conversation.get(Panel, series) is None:
-        secret = StorySecret(secret=work.secret, label=work.label, style=work.style, passphrase=work.passphrase)
+        secret = StorySecret(
+            secret=work.secret, label=work.label, style=work.style, passphrase=work.passphrase
+        )
         await conversation.put(secret, series)
         await conversation.put(StoryTexts(texts=outcome.stories), series)
         places = await post.places(caller)
-        await conversation.put(Panel(message_ids=tuple(sent), places=places, panel_id=panel_id), series)
+        await conversation.put(
+            Panel(message_ids=tuple(sent), places=places, panel_id=panel_id), series
+        )
     return earlier
 
 

@@ -1,6 +1,6 @@
 """A secret's kind, name and caption. They are kept beside its row, so they cost no words.
 
-The key comes from the first salt, so a label is erased with its story, and locked by its passphrase.
+The key comes from the first salt, so a label ends with its story, and a passphrase locks it.
 """
 
 from bot.settings.keyring import Keyring
@@ -17,7 +17,7 @@ def _key(keyring: Keyring, first: Row) -> bytes:
 
 
 def seal(keyring: Keyring, first: Row, label: Label | None) -> bytes | None:
-    return label and envelope.seal(_key(keyring, first), label.dump(), first.series)
+    return envelope.seal(_key(keyring, first), label.dump(), first.series) if label else None
 
 
 def unseal(keyring: Keyring, first: Row, sealed: bytes | None) -> Label | None:

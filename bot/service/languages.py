@@ -1,8 +1,11 @@
 """The language of a text, and that of the bot's own words."""
 
+import asyncio
+
 from bot.service.caller import Caller
 from bot.storage import groups, people
 from bot.values import Place
+from stega_core import check_request, language_named
 
 
 async def of_text(caller: Caller, place: Place | None) -> str:
@@ -12,6 +15,14 @@ async def of_text(caller: Caller, place: Place | None) -> str:
     chat_ids = [place.chat_id] if place else await caller.access.groups()
     codes = {await caller.db.call(groups.language, chat_id) for chat_id in chat_ids}
     return codes.pop() if len(codes) == 1 else "en"
+
+
+async def require(caller: Caller, code: str) -> None:
+    """Raises if it can't be written here. What workers have installed shows only in a job."""
+    settings = caller.deployment.settings
+    check_request(b"any", version=settings.format, language=code)
+    if not settings.use_workers:
+        await asyncio.to_thread(language_named(code).writer, caller.deployment.shelf)
 
 
 async def locale_of(caller: Caller) -> str | None:

@@ -19,19 +19,20 @@ from bot.service.written import Written
 from bot.storage import requests
 from bot.storage.models import Job
 from bot.values.work import Dictate, Failure, Hide, Outcome, Reveal, Tell, Work
-from stega_core import Model, Row, StegaError
+from stega_core.errors import LanguageUnavailable, ModelError
+from stega_core import Model, StegaError
 
 log = logging.getLogger(__name__)
 
 _threads = ThreadPoolExecutor(256, "job")  # The runner sets the limit.
 
 
-async def perform(deployment: Deployment, model: Model, attempt: Attempt) -> None:
+async def perform(deployment: Deployment, attempt: Attempt) -> None:
     request, began = await load(deployment, attempt.request_id), time.monotonic()
     if request is None:
         return
     loop = asyncio.get_running_loop()
-    result = await loop.run_in_executor(_threads, _try, deployment, model, request, attempt)
+    result = await loop.run_in_executor(_threads, _try, deployment, request, attempt)
     if result:
         await deployment.database.call(_finish, deployment, request, result)
     ending = "cancelled" if not result else "refused" if result.outcome.failure else "done"
@@ -39,40 +40,38 @@ async def perform(deployment: Deployment, model: Model, attempt: Attempt) -> Non
 
 
 def _try(
-    deployment: Deployment, model: Model, request: Pending, attempt: Attempt
+    deployment: Deployment, request: Pending, attempt: Attempt
 ) -> Written | None:
     try:
         if attempt.number > MAX_STARTS:
             raise GaveUp
         with monitoring.job(request.kind):
-            return _compute(deployment, model, request.work, attempt)
+            return _compute(deployment, request.work, attempt)
     except CancelledError:
         return None
     except StegaError as error:
+        if isinstance(error, LanguageUnavailable | ModelError):  # Only the operator can mend these.
+            log.warning("%s", error)
         return Written(Outcome(failure=Failure.of(error)))
     except Exception:
         log.exception("%s %.8s failed", request.kind, request.id)
         return Written(Outcome(failure=Failure.of(WorkFailed())))
 
 
-def _compute(
-    deployment: Deployment, model: Model, work: Work, attempt: Attempt
-) -> Written:
+def _compute(deployment: Deployment, work: Work, attempt: Attempt) -> Written:
     match work:
         case Hide():
-            return hide.write(deployment.keyring, model, work, attempt)
+            return hide.write(deployment, work, attempt)
         case Reveal():
-            return Written(reveal.read(deployment, model, work, attempt))
+            return Written(reveal.read(deployment, work, attempt))
         case Tell():
-            return cover.write(deployment, model, work, attempt)
+            return cover.write(deployment, work, attempt)
         case Dictate():
             return Written(transcribe(work, deployment.settings.whisper_model))
     raise TypeError(work.kind)
 
 
-def _finish(
-    session: Session, deployment: Deployment, request: Pending, written: Written
-) -> None:
+def _finish(session: Session, deployment: Deployment, request: Pending, written: Written) -> None:
     """The rows and the outcome are committed together, so no story is sent without its row."""
     row = requests.get(session, request.id)
     if row is None or row.outcome is not None:

@@ -30,7 +30,9 @@ async def choose(caller: Caller, target: Target, audience: Audience) -> list[str
     if len(audience.people) > MOST:
         raise Refused("too_many_readers", most=MOST)
     if target == "talk":
-        await talk.start(caller, (await talk.require(caller)).route.model_copy(update=dict(audience)))
+        await talk.start(
+            caller, (await talk.require(caller)).route.model_copy(update=dict(audience))
+        )
     else:
         await stories.set_terms(caller, target, **dict(audience))
     if audience.readers:

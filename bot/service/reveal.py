@@ -129,7 +129,10 @@ async def guess(caller: Caller, step: Step, passphrase: str, discard: Sequence[i
         if not await caller.db.call(marks.spend, label, limit, 60 * _GUESS_MINUTES, name):
             raise Refused("too_many_guesses", minutes=_GUESS_MINUTES)
         work = Reveal(
-            text=step.text, series=step.series if readable else None, then=step.then, passphrase=passphrase
+            text=step.text,
+            series=step.series if readable else None,
+            then=step.then,
+            passphrase=passphrase,
         )
         await requests.accept(caller, work, discard)
     except Refused:
@@ -146,12 +149,12 @@ async def add_part(caller: Caller, step: Step, part: str) -> None:
     await requests.accept(caller, Reveal(text=text, passphrase=step.passphrase))
 
 
-def read(deployment: Deployment, model: Model, work: Reveal, progress: Progress) -> Outcome:
+def read(deployment: Deployment, work: Reveal, progress: Progress) -> Outcome:
     """The model's part. It runs in a thread of its own."""
     keyring, text = deployment.keyring, work.text
     if work.series is None:
         opened = stega_core.open_with_passphrase(
-            model, work.passphrase or "", text, progress=progress
+            deployment.shelf, work.passphrase or "", text, progress=progress
         )
         return Outcome(secret=opened.secret, mended=opened.mended)
     call = deployment.database.call
@@ -159,7 +162,8 @@ def read(deployment: Deployment, model: Model, work: Reveal, progress: Progress)
     if not (living := {story.series: story for story in found if story and not story.ended}):
         return Outcome()  # Its delivery is refused, with the same answer as for any other text.
     rows = _rows(keyring, living.values(), lambda: work.passphrase)
-    opened = stega_core.reveal(model, keyring.keys, text, rows, progress=progress)
+    with deployment.reader(rows[0].fingerprint) as model:
+        opened = stega_core.reveal(model, keyring.keys, text, rows, progress=progress)
     first = next(row for row in rows if row.series == opened.series)
     label = labels.unseal(keyring, first, living[opened.series].label)
     return Outcome(series=opened.series, secret=opened.secret, label=label, mended=opened.mended)
@@ -204,7 +208,7 @@ async def deliver(
                 bool(story and story.terms.is_protected),
                 partial(_confirm, caller, series),
             )
-            sender = story and await talk.sender_of(caller, story)
+            sender = await talk.sender_of(caller, story) if story else None
             handover = Handover(outcome.secret, outcome.label, protected, confirm, request.sending)
             async with _claimed(caller, series, lambda: handover.in_doubt):
                 await request.note(sending=True)
@@ -272,7 +276,6 @@ async def _claimed(
 def at_once(
     deployment: Deployment,
     text: str,
-    model: Callable[[], Model],
     passphrase: Callable[[], str],
     write: Callable[[bytes], object],
 ) -> bool:
@@ -288,7 +291,8 @@ def at_once(
         if not (found := asyncio.run(lookup.find(caller, text))):
             raise MissingKey if deployment.lacking_keys() else NoStory
         rows = _rows(keyring, [match.story for match in found], passphrase)
-        opened = stega_core.reveal(model(), keyring.keys, text, rows)
+        with deployment.reader(rows[0].fingerprint) as model:
+            opened = stega_core.reveal(model, keyring.keys, text, rows)
         try:
             asyncio.run(hand_over(opened.series, opened.secret))
         except _Denied:

@@ -76,7 +76,10 @@ async def fill(instance: Instance) -> None:
             ):
                 continue
             if title := await instance.directory.title(chat_id):
-                caller, place = Caller(instance, OPERATOR, name), Place(chat_id=chat_id, title=title)
+                caller, place = (
+                    Caller(instance, OPERATOR, name),
+                    Place(chat_id=chat_id, title=title),
+                )
                 work = Tell(
                     version=deployment.settings.format,
                     language=await languages.of_text(caller, place),

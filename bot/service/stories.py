@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from bot.errors import Refused, Stale
-from bot.service import passphrase_lock, post, requests
+from bot.service import languages, passphrase_lock, post, requests
 from bot.service.caller import Caller
 from bot.storage import deletions, people, stories, waiting
 from bot.storage.requests import is_rewriting
@@ -74,8 +74,12 @@ async def set_style(caller: Caller, series: bytes | None, **changes: object) -> 
     """For a story, that means writing another."""
     version = caller.deployment.settings.format
     check_request(b"any", version=version, **Style().model_copy(update=changes).options())
+    if isinstance(language := changes.get("language"), str):
+        await languages.require(caller, language)
     if series is None:
         return await _set_defaults(caller, "style", changes)
+    if "language" in changes and language is None:
+        changes["language"] = await languages.of_text(caller, None)
     found = await own(caller, series)
     if (kept := found.secret) is None:
         raise Refused("no_source")

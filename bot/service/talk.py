@@ -86,7 +86,7 @@ async def sender_of(caller: Caller, story: StoredStory) -> Sender | None:
 
 
 async def note_answer(caller: Caller, message_id: int, sender: Sender | None) -> None:
-    await caller.conversation.put(Answer(route=sender and sender.route), str(message_id))
+    await caller.conversation.put(Answer(route=sender.route if sender else None), str(message_id))
 
 
 async def way_back(caller: Caller, message_id: int) -> Route | None:

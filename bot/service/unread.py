@@ -98,7 +98,9 @@ class Notices:
                 continue
             for user_id in await call(people.notified, instance.bot_id):
                 told = alias("told", user_id, series)
-                if not await call(marks.marked, told) and await _entry(Caller(instance, user_id), story):
+                if not await call(marks.marked, told) and await _entry(
+                    Caller(instance, user_id), story
+                ):
                     await call(marks.mark, told, "notice", _NOTICE_SECONDS)
                     yield user_id, series
             await call(marks.mark, done, "notice", _NOTICE_SECONDS)

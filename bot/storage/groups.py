@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from bot.storage import properties, signatures, stories
-from bot.storage.models import Group, Schedule, Topic
+from bot.storage.models import Group, Property, Schedule, Topic
 
 _TOPICS_SHOWN = 8
 
@@ -61,6 +61,10 @@ def move(session: Session, old_id: int, new_id: int) -> None:
 
 def language(session: Session, chat_id: int) -> str:
     return properties.get(session, f"language of {current_id(session, chat_id)}") or "en"
+
+
+def languages(session: Session) -> set[str]:
+    return set(session.scalars(select(Property.value).where(Property.name.startswith("language of "))))
 
 
 def set_language(session: Session, chat_id: int, code: str) -> None:

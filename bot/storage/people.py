@@ -114,7 +114,7 @@ def set_preferences(session: Session, user_id: int, chosen: Preferences) -> None
 
 def locale(session: Session, user_id: int) -> str | None:
     person = session.get(Person, user_id)
-    return person and (preferences(session, user_id).locale or person.app_locale)
+    return (preferences(session, user_id).locale or person.app_locale) if person else None
 
 
 def see_locale(session: Session, user_id: int, app_locale: str | None) -> str | None:

@@ -42,7 +42,9 @@ def add(
 ) -> None:
     series = rows[0].series
     session.merge(Key(id=rows[0].key_id))
-    story = StoryRecord(series=series, author_id=author_id, created_at=time.time(), locked=locked, label=label)
+    story = StoryRecord(
+        series=series, author_id=author_id, created_at=time.time(), locked=locked, label=label
+    )
     session.add(story)
     session.flush()
     session.add_all(Part(**asdict(row)) for row in rows)

@@ -86,6 +86,7 @@ class Style(Value):
             "profile": self.profile,
             "style": self.kind,
             "begin": self.begin,
+            "language": self.language or "en",
         }
 
     def within(self, version: int) -> "Style":

@@ -120,5 +120,6 @@ def test_messages_sent_far_apart_are_not_joined_when_they_arrive_together(commun
         community.a.updates[-1].body["date"] -= 3600
         alice.a.send("hello?")
     community.sandbox.wait(
-        lambda: sum(texts.NO_SECRET() in reply.text for reply in alice.a.replies) == 2, "two answers"
+        lambda: sum(texts.NO_SECRET() in reply.text for reply in alice.a.replies) == 2,
+        "two answers",
     )

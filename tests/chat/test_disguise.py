@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.chat.ui import outcomes, circle, storyteller, texts
+from bot.chat.ui import circle, outcomes, storyteller, texts
 from bot.sandbox import Attachment
 from tests.harness.chats import choose, hide, received
 

@@ -213,7 +213,9 @@ class FaultRun:
             given = Counter(m.text for m in own if is_secret(m) or re.search(r"code \d", m.text))
             figures["BAD: secrets to the wrong person"] += len(given.keys() - user.due)
             figures["Secrets sent again after a failure"] += given.total() - len(given)
-            warnings = sum(texts.MAYBE_TWICE() in m.text or texts.MAYBE_LEFT() in m.text for m in own)
+            warnings = sum(
+                texts.MAYBE_TWICE() in m.text or texts.MAYBE_LEFT() in m.text for m in own
+            )
             figures["BAD: second copies left unmentioned"] += max(
                 sum(n > 1 for n in given.values()) - warnings, 0
             )

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import update
 
-from bot.chat.ui import outcomes, texts
+from bot.chat.ui import outcomes
 from bot.errors import NotSent
 from bot.jobs.runner import Attempt
 from bot.service import model_work, reveal, stories

@@ -47,5 +47,7 @@ async def deliver(turn: Turn, request: Pending, work: Post) -> None:
         return
     terms = found.story.terms
     route = Route(readers=terms.readers, excluded=terms.excluded, place=work.place)
-    await turn.show(f"{talk.sent(route, found.readers)} {outcomes.shut_out(result.shut_out)}".strip())
+    await turn.show(
+        f"{talk.sent(route, found.readers)} {outcomes.shut_out(result.shut_out)}".strip()
+    )
     await stories.close(turn, found)

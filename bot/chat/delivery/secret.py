@@ -12,8 +12,8 @@ from telegram.error import BadRequest
 
 from bot.chat.transport import kinds
 from bot.chat.turn import Turn
+from bot.chat.ui import keyboards, outcomes, texts
 from bot.chat.ui import talk as words
-from bot.chat.ui import outcomes, keyboards, texts
 from bot.errors import NotSent
 from bot.service import reveal, talk
 from bot.service.requests import Pending
@@ -69,13 +69,17 @@ async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) 
         result = await reveal.deliver(turn, request, work, outcome, send)
     except NotSent:
         result = None
-    again = isinstance(result, Failure) and result.code in reveal.WRONG_PASSPHRASE and work.passphrase
+    again = (
+        isinstance(result, Failure) and result.code in reveal.WRONG_PASSPHRASE and work.passphrase
+    )
     if isinstance(result, reveal.Delivered):
         await _introduce(turn, request, result)
     elif isinstance(result, reveal.NoSecret):
         await announce(turn, result)
     elif result:
-        await turn.show(" ".join([outcomes.failure(result)] + [texts.TRY_PASSPHRASE()] * bool(again)))
+        await turn.show(
+            " ".join([outcomes.failure(result)] + [texts.TRY_PASSPHRASE()] * bool(again))
+        )
     else:
         await turn.show(texts.NOT_DELIVERED())
     if request.sending and not isinstance(result, reveal.Delivered):
@@ -89,7 +93,9 @@ async def _introduce(turn: Turn, request: Pending, result: reveal.Delivered) -> 
     remarks = [texts.MAYBE_TWICE()] * request.sending + list(map(outcomes.words, result.remarks))
     text = " ".join([texts.revealed(turn.deployment.settings.secret_seconds), *remarks])
     if result.sender:
-        shown = await turn.show(f"{words.sender(result.sender)}\n{text}", words.reply(request.sent[0]))
+        shown = await turn.show(
+            f"{words.sender(result.sender)}\n{text}", words.reply(request.sent[0])
+        )
     else:
         shown = await turn.show(text)
     await talk.note_answer(turn, shown, result.sender)
@@ -109,7 +115,9 @@ async def _send(turn: Turn, handover: reveal.Handover) -> Message:
     if (label := handover.label) and label.kind == "file":
         cover = _cover(label.caption) if label.caption else None
         file = partial(bot.send_document, turn.user_id, secret, label.caption or None)
-        return await send(partial(file, caption_entities=cover, filename=label.name or "secret.bin"))
+        return await send(
+            partial(file, caption_entities=cover, filename=label.name or "secret.bin")
+        )
     if label:
         with suppress(BadRequest):  # It then comes as the text that it was hidden as.
             return await send(kinds.sender(bot, turn.user_id, secret, label))

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import replace
 
 from telegram import ReplyParameters
 from telegram.constants import ChatAction

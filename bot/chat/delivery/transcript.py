@@ -27,7 +27,12 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None, route: Ro
         shown += f"\n{talk.meant_for(route, await readers.names(turn, route))}"
     buttons, message_id = keyboards.transcript(dictation, nonce), turn.tapped
     step = Step(
-        awaits="approval", dictation=dictation, place=place, route=route, nonce=nonce, message_id=message_id
+        awaits="approval",
+        dictation=dictation,
+        place=place,
+        route=route,
+        nonce=nonce,
+        message_id=message_id,
     )
     earlier = await turn.conversation.step()
     await turn.conversation.put(step)

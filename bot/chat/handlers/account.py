@@ -5,7 +5,7 @@ from telegram import ReplyKeyboardRemove
 from bot.chat.handlers import circle
 from bot.chat.handlers.panel import number_in, story_in
 from bot.chat.turn import Turn
-from bot.chat.ui import summaries, keyboards, texts
+from bot.chat.ui import keyboards, summaries, texts
 from bot.chat.ui.talk import LEFT
 from bot.errors import Stale
 from bot.service import requests, stories, talk

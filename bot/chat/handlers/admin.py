@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from telegram import BotCommandScopeChat, Message, ReplyKeyboardRemove
+from telegram import BotCommandScopeChat, Message
 from telegram.error import TelegramError
 
 from bot.chat.delivery.talk import resting_keyboard
@@ -10,7 +10,7 @@ from bot.chat.handlers import circle as handler
 from bot.chat.handlers.readers import picked
 from bot.chat.turn import Turn
 from bot.chat.ui import circle as words
-from bot.chat.ui import panels, summaries, keyboards, texts
+from bot.chat.ui import keyboards, panels, summaries, texts
 from bot.chat.ui.circle import LET_INVITE, STOP_INVITING
 from bot.chat.ui.keyboards import ADMIT_GROUP, ADMIT_PEOPLE, REMOVE_PEOPLE
 from bot.chat.ui.locale import listed
@@ -46,7 +46,9 @@ async def overview(turn: Turn) -> None:
     commands = listed(texts.PRIVATE_COMMANDS | texts.OWNER_COMMANDS)
     with suppress(TelegramError, Unreachable):
         await turn.api.bot.set_my_commands(commands, BotCommandScopeChat(turn.user_id))
-    await turn.show(f"{summaries.admitted(found)}\n{texts.MEMBERS_TOO()}", keyboards.admin(found.groups))
+    await turn.show(
+        f"{summaries.admitted(found)}\n{texts.MEMBERS_TOO()}", keyboards.admin(found.groups)
+    )
 
 
 async def pick(turn: Turn, which: str) -> None:

@@ -1,7 +1,5 @@
 """The circle's own commands and buttons: invitations, rides and daily stories."""
 
-from contextlib import suppress
-from dataclasses import replace
 from typing import cast
 
 from bot.chat.handlers.panel import number_in, story_in
@@ -9,8 +7,8 @@ from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
 from bot.chat.ui import circle as words
 from bot.chat.ui import keyboards, texts
-from bot.chat.ui.keyboards import button, rows
-from bot.errors import Stale, Unreachable
+from bot.chat.ui.keyboards import rows
+from bot.errors import Stale
 from bot.service import admin, chats, circle, slots, stories, waiting
 from bot.values import Place, Ride
 from bot.values.conversation import Step

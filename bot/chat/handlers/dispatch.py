@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 def prepare(turn: Turn, batch: Batch) -> None:
     """Notes where the answer goes, its language, and which messages may hold a secret."""
     user = batch.updates[0].effective_user
-    turn.app_locale = locale.supported(user and user.language_code)
+    turn.app_locale = locale.supported(user.language_code if user else None)
     locale.speak(turn.app_locale)
     message, incoming = batch.updates[0].effective_message, batch.incoming
     if not turn.here and isinstance(message, Message) and message.is_topic_message:
@@ -41,7 +41,9 @@ async def take(turn: Turn, batch: Batch, *, poisonous: bool) -> None:
             return
         if not turn.outsider:
             wrote = not turn.here and (incoming or update.callback_query)
-            seen = languages.see_locale(turn, turn.app_locale) if wrote else languages.locale_of(turn)
+            seen = (
+                languages.see_locale(turn, turn.app_locale) if wrote else languages.locale_of(turn)
+            )
             locale.speak(await seen or turn.app_locale)
         notice = await _handle(turn, update.callback_query, incoming, bool(update.edited_message))
         if incoming and (incoming.exposes or not turn.here) and not turn.outsider:

@@ -7,7 +7,7 @@ from telegram.error import TelegramError
 from bot.chat.handlers import admin, reveal
 from bot.chat.handlers.hide import ask
 from bot.chat.turn import Turn
-from bot.chat.ui import outcomes, keyboards, texts
+from bot.chat.ui import keyboards, outcomes, texts
 from bot.errors import Refused, Stale, Unreachable
 from bot.service import hide, post
 from bot.values import Place

@@ -1,15 +1,12 @@
 """Taps on a story's buttons, and on those of /settings."""
 
-import secrets
 from collections.abc import Collection
 from typing import Literal
-
-from telegram import ReplyKeyboardRemove, UsersShared
 
 from bot.chat.delivery.panel import draw
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import locale, panels, outcomes, summaries, keyboards, texts
+from bot.chat.ui import keyboards, locale, panels, summaries, texts
 from bot.errors import Stale
 from bot.service import stories
 from bot.values.conversation import Step
@@ -93,7 +90,9 @@ async def receive_lock(turn: Turn, incoming: Incoming, step: Step) -> None:
         await turn.discard(*incoming.ids)
     await turn.conversation.drop(Step)
     await turn.discard(step.message_id)
-    answer = " ".join([texts.LOCKED()] + [texts.EASILY_GUESSED()] * is_easily_guessed(incoming.text))
+    answer = " ".join(
+        [texts.LOCKED()] + [texts.EASILY_GUESSED()] * is_easily_guessed(incoming.text)
+    )
     await turn.say(answer if locked else texts.ALREADY_LOCKED())
     await draw(turn, step.series)
 

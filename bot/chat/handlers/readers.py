@@ -42,7 +42,10 @@ async def anyone(turn: Turn, target: str) -> None:
 
 
 async def listed(turn: Turn, target: str) -> None:
-    chosen, audience = await _target(turn, target), Audience(readers=tuple(await readers.listed(turn)))
+    chosen, audience = (
+        await _target(turn, target),
+        Audience(readers=tuple(await readers.listed(turn))),
+    )
     await _show(turn, chosen, await readers.choose(turn, chosen, audience), picked=False)
 
 

@@ -13,7 +13,7 @@ from bot.service import lookup, requests, reveal
 from bot.values import Place
 from bot.values.conversation import Step
 from stega_core import MAX_TEXT_CHARS
-from stega_core.errors import InvalidInput, MissingParts, SeveralSecrets
+from stega_core.errors import InvalidInput, MissingParts
 
 
 async def _contents(turn: Turn, holder: Message | ExternalReplyInfo) -> str:
@@ -50,7 +50,9 @@ async def receive(turn: Turn, incoming: Incoming) -> None:
         await turn.answer(texts.ASK_STORY() if incoming.is_bare else texts.NOT_A_STORY())
 
 
-async def start(turn: Turn, text: str, origin: Place | None = None, *, forwarded: bool = False) -> None:
+async def start(
+    turn: Turn, text: str, origin: Place | None = None, *, forwarded: bool = False
+) -> None:
     """A message that is known to be a story holds nothing to warn of."""
     try:
         started = await reveal.start(turn, text, origin)

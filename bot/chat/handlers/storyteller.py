@@ -20,7 +20,9 @@ from stega_core.errors import InvalidPrompt
 async def _ask(turn: Turn, incoming: Incoming, place: Place | None) -> str | None:
     """The refusal, if there is one."""
     try:
-        await cover.ask(turn, incoming.argument, place, incoming.message.message_id, turn.app_locale)
+        await cover.ask(
+            turn, incoming.argument, place, incoming.message.message_id, turn.app_locale
+        )
     except InvalidPrompt:
         return storyteller.BAD_TOPIC()
     except Refused as refusal:

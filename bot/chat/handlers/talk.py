@@ -7,9 +7,8 @@ from bot.chat.handlers import hide, readers, reveal
 from bot.chat.handlers.panel import number_in
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards
+from bot.chat.ui import keyboards, texts
 from bot.chat.ui import talk as words
-from bot.chat.ui import texts
 from bot.errors import Stale
 from bot.service import hide as hiding
 from bot.service import post, talk

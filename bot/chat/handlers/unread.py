@@ -27,7 +27,9 @@ async def set_notices(turn: Turn, flag: str, then: str) -> None:
 
 async def _fetch(turn: Turn, posted: Posted) -> str:
     """A bot can read an old message only by forwarding it, so the copy is deleted at once."""
-    forward = partial(turn.api.bot.forward_message, turn.user_id, posted.chat_id, posted.message_id or 0)
+    forward = partial(
+        turn.api.bot.forward_message, turn.user_id, posted.chat_id, posted.message_id or 0
+    )
     copy = await turn.api.call(partial(forward, disable_notification=True))
     await turn.discard(copy.message_id)
     return text_in(copy)

@@ -24,8 +24,12 @@ HELP = Words(
 WELCOME = Words("You were invited into the circle, so here is what I am really for.")
 RIDES = {"story": Words("Answer my next /story"), "slot": Words("Take the next daily story")}
 WITHDRAWN = Words("Withdrawn. No story will carry it.")
-EXPIRED = Words("A secret of yours waited a week for its story, so I erased it. /stories has any others.")
-ASK_SLOTS = Words("Send the times and a time zone, as in 9:00 18:30 Europe/Berlin. Or off, or /cancel.")
+EXPIRED = Words(
+    "A secret of yours waited a week for its story, so I erased it. /stories has any others."
+)
+ASK_SLOTS = Words(
+    "Send the times and a time zone, as in 9:00 18:30 Europe/Berlin. Or off, or /cancel."
+)
 LET_INVITE, STOP_INVITING = 4, 5
 """The owner's pickers."""
 
@@ -46,10 +50,17 @@ def joined(name: str) -> str:
 def waiting(secret: WaitingSecret) -> str:
     title = secret.place.title
     if secret.ride == "story":
-        text = _("A secret is waiting for your next /story in {title}, for up to a week.", title=title)
+        text = _(
+            "A secret is waiting for your next /story in {title}, for up to a week.", title=title
+        )
     else:
-        text = _("A secret is waiting for the next daily story in {title}, for up to a week.", title=title)
-    parts = _("It goes in {parts} parts, and part {part} is next.", parts=secret.parts, part=secret.part)
+        text = _(
+            "A secret is waiting for the next daily story in {title}, for up to a week.",
+            title=title,
+        )
+    parts = _(
+        "It goes in {parts} parts, and part {part} is next.", parts=secret.parts, part=secret.part
+    )
     return f"{text} {parts}" if secret.parts > 1 else text
 
 

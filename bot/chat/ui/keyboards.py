@@ -84,7 +84,9 @@ def passphrase(ticket: str, *more: Line) -> InlineKeyboardMarkup:
 
 
 def exposed(ticket: str) -> InlineKeyboardMarkup:
-    return rows([button(_("Hide it anyway"), "anyway", ticket), button(_("Drop it"), "drop", ticket)])
+    return rows(
+        [button(_("Hide it anyway"), "anyway", ticket), button(_("Drop it"), "drop", ticket)]
+    )
 
 
 def transcript(dictation: Dictation, nonce: int) -> InlineKeyboardMarkup:
@@ -98,7 +100,10 @@ def transcript(dictation: Dictation, nonce: int) -> InlineKeyboardMarkup:
 
 
 def stories(revocable: Iterable[tuple[int, bytes]], skip: int, more: int) -> InlineKeyboardMarkup:
-    revokes = [[button(_("Revoke {number}", number=n), "revoke", series.hex(), skip)] for n, series in revocable]
+    revokes = [
+        [button(_("Revoke {number}", number=n), "revoke", series.hex(), skip)]
+        for n, series in revocable
+    ]
     return rows(*revokes, [button(_("Older"), "stories", more)] if more else [])
 
 
@@ -115,5 +120,8 @@ def admin(groups: Mapping[int, str], *more: Line) -> InlineKeyboardMarkup:
         [button(_("Admit a group"), "pick", ADMIT_GROUP)],
         *more,
         [button(_("A group's language"), "grouplanguage")],
-        *([button(_("Remove {title}", title=title), "ungroup", id_)] for id_, title in list(groups.items())[:80]),
+        *(
+            [button(_("Remove {title}", title=title), "ungroup", id_)]
+            for id_, title in list(groups.items())[:80]
+        ),
     )

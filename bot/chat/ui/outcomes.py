@@ -1,6 +1,7 @@
 """The words for a use case's codes, and for errors."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from bot.chat.ui import locale, texts
 from bot.chat.ui.locale import Words, _
@@ -8,16 +9,27 @@ from bot.chat.ui.summaries import some
 from bot.errors import Refused
 from bot.service.post import Report
 from bot.values.work import Failure
-from stega_core import MAX_BEGIN_CHARS, MAX_PROMPT_CHARS, MAX_SECRET_BYTES, MAX_TEXT_CHARS, StegaError, errors
+from stega_core import (
+    MAX_BEGIN_CHARS,
+    MAX_PROMPT_CHARS,
+    MAX_SECRET_BYTES,
+    MAX_TEXT_CHARS,
+    StegaError,
+    errors,
+)
 
 _CODES = {
     "altered": texts.ALTERED,
     "already_posted": texts.ALREADY_POSTED,
     "author_read": Words("You wrote it, so this doesn't count as its one reading."),
     "bad_times": Words("Give 1 to {most} times of day, such as 9:00 18:30, and then a time zone."),
-    "bad_zone": Words("End with the name of a time zone, such as Europe/Berlin, America/New_York or UTC."),
+    "bad_zone": Words(
+        "End with the name of a time zone, such as Europe/Berlin, America/New_York or UTC."
+    ),
     "may_not_invite": Words("Only the owner, and those whom the owner chooses, can invite."),
-    "too_many_waiting": Words("You have {limit} secrets waiting already. Withdraw one in /stories."),
+    "too_many_waiting": Words(
+        "You have {limit} secrets waiting already. Withdraw one in /stories."
+    ),
     "no_ride": Words("That group has no such stories now. Choose another way."),
     "too_many_readers": Words("A list has at most {most} people, so it is as it was."),
     "too_many_at_once": Words("That text has over {most} stories. Send fewer at a time."),
@@ -45,7 +57,9 @@ _CODES = {
     "no_source": Words("I no longer have the secret. Send /hide to write another."),
     "not_in_group": texts.NOT_IN_GROUP,
     "not_posted": Words("I couldn't post to {title}. Check that I may write there, and tap again."),
-    "own_queue_full": Words("You have {limit} in the queue already. Wait for one, or /cancel them."),
+    "own_queue_full": Words(
+        "You have {limit} in the queue already. Wait for one, or /cancel them."
+    ),
     "owner_only": texts.OWNER_ONLY,
     "posted": Words("Posted to {title}."),
     "queue_full": Words("The queue is full. Try again in a few minutes."),
@@ -55,7 +69,6 @@ _CODES = {
     "too_many_requests": Words("That is too many requests. Try again in a minute."),
     "used_up": Words("It could be read once, and no longer opens."),
 }
-
 
 
 _COMPOSED = {
@@ -90,7 +103,7 @@ def error_kinds() -> Iterator[type[StegaError]]:
 
 
 def error(cause: StegaError) -> str:
-    given = cause.parameters
+    given: dict[str, Any] = cause.parameters
     if isinstance(cause, Refused):
         return words(str(cause), **given)
     if locale.current().language == "en":

@@ -42,7 +42,10 @@ def _shares(stories: Sequence[str]) -> Line:
     if sum(map(len, links)) > LINK_BYTES:
         return []
     numbers = [f" {number}" for number in range(1, len(links) + 1)] if links[1:] else [""]
-    return [InlineKeyboardButton(_("Share") + n, url=url) for n, url in zip(numbers, links, strict=False)]
+    return [
+        InlineKeyboardButton(_("Share") + n, url=url)
+        for n, url in zip(numbers, links, strict=False)
+    ]
 
 
 def story(
@@ -57,7 +60,10 @@ def story(
             for number, place in enumerate(places[: _ALL_PLACES if whole else _FIRST_PLACES])
         ),
     ]
-    shares, done = _shares(found.texts.texts if found.texts else ()), button(_("Done"), "done", target)
+    shares, done = (
+        _shares(found.texts.texts if found.texts else ()),
+        button(_("Done"), "done", target),
+    )
     if not whole:
         return rows(*sending, shares, [button(_("More"), "back", target), done])
     rewriting = [[button(_("Write another"), "another", target)], *_styles(target, version)]
@@ -90,7 +96,9 @@ def readers(target: str, audience: Audience, listed: Mapping[int, str]) -> Inlin
 def languages(*data: object) -> list[Line]:
     choices = [
         button(
-            _("{language} (rough)", language=known.native_name) if known.rough else known.native_name,
+            _("{language} (rough)", language=known.native_name)
+            if known.rough
+            else known.native_name,
             *data,
             code,
         )
@@ -117,6 +125,8 @@ def menu(target: str, name: str) -> InlineKeyboardMarkup:
             *(button(Locale(code).display_name or code, "locale", code) for code in LOCALES),
             button(_("As in my Telegram app"), "locale"),
         ],
-        "expiry": [button(label(), "expiry", target, s) for s, label in summaries.LIFETIMES.items()],
+        "expiry": [
+            button(label(), "expiry", target, s) for s, label in summaries.LIFETIMES.items()
+        ],
     }[name]
     return rows(*lines, *([choice] for choice in choices), back(target))

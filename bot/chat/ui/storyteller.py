@@ -2,7 +2,9 @@
 
 from bot.chat.ui.locale import Words
 
-DESCRIPTION = Words("I tell short stories. Send /story, with a topic if you like, and I will make one up.")
+DESCRIPTION = Words(
+    "I tell short stories. Send /story, with a topic if you like, and I will make one up."
+)
 SHORT_DESCRIPTION = Words("A little storyteller for your group.")
 PRIVATE_COMMANDS = {"story": Words("Tell a story, on any topic"), "help": Words("What I do")}
 GROUP_COMMANDS = {"story": PRIVATE_COMMANDS["story"]}

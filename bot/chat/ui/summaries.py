@@ -33,7 +33,11 @@ def readers(audience: Audience, names: Mapping[int, str], anyone: str = "", limi
     if audience.readers is not None:
         return some([names[user] for user in audience.readers], limit) or _("only you")
     anyone, left_out = anyone or _("the group"), [names[user] for user in audience.excluded]
-    return _("{anyone}, except {names}", anyone=anyone, names=some(left_out, limit)) if left_out else anyone
+    return (
+        _("{anyone}, except {names}", anyone=anyone, names=some(left_out, limit))
+        if left_out
+        else anyone
+    )
 
 
 def readers_line(audience: Audience, names: Mapping[int, str], anyone: str = "") -> str:
@@ -73,7 +77,9 @@ def panel(
         head = _("Your story is above.")
     else:
         head = ngettext(
-            "Your secret took {count} story, above.", "Your secret took {count} stories, above.", count
+            "Your secret took {count} story, above.",
+            "Your secret took {count} stories, above.",
+            count,
         )
     anyone = _("members of the group") if story.groups else _("any admitted person who has it")
     lines = [head, *_terms(story.terms, names, anyone), *[_("Passphrase: set")] * story.locked]

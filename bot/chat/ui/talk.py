@@ -49,7 +49,9 @@ def _way(route: Route) -> str:
         return _("I will give you the story to pass on.")
     if route.ride == "story":
         return _("It will ride in the answer to your next /story there.")
-    return _("It will ride in the next daily story.") if route.ride else _("I will post it at once.")
+    return (
+        _("It will ride in the next daily story.") if route.ride else _("I will post it at once.")
+    )
 
 
 def started(route: Route, names: Mapping[int, str]) -> str:
@@ -96,7 +98,9 @@ def lapsed(route: Route, names: Mapping[int, str], ticket: str) -> tuple[str, In
 
 
 def ask_reply(route: Route, names: Mapping[int, str]) -> str:
-    return _("Send your answer, for {whom}. {way} Or /cancel.", whom=whom(route, names), way=_way(route))
+    return _(
+        "Send your answer, for {whom}. {way} Or /cancel.", whom=whom(route, names), way=_way(route)
+    )
 
 
 def sent(route: Route, names: Mapping[int, str]) -> str:
@@ -125,6 +129,8 @@ def inbox(found: Sequence[Unread], notices: bool) -> tuple[str, InlineKeyboardMa
         for n, e in shown
     ]
     lines += [_("Older ones follow once you have read these.")] * (len(found) > SHOWN)
-    opens = [button(_("Read {number}", number=n), "open", e.series.hex(), "inbox") for n, e in shown]
+    opens = [
+        button(_("Read {number}", number=n), "open", e.series.hex(), "inbox") for n, e in shown
+    ]
     buttons = rows(*(opens[n : n + 4] for n in range(0, SHOWN, 4)), [_notices(notices, "inbox")])
     return "\n".join(lines) or EMPTY(), buttons

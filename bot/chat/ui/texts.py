@@ -15,7 +15,10 @@ PRIVATE_COMMANDS = {
     "help": Words("How this works"),
 }
 OWNER_COMMANDS = {"admin": Words("Admit or remove people and groups")}
-GROUP_COMMANDS = {"hide": Words("Continue in private"), "reveal": Words("Reply to a story with this")}
+GROUP_COMMANDS = {
+    "hide": Words("Continue in private"),
+    "reveal": Words("Reply to a story with this"),
+}
 
 HELP = Words(
     "I hide secrets in short stories.\n\n"
@@ -50,7 +53,10 @@ FILE_OUT_OF_REACH = Words(
 )
 UNCHECKED = Words("I couldn't check all of my groups for you. If you are in one, try again later.")
 
-ASK_SECRET = Words("Send the secret: text, a file of up to 8 KB, a location, a contact or a voice note. " "Or /cancel.")
+ASK_SECRET = Words(
+    "Send the secret: text, a file of up to 8 KB, a location, a contact or a voice note. "
+    "Or /cancel."
+)
 NOT_A_SECRET = Words("I can't hide that kind of message. Send text or a small file, or /cancel.")
 ONE_FILE = Words("I hide one file at a time, so nothing was hidden. Send one alone, or /cancel.")
 NOTE_OR_WORDS = Words(
@@ -74,9 +80,13 @@ REWRITTEN = Words(
 ALTERED = Words("Telegram changed this story on the way, so it may not open. Write another.")
 
 ASK_PROMPT = Words("What should the story be about? Send a line, or /cancel.")
-ASK_BEGIN = Words("Send the words that the text should start with, or /cancel. Everyone will see them.")
+ASK_BEGIN = Words(
+    "Send the words that the text should start with, or /cancel. Everyone will see them."
+)
 EASILY_GUESSED = Words("It is easily guessed, though: several random words are safer.")
-ASK_READERS = Words("Use the button below to choose up to 10 people, or /cancel. You can add more afterwards.")
+ASK_READERS = Words(
+    "Use the button below to choose up to 10 people, or /cancel. You can add more afterwards."
+)
 SAVED = Words("Saved.")
 LOCKED = Words("The passphrase is set. Give it to your readers some other way.")
 ALREADY_LOCKED = Words("It has a passphrase already.")
@@ -110,7 +120,9 @@ TRY_PASSPHRASE = Words(
     "Send another passphrase, or /cancel."
 )
 PART_TAKEN = Words("I will read that with the other parts.")
-MAYBE_TWICE = Words("The connection failed once. If you see a second copy, delete that one yourself.")
+MAYBE_TWICE = Words(
+    "The connection failed once. If you see a second copy, delete that one yourself."
+)
 MAYBE_LEFT = Words("The connection failed once. If a copy of the secret is still here, delete it.")
 NOT_DELIVERED = Words("Telegram refused the secret's message. Please ask again.")
 
@@ -119,8 +131,12 @@ ANONYMOUS = Words("I can't tell who you are here. Write to me in private.")
 ANONYMOUS_EXPOSED = Words("Others may have seen that message. Write to me in private instead.")
 
 TRANSCRIPT = Words("I heard this. Nothing is hidden until you confirm.")
-DOUBTS = Words("Check it all: unmarked words may be wrong too. Tap a fix, or type the whole secret.")
-NO_DOUBTS = Words("Nothing is marked, but unmarked words may be wrong too. If so, type the whole secret.")
+DOUBTS = Words(
+    "Check it all: unmarked words may be wrong too. Tap a fix, or type the whole secret."
+)
+NO_DOUBTS = Words(
+    "Nothing is marked, but unmarked words may be wrong too. If so, type the whole secret."
+)
 TAP_FIRST = Words('Tap "Hide it" to confirm, or "Retype" to give another secret.')
 RETYPE = Words("Type the whole secret, or /cancel.")
 
