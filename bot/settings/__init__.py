@@ -27,6 +27,10 @@ def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _split_at_commas(value: object) -> object:
+    return list(filter(str.strip, value.split(","))) if isinstance(value, str) else value
+
+
 Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(_split)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 Count = Annotated[int, Field(ge=1)]
@@ -64,6 +68,8 @@ class Settings(BaseSettings):
     passphrase: SecretStr | None = None
 
     model: str = DEFAULT_MODEL
+    more_models: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)] = ()
+    model_memory: Count | None = None
     format: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
     cache_dir: Path | None = None
     backend: str = "auto"

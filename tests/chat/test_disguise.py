@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from bot.chat.ui import circle, outcomes, storyteller, texts
+from bot.chat.ui.locale import listed
 from bot.sandbox import Attachment
 from tests.harness.chats import choose, hide, received
 
@@ -73,7 +74,7 @@ def test_the_circle_reads_a_carrier_and_finds_nothing_in_a_decoy(world):
     outside.send(world.carrier.text)
     assert outside.expect(texts.NO_SECRET())
     world.sandbox.wait(lambda: "hide" in outside.menu(world.bot), "the circle's menu")
-    assert world.friend.person.chat(world.group).menu(world.bot) == storyteller.GROUP_COMMANDS
+    assert world.friend.person.chat(world.group).menu(world.bot) == dict(listed(storyteller.GROUP_COMMANDS))
 
 
 @pytest.mark.parametrize("is_member", [False, True], ids=["stranger", "member"])
@@ -104,6 +105,9 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
         "forget",
         "admin",
         "invite",
+        "inbox",
+        "talk",
+        "leave",
     ]
     assert [said(f"/{command}") for command in commands] == [said("/weather")] * len(commands)
     show = window.forward if is_member else lambda message: window.send(message.text)
@@ -120,14 +124,14 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
     greeting = window.messages[-1]
     taps = [
         window.tap_data(greeting, data)
-        for data in ("pick:1", "stories:0", "forget:1", "keep", "slots", "x")
+        for data in ("pick:1", "stories:0", "forget:1", "keep", "slots", "open:00", "notices:1:inbox", "x")
     ]
     assert {world.sandbox.answer(tap) for tap in taps} == {storyteller.STALE()}
     said("hi")
     window.edit(next(m for m in reversed(window.messages) if m.text == "hi"), "/hide x")
     refusal = said("/story " + "x" * 600)
     assert refusal == [
-        (storyteller.BAD_TOPIC() if is_member else storyteller.REFUSALS["no_stories"], None)
+        (storyteller.BAD_TOPIC() if is_member else storyteller.REFUSALS["no_stories"](), None)
     ]
     if is_member:
         typed = [
@@ -149,6 +153,28 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
 def test_no_word_for_outsiders_gives_the_bot_away():
     words = [value for name, value in vars(storyteller).items() if name.isupper()]
     assert len(words) > 9 and not GIVEAWAY.search(repr(words))
+
+
+def test_an_answer_takes_the_cover_that_the_secret_took(world):
+    window, _ = invite(world, world.owner, "Rae")
+    world.group.add(window.person)
+    window.send("/inbox")
+    choose(window, window.expect("1. Olga · Book Club"), "Read 1")
+    before = len(world.group.history)
+    window.send("ten", reply_to=received(window))
+    assert "Readers: Olga" in window.expect("waiting for your next /story in Book Club").text
+    assert len(world.group.history) == before
+    world.owner.forward(tell(world, window))
+    assert received(world.owner).text == "ten"
+
+
+def test_outsiders_meet_the_storyteller_in_their_own_language(world):
+    window = member(world, "Iván")
+    window.person.language = "es-MX"
+    window.send("/hide x")
+    assert window.expect().text == "No conozco ese comando. Prueba /story."
+    window.person.language = "ru"
+    assert "истори" in window.description(world.bot) and [*window.menu(world.bot)] == ["story", "help"]
 
 
 def test_a_secret_typed_in_the_group_is_deleted_and_its_warning_waits_in_private(world):
@@ -208,7 +234,7 @@ def test_members_stories_have_limits_of_their_own_and_doctor_looks_from_outside(
     with world.deployment.holding(window.person, "story"):
         for _ in range(4):
             group.send("/story")
-        group.expect(storyteller.REFUSALS["too_many_stories"])
+        group.expect(storyteller.REFUSALS["too_many_stories"]())
         assert b"ok    disguise" in world.deployment.run("doctor", model="/none").stdout
         world.bot.name = "Secret tales"
         assert b"name gives it away" in world.deployment.run("doctor", model="/none").stdout

@@ -13,8 +13,8 @@ from bot.sandbox import OTHER_KINDS, OTHER_UPDATES, Attachment, sample_update
 from bot.service.conversation import Conversation
 from bot.service.deployment import open_deployment
 from bot.settings import Settings
-from bot.values import Dictation
-from bot.values.conversation import Step
+from bot.values import Dictation, Place, Route
+from bot.values.conversation import Step, Talk
 from tests.harness.chats import Community
 
 MARKER = "kumquat"
@@ -30,7 +30,8 @@ STEPS = {
     "parts": {"text": "A text.", "passphrase": "sesame"},
     "approval": {"dictation": Dictation(text="heard", doubts=())},
 }
-STATES = [*STEPS, "no question", "no longer admitted"]
+TALKS = {"talking": 1e12, "lapsed": 1}
+STATES = [*STEPS, *TALKS, "no question", "no longer admitted"]
 NEARLY_HIDE = (
     "/hide {}",
     "@a_bot /hide {}",
@@ -100,6 +101,9 @@ def play(community, deployment, state):
             lambda m: m.id > last.id and (m.text == texts.HELP() or m.text.endswith("admit you."))
         )
 
+    if state in TALKS:
+        route = Route(place=Place(chat_id=community.group.id, title="Book Club"))
+        asyncio.run(conversation.put(Talk(route=route, until=TALKS[state])))
     with ExitStack() as stack:
         for kind in ("hide", "reveal", "dictate"):
             stack.enter_context(community.deployment.holding(friend, kind))
@@ -122,14 +126,9 @@ def play(community, deployment, state):
 
 
 def test_no_secret_is_left_in_view_unmentioned(community):
-    shared = community.deployment.settings
-    settings = Settings(
-        _env_file=None, **{n: shared[n] for n in ("data_dir", "database_url", "master_key")}
-    )
-    deployment = open_deployment(settings)
     community.processes[1].kill()
     community.group.leave(community.b)
-    with closing(deployment.database), ThreadPoolExecutor(len(STATES)) as pool:
+    with community.deployment.opened() as deployment, ThreadPoolExecutor(len(STATES)) as pool:
         checked = list(pool.map(lambda state: play(community, deployment, state), STATES))
     assert checked == [len(ANY_KIND)] * len(STATES)
     assert not [m for m in community.group.messages if MARKER in m.text]

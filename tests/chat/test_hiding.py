@@ -10,7 +10,7 @@ from bot.chat.ui import texts
 from bot.storage import stories
 from bot.storage.models import ConversationEntry as Entry
 from bot.storage.models import Job
-from tests.harness.chats import answer, choose, hide, is_story, post, refused, reveal, written
+from tests.harness.chats import answer, choose, hide, is_story, post, received, refused, reveal, written
 
 
 def test_a_bare_hide_asks_and_takes_text_that_looks_like_a_command(community):
@@ -40,16 +40,12 @@ def test_progress_is_one_edited_message_that_goes_away(community):
     assert status.text.endswith("%")
 
 
-@pytest.mark.parametrize(
-    ("data", "name"), [(b"\xff\0key", "secret.bin"), (b"a\tb\r\n", "secret.txt")]
-)
-def test_a_secret_that_a_message_would_alter_comes_as_a_file(community, data, name):
+def test_a_secret_that_a_message_would_alter_comes_as_a_file(community):
     alice = community.friend()
-    sent = alice.a.send_document(data, "key", caption="/hide")
-    story, _ = written(alice.a)
-    assert sent.deleted
-    assert reveal(alice.b, story) == data
-    assert alice.b.messages[-1].file.name == name
+    for data, name in [(b"\xff\0key", "secret.bin"), (b"a\tb\r\n", "secret.txt")]:
+        alice.b.send(community.deployment.run("hide", stdin=data).stdout.decode())
+        file = received(alice.b).file
+        assert (file.data, file.name) == (data, name)
 
 
 def test_an_oversized_secret_is_refused_unfetched_and_its_message_is_kept(community):
@@ -135,12 +131,13 @@ def test_a_doubled_tap_posts_once(community):
 def test_stale_and_forged_taps_do_nothing(community):
     alice, mallory = community.friend(), community.friend()
     story, panel = hide(alice.a, "untouched")
-    data, before = [button.data for button in panel.buttons], len(community.group.messages)
+    choose(alice.a, panel, "More")
+    data, before = [button.data for button in panel.buttons if button.data], len(community.group.messages)
     series = data[0].split(":")[1]
     mallory.a.send("/help")
     own = mallory.a.expect()
     junk = ["", "post", "post:zz:0", "menu:me:x", "expiry:me:5", "stories:-1", "fix:1:1:1", "é\0"]
-    for forged in (*data, *junk, f"revoke:{series}:0", "forget:1", "anyway:1", "unlock:%"):
+    for forged in (*data, *junk, f"revoke:{series}:0", "forget:1", "anyway:1", "unlock:%", "reply:1", "resume:1", "anyone:talk", "talk:-5/"):
         assert answer(mallory.a, mallory.a.tap_data(own, forged)) == texts.STALE(), forged
     assert answer(mallory.a, mallory.a.tap_data(panel, data[0])) == texts.STALE()
     assert answer(mallory.a, mallory.a.tap_data(own, "pick:1")) == texts.OWNER_ONLY()

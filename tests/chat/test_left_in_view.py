@@ -31,9 +31,9 @@ def test_all_of_an_album_is_deleted_and_its_sender_is_asked_to_look(community):
 
 def test_what_cannot_be_hidden_whole_is_said_to_be_still_there(community):
     alice = community.friend()
-    sent = alice.a.send_document(b"key", "key", caption="/hide and its PIN")
-    assert texts.STILL_HERE() in alice.a.expect(texts.FILE_OR_WORDS()).text and not sent.deleted
-    for kind in ("location", "contact"):
+    sent = alice.a.send_file(Attachment("voice", b"x"), caption="/hide and its PIN")
+    assert texts.STILL_HERE() in alice.a.expect(texts.NOTE_OR_WORDS()).text and not sent.deleted
+    for kind in ("poll", "dice"):
         alice.a.send_other(kind, "x")
         assert texts.STILL_HERE() in alice.a.expect(texts.NOT_A_SECRET()).text
     alice.a.send_photo()
@@ -63,7 +63,7 @@ def test_a_502_that_arrived_posts_no_second_story_and_hides_no_second_secret(com
     assert len(community.group.messages) == before + 1
     faults.add(Fault.BAD_GATEWAY_ARRIVED, "sendMessage", when=lambda p: p["text"] == "a — b")
     assert reveal(bob.a, story) == "a — b" and bob.a.expect(texts.MAYBE_TWICE())
-    bob.a.send("and my own is 1234", reply_to=next(filter(is_secret, bob.a.messages)))
+    bob.a.send("and my own is 1234", reply_to=next(filter(is_secret, bob.a.messages)))  # A stray.
     assert texts.STILL_HERE() in bob.a.expect(NOTHING).text
 
 

@@ -29,10 +29,10 @@ def test_the_exchange_that_the_demo_suggests_works_at_a_terminal(stega):
 
     try:
         enter("", "Alice in .*> ")
-        button = enter("/hide meet me at nine\n", r"\[(:\d+)\sPost\sto\sBook\sClub\]")[1]
+        button = enter("/hide meet me\n\nat nine\n", r"\[(:\d+)\sPost\sto\sBook\sClub\]")[1]
         enter(f"{button}\n", "Posted to Book Club")
         enter(":as dave\n:in b\n/help\n", "I tell short stories")
-        enter(":as bob\n:forward\n", r"under a spoiler.*\s+meet me at nine")
+        enter(":as bob\n:forward\n", r"under a spoiler.*\s+meet me\s+at nine")
         enter(":quit\n", "quit")
         assert demo.wait(60) == 0
     finally:

@@ -4,6 +4,7 @@ import itertools
 import re
 
 from bot.chat.ui import texts
+from bot.chat.ui.locale import Words
 from bot.sandbox import Bot
 
 NOTHING = "No secret for you"
@@ -64,8 +65,8 @@ def written(window, **options):
     return next(m for m in reversed(window.messages) if m.id < panel.id and is_story(m)), panel
 
 
-_OWN_WORDS = [words for words in vars(texts).values() if isinstance(words, str) and len(words) > 15]
-_OWN_WORDS += ["/hide", "/cancel", "Readers:", "Your secret is", "database", "can't read it"]
+_OWN_WORDS = [w() for w in vars(texts).values() if isinstance(w, Words) and len(w()) > 15]
+_OWN_WORDS += ["/hide", "/cancel", "Readers:", "Your secret is", "database", "can't read it", "/leave"]
 
 
 def is_story(message):
@@ -86,7 +87,7 @@ def post(window, panel, group):
 
 
 def is_secret(message):
-    return bool(message.spoiler or (message.file and message.file.name.startswith("secret.")))
+    return isinstance(message.sender, Bot) and bool(message.spoiler or message.file or message.other)
 
 
 def received(window, **options):
@@ -115,5 +116,9 @@ def answer(window, tap):
 
 
 def choose(window, panel, *labels):
-    """Taps one button after another. Returns the notice that the last tap got."""
-    return [answer(window, window.tap(panel, label)) for label in labels][-1]
+    """Taps one button after another, looking behind "More". Returns the last tap's notice."""
+    for label in labels:
+        if not panel.button(label) and panel.button("More"):
+            answer(window, window.tap(panel, "More"))
+        notice = answer(window, window.tap(panel, label))
+    return notice

@@ -13,6 +13,8 @@ from pathlib import Path
 import stega_core
 from bot.sandbox import Sandbox
 from bot.sandbox.process import BotProcess, Process, environment
+from bot.service.deployment import open_deployment
+from bot.settings import Settings
 from bot.settings.keyring import Keyring
 from bot.storage import requests
 from bot.storage.database import Database
@@ -109,6 +111,14 @@ class Deployment:
         keyring = self.master_key and Keyring((stega_core.MasterKey.parse(self.master_key),))
         with closing(Database(self.settings["database_url"], keyring)) as database:
             return database.run(query, *arguments)
+
+    @contextmanager
+    def opened(self):
+        """As the service layer sees it."""
+        names = ("data_dir", "database_url", "master_key")
+        deployment = open_deployment(Settings(_env_file=None, **{n: self.settings[n] for n in names}))
+        with closing(deployment.database):
+            yield deployment
 
     @contextmanager
     def locked(self):

@@ -5,8 +5,11 @@ from contextlib import closing
 
 import pytest
 
+import stega_core
+from bot.service.written import Written
+from bot.settings.keyring import Keyring
 from bot.jobs.runner import Attempt
-from bot.service import hide, model_work, requests, reveal
+from bot.service import hide, model_work, post, requests, reveal, stories
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import open_deployment
 from bot.settings import Settings
@@ -47,16 +50,26 @@ class Service:
     def pending(self, *, worked=False):
         """The request that the last call made."""
         if worked:
-            asyncio.run(model_work.perform(self.deployment, self.model, Attempt(self.last.id, 1)))
+            asyncio.run(model_work.perform(self.deployment, Attempt(self.last.id, 1)))
         return asyncio.run(requests.load(self.deployment, self.last.id))
 
     def story(self, **terms):
         """Stores the author's story, as its delivery leaves it. Gives its series and its text."""
-        outcome, rows = self.written
+        outcome = self.written.outcome
         work = Hide(secret=b"kept", terms=Terms(**terms))
-        self.deployment.database.run(hide.store, rows, AUTHOR, work)
+        self.deployment.database.run(hide.store, self.written, AUTHOR, work)
         self.ask(AUTHOR, hide.delivered, work, outcome, [1])
         return outcome.series, outcome.stories[0]
+
+    def post(self, series, message_id=7):
+        """The author posts it to the group."""
+
+        async def send(chat_id, text):
+            return message_id, False
+
+        self.ask(AUTHOR, stories.post_to, series, 0)
+        request = self.pending()
+        asyncio.run(post.deliver(self.last, request, request.work, send))
 
     def deliver(self, request, send=None):
         """What came of a reveal, and the secrets that were handed over."""
@@ -74,21 +87,20 @@ class Service:
             asyncio.run(request.close())
 
     def may_read(self, user_id):
-        text = self.written[0].stories[0]
+        text = self.written.outcome.stories[0]
         return not isinstance(self.ask(user_id, reveal.start, text), reveal.NoSecret)
 
 
 @pytest.fixture(scope="session")
 def written(model, key):
-    from bot.settings.keyring import Keyring
-
-    return hide.write(Keyring((key,)), model, Hide(secret=b"kept"), lambda share: None)
+    return Written.of(Keyring((key,)), stega_core.hide(model, key, b"kept"), None, None)
 
 
 @pytest.fixture
 def service(tmp_path, model, key, written):
     settings = Settings(
         _env_file=None,
+        model=model.name,
         data_dir=tmp_path,
         database_url=None,
         master_key=key.encode(),
@@ -96,5 +108,6 @@ def service(tmp_path, model, key, written):
         allowed_chats=[GROUP],
     )
     deployment = open_deployment(settings)
+    deployment.shelf.add(model)
     with closing(deployment.database):
         yield Service(deployment, model, written)

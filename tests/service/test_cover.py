@@ -31,12 +31,13 @@ START = datetime(2027, 3, 24, tzinfo=ZONE).timestamp()
 @pytest.fixture
 def teller(service):
     deployment = service.deployment
-    settings = deployment.settings.model_copy(update={"disguise": True, "story_seconds": 0})
+    settings = deployment.settings.model_copy(update={"disguise": True, "story_seconds": 0, "model": "tiny"})
     service.deployment = replace(deployment, settings=settings)
     service.instance, service.model = (
         Instance(service.deployment, 9, service.directory),
         tiny_model(),
     )
+    service.deployment.shelf.add(service.model)
     deployment.database.run(people.set_admitted, {service.author: "Author"}, True)
     return service
 
@@ -73,7 +74,7 @@ async def post(service, instance, request_id, posts, failure=None):
         return 1, False
 
     if not (await requests.load(service.deployment, request_id)).outcome:
-        await model_work.perform(service.deployment, service.model, Attempt(request_id, 1))
+        await model_work.perform(service.deployment, Attempt(request_id, 1))
     request = await requests.load(service.deployment, request_id)
     caller = Caller(instance, request.user_id, request_id)
     if cover.delay(caller, request.work):

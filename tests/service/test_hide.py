@@ -1,7 +1,8 @@
 import pytest
 
 from bot.errors import Refused
-from bot.service import hide, reveal, stories
+from bot.service import hide, readers, reveal, stories
+from bot.values.conversation import Step
 from bot.values import Place
 from stega_core.errors import EmptySecret
 
@@ -33,6 +34,6 @@ def test_a_story_goes_back_only_to_a_group_that_its_author_is_in(service):
 
 
 def test_a_voice_note_is_given_the_names_of_the_users_readers_and_groups(service):
-    service.ask(service.author, stories.name_readers, None, {service.member: "Oyelaran"})
-    service.ask(service.author, hide.dictate, b"audio", None, ())
+    service.ask(service.author, readers.pick, Step(awaits="readers"), {service.member: "Oyelaran"})
+    service.ask(service.author, hide.dictate, b"audio", None, None, ())
     assert service.pending().work.names == ("Oyelaran", "Club")

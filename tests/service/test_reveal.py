@@ -58,7 +58,7 @@ def test_a_passphrase_is_asked_for_and_a_wrong_one_gives_nothing(service):
 def test_the_operator_is_bound_by_a_single_reading_but_not_by_the_readers(service):
     _, text = service.story(readers=(), read_once=True)
     given = []
-    reveal.at_once(service.deployment, text, lambda: service.model, str, given.append)
+    reveal.at_once(service.deployment, text, str, given.append)
     assert given == [b"kept"] and not service.may_read(service.author)
 
 
@@ -76,13 +76,13 @@ def test_a_cancelled_reveal_stops_the_model(service):
     _, text = service.story()
     service.ask(service.member, reveal.start, text)
     attempt = Attempt(service.last.id, 1, cancelled=True)
-    asyncio.run(model_work.perform(service.deployment, service.model, attempt))
+    asyncio.run(model_work.perform(service.deployment, attempt))
     assert service.pending().outcome is None
 
 
 def test_a_damaged_copy_is_told_from_a_newer_story_with_the_same_first_words(service):
     series, text = service.story()
-    twin = replace(service.written[1][0], series=b"twin", spare_digest=b"other words")
+    twin = replace(service.written.rows[0], series=b"twin", spare_digest=b"other words")
     service.deployment.database.run(add, [twin], service.author, Terms(), False)
     service.deployment.database.run(
         lambda session: session.execute(update(Part).values(spare_digest=b"damaged"))

@@ -21,6 +21,8 @@ COLUMNS = {
     "read_once": "false",
     "protected": "false",
     "named": "false",
+    "attributed": "false",
+    "label": "x'00'",
     "locked": "true",
     "claimed_by": "3",
     "claimed_for": "'x'",
@@ -30,6 +32,7 @@ EDITS = [
     *(f"UPDATE stories SET {column} = {value}" for column, value in COLUMNS.items()),
     "INSERT INTO readers SELECT series, 3 FROM stories",
     "UPDATE readers SET user_id = 3",
+    "DELETE FROM exclusions",
     "DELETE FROM postings",
     "UPDATE postings SET chat_id = -7",
     "DELETE FROM signatures",
@@ -54,7 +57,7 @@ def test_every_column_of_a_story_is_tried():
 
 @pytest.mark.parametrize("statement", EDITS)
 def test_a_story_whose_access_was_edited_opens_for_nobody(service, statement):
-    series, _ = service.story(readers=(service.member,), lifetime=600, read_once=True)
+    series, _ = service.story(readers=(service.member,), excluded=(service.guest,), lifetime=600, read_once=True)
     service.deployment.database.run(add_posting, series, service.group)
     service.directory.members[-7] = {service.member, service.guest}
     assert service.may_read(service.member)

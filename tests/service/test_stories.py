@@ -1,12 +1,13 @@
 import pytest
 
 from bot.errors import Refused, Stale
-from bot.service import stories
+from bot.service import readers, stories
+from bot.values.conversation import Step
 
 
 def test_readers_change_in_place_and_revoking_ends_the_story(service):
     series, _ = service.story()
-    service.ask(service.author, stories.name_readers, series, {service.guest: "Guest"})
+    service.ask(service.author, readers.pick, Step(awaits="readers", series=series), {service.guest: "Guest"})
     assert service.ask(service.author, stories.view, series).readers == {service.guest: "Guest"}
     assert service.may_read(service.guest) and not service.may_read(service.member)
     service.ask(service.author, stories.revoke, series)
@@ -15,7 +16,7 @@ def test_readers_change_in_place_and_revoking_ends_the_story(service):
     assert not service.may_read(service.guest)
 
 
-@pytest.mark.parametrize("use_case", ["revoke", "set_terms", "set_style", "close"])
+@pytest.mark.parametrize("use_case", ["revoke", "set_terms", "set_style", "own"])
 def test_only_its_author_manages_a_story(service, use_case):
     series, _ = service.story()
     with pytest.raises(Stale):

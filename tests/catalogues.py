@@ -1,0 +1,40 @@
+"""Every message that a chat can show. `python -m tests.catalogues` brings the catalogues in line."""
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po, write_po
+
+import bot.voice.errors  # noqa: F401
+from bot.chat.ui import locale, outcomes
+from stega_core import PROFILES, STYLES
+
+_NOT_IN_A_CHAT = """InvalidCard InvalidName InvalidIdentity UnknownContact ContactConflict
+    InvalidAddressBook NotFromContact InvalidKey InvalidRow InvalidSecret InvalidPassphrase
+    KeyNeeded MissingKey NewerDatabase OlderDatabase"""
+
+
+def template():
+    catalogue, keywords = Catalog(), {"_": None, "Words": None, "ngettext": (1, 2)}
+    for path, _, message, *_ in extract_from_dir(locale.FOLDER.parent, keywords=keywords):
+        catalogue.add(message, locations=[(path, None)])
+    for kind in outcomes.error_kinds():
+        if kind.__name__ not in _NOT_IN_A_CHAT.split():
+            for message in (kind.message, *kind.causes.values()):
+                catalogue.add(message, locations=[("errors", None)])
+    for choice in (*PROFILES.values(), *STYLES.values()):
+        for message in (choice.name, choice.summary):
+            catalogue.add(message, locations=[("choices", None)])
+    return catalogue
+
+
+def read(code):
+    with (locale.FOLDER / f"{code}.po").open("rb") as file:
+        return read_po(file, abort_invalid=True)
+
+
+if __name__ == "__main__":
+    for code in locale.LOCALES[1:]:
+        (catalogue := read(code)).update(template(), no_fuzzy_matching=True, update_creation_date=False)
+        with (locale.FOLDER / f"{code}.po").open("wb") as file:
+            write_po(file, catalogue, width=100, no_location=True, ignore_obsolete=True)
+        print(code, "lacks", sum(not any(m.string) for m in catalogue))
