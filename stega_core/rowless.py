@@ -1,11 +1,12 @@
 """Stories that need no row: the reader has the text, the model and a source of keys.
 
 The opening follows the writer's prompt and carries nothing. The rest follows a fixed prompt and
-that opening, and carries a salt and an envelope. A passphrase is one source of keys.
+that opening, and carries a salt and an envelope. A passphrase is a source of keys, and so is an
+address book.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Protocol
@@ -22,12 +23,12 @@ from stega_core.story.candidates import Draft
 from stega_core.story.context import Context, Predictor
 from stega_core.story.format import Format
 from stega_core.story.pen import Stuck
-from stega_core.story.profiles import BASELINES, PROFILES, Profile
+from stega_core.story.profiles import NAMED, Profile
 from stega_core.story.reader import Reading, Transcript, tokens_of
 from stega_core.story.vocabulary import vocabulary_of
 from stega_core.story.writer import Writer
 
-TRIED = PROFILES | BASELINES
+TRIED = NAMED
 """Nothing names the profile, so the reader tries each of these."""
 
 _CHOOSY_ATTEMPTS = 6
@@ -38,8 +39,13 @@ _HEADER_BYTES = _CHECK_BYTES + 2
 
 
 class KeySource(Protocol):
-    def keys(self, form: Format, salt: bytes) -> Job[Sequence[bytes]]:
-        """The keys that a story with this salt may have. A writer uses the first."""
+    def keys(self, form: Format, salt: bytes, opening: bytes) -> Job[Mapping[int, bytes]]:
+        """The keys that a story may have, each under a number that says whose it is."""
+
+
+class KeyMaker(KeySource, Protocol):
+    def fresh(self, form: Format, noise: bytes, opening: bytes) -> Job[tuple[bytes, bytes]]:
+        """A new story's salt and key, from as many random bytes as a salt has."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,7 +65,9 @@ def check_of(pieces: Sequence[bytes]) -> bytes:
 
 def check_profile(profile: str) -> None:
     if profile not in TRIED:
-        raise errors.UnknownProfile(f"With a passphrase, use one of {', '.join(TRIED)}.")
+        raise errors.UnknownProfile(
+            f"With a passphrase or a contact, use one of {', '.join(TRIED)}."
+        )
 
 
 def _label(form: Format, whole: bool) -> bytes:
@@ -83,14 +91,25 @@ def _opened(
 
 
 def transcribe(
-    model: Model, form: Format, profiles: Sequence[Profile], sentences: range, line: str
+    model: Model,
+    form: Format,
+    profiles: Sequence[Profile],
+    sentences: range,
+    line: str,
+    length: int | None = None,
 ) -> Transcript:
-    """Readings under each profile, after each number of opening `sentences`."""
-    tokens = tokens_of(model, line)
+    """Readings under each profile, after each number of opening `sentences`.
+
+    A writer knows the `length` in tokens up to its payload's end, and so skips the ending.
+    """
+    tokens = tokens_of(model, line)[:length]
     context, ends = _opened(model, form, tokens, sentences[-1])
     overhead = form.salt_bytes + form.envelope.tag_bytes + _HEADER_BYTES
     ways = [
-        (p, lead, overhead + p.part_bytes) for lead in ends[sentences[0] - 1 :] for p in profiles
+        (p, lead, overhead + p.part_bytes)
+        for lead in ends[sentences[0] - 1 :]
+        for p in profiles
+        if p.since <= form.version
     ]
     return Transcript.of(context, line, tokens, ways)
 
@@ -98,13 +117,14 @@ def transcribe(
 def unseal(form: Format, source: KeySource, reading: Reading) -> Job[tuple[Part, int] | None]:
     """The part that a reading holds, and its message's size: with no header, each is tried."""
     opening = reading.draft.vocabulary.data(reading.draft.tokens[: reading.lead])
-    smallest, cut = form.salt_bytes + form.envelope.tag_bytes + form.padded_size(1), form.salt_bytes
+    cut = form.salt_bytes
+    smallest = cut + form.envelope.tag_bytes + form.packing.size(1)
     for size in range(smallest, reading.size + 1):
         if not (messages := list(reading.extractor.messages(size))):
             break
         for salt in dict.fromkeys(message[:cut] for message in messages):
             sealed = [message[cut:] for message in messages if message.startswith(salt)]
-            for index, key in enumerate((yield from source.keys(form, salt + opening))):
+            for index, key in (yield from source.keys(form, salt, opening)).items():
                 if plain := form.envelope.unseal(key, sealed, _label(form, whole=True)):
                     return Part(check_of([plain]), 1, 1, plain, index), size
                 if plain := form.envelope.unseal(key, sealed, _label(form, whole=False)):
@@ -116,8 +136,8 @@ def unseal(form: Format, source: KeySource, reading: Reading) -> Job[tuple[Part,
     return None
 
 
-def hide(rng: Random, model: Model, source: KeySource, request: Request, meter: Meter) -> list[str]:
-    form, profile = request.form, request.profile
+def hide(rng: Random, model: Model, source: KeyMaker, request: Request, meter: Meter) -> list[str]:
+    form, profile, language = request.form, request.profile, request.language
     pieces = packed_parts(model, request, meter)
     check, whole = check_of(pieces), len(pieces) == 1
     attempts = Counter[int]()
@@ -125,9 +145,11 @@ def hide(rng: Random, model: Model, source: KeySource, request: Request, meter: 
     def write(part: int) -> Job[str]:
         attempts[part] += 1
         own, predictor = request.begin_of(part), Predictor(meter.tick)
-        start = form.manner.premise(rng, request.topic, request.style, own.coded)
+        start = form.manner.premise(rng, request.topic, request.style, own.coded, language)
         context = Context(model, form.rules, start.prompt)
-        opener = Writer(form, context, profile, context.encode(start.opening), rng, predictor)
+        opener = Writer(
+            form, context, profile, context.encode(start.opening), rng, predictor, language
+        )
         if own.coded:
             yield from opener.leave_word()
         yield from opener.first_sentence()
@@ -136,25 +158,24 @@ def hide(rng: Random, model: Model, source: KeySource, request: Request, meter: 
         fits = (
             own.coded
             or attempts[part] > _CHOOSY_ATTEMPTS
-            or form.manner.suits(context.prompt, request.style)
+            or form.manner.suits(context.prompt, request.style, language)
         )
         if len(opening) not in ends or not fits:
             raise Stuck
 
-        salt = rng.randbytes(form.salt_bytes)
+        noise = rng.randbytes(form.salt_bytes)
         plain = pieces[part] if whole else check + bytes([part + 1, len(pieces)]) + pieces[part]
-        key, *_ = yield from source.keys(form, salt + opener.line.encode())
+        salt, key = yield from source.fresh(form, noise, opener.line.encode())
         embedder = Embedder(
             profile.coder, salt + form.envelope.seal(key, plain, _label(form, whole)), rng
         )
         meter.watch(part, embedder)
-        writer = Writer(form, context, profile, opening, rng, predictor)
+        writer = Writer(form, context, profile, opening, rng, predictor, language)
         written = yield from writer.story(embedder, request.style, spare=not whole)
         text = laid_out(form, own, written.line)
 
-        transcript = transcribe(
-            model, form, [profile], range(len(ends), len(ends) + 1), written.line
-        )
+        sentences, length = range(len(ends), len(ends) + 1), written.lead + written.chosen
+        transcript = transcribe(model, form, [profile], sentences, written.line, length)
         yield from transcript.read(predictor)
         for reading in transcript.readings:
             opened = yield from unseal(form, source, reading)

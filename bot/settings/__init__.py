@@ -66,6 +66,7 @@ class Settings(BaseSettings):
     old_keys: SecretStr | None = None
     old_keys_file: Path | None = None
     passphrase: SecretStr | None = None
+    identity_passphrase: SecretStr | None = None
 
     model: str = DEFAULT_MODEL
     more_models: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)] = ()
