@@ -1,4 +1,4 @@
-"""Every message that a chat can show. `python -m tests.catalogues` brings the catalogues in line."""
+"""Every message that a chat can show. `python -m tests.catalogues` updates the catalogues."""
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
@@ -34,7 +34,9 @@ def read(code):
 
 if __name__ == "__main__":
     for code in locale.LOCALES[1:]:
-        (catalogue := read(code)).update(template(), no_fuzzy_matching=True, update_creation_date=False)
+        (catalogue := read(code)).update(
+            template(), no_fuzzy_matching=True, update_creation_date=False
+        )
         with (locale.FOLDER / f"{code}.po").open("wb") as file:
             write_po(file, catalogue, width=100, no_location=True, ignore_obsolete=True)
         print(code, "lacks", sum(not any(m.string) for m in catalogue))

@@ -73,7 +73,7 @@ def _serving(settings: Settings, with_workers: bool) -> Iterator[tuple[Deploymen
 
 @contextmanager
 def _runner(deployment: Deployment, *, strict: bool = False) -> Iterator[Runner]:
-    """A worker is `strict`: without the deployment's model it would fail a share of everyone's reveals."""
+    """A worker is `strict`: without the deployment's model it would fail some reveals."""
     from bot.jobs.runner import Runner
     from bot.service.model_work import perform
 

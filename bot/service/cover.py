@@ -18,7 +18,7 @@ from bot.storage import groups, posts, stories, waiting
 from bot.values import Place, Posted
 from bot.values.cover import WaitingSecret
 from bot.values.work import Outcome, Tell
-from stega_core import Model, cover
+from stega_core import cover
 from stega_core.limits import clean_prompt
 from stega_core.parts import Progress
 
@@ -77,8 +77,15 @@ async def start(caller: Caller, work: Tell, ride: str, authors: Collection[int])
 def write(deployment: Deployment, work: Tell, progress: Progress) -> Written:
     """The model's part. It runs in a thread of its own."""
     call, series = deployment.database.call, work.carries or b""
-    found, begun = asyncio.run(call(waiting.find, series=series)), asyncio.run(call(stories.get, series))
-    options: dict[str, Any] = {"prompt": work.prompt, "language": work.language, "progress": progress}
+    found, begun = (
+        asyncio.run(call(waiting.find, series=series)),
+        asyncio.run(call(stories.get, series)),
+    )
+    options: dict[str, Any] = {
+        "prompt": work.prompt,
+        "language": work.language,
+        "progress": progress,
+    }
     if not (found and (key := deployment.keyring.get(found[0].key_id))):
         with deployment.writer(work.language) as model:
             text = cover.cover_story(model, version=work.version, **options)
@@ -86,7 +93,9 @@ def write(deployment: Deployment, work: Tell, progress: Progress) -> Written:
     [kept] = found
     earlier = begun.rows[0].fingerprint if begun and begun.rows and kept.part > 1 else None
     with deployment.reader(earlier) if earlier else deployment.writer(work.language) as model:
-        story = cover.carrier(model, key, kept.secret, series, kept.part, version=kept.version, **options)
+        story = cover.carrier(
+            model, key, kept.secret, series, kept.part, version=kept.version, **options
+        )
     return Written.of(deployment.keyring, [story], kept.label, kept.passphrase)
 
 

@@ -11,12 +11,10 @@ from bot.service import languages, post, requests
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
 from bot.service.written import Written
-from bot.settings.keyring import Keyring
 from bot.storage import people, stories
 from bot.values import Label, Place, Route
 from bot.values.conversation import Panel, Step, StorySecret, StoryTexts
 from bot.values.work import Dictate, Hide, Outcome
-from stega_core import Model
 from stega_core.parts import Progress
 
 

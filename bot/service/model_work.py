@@ -19,8 +19,8 @@ from bot.service.written import Written
 from bot.storage import requests
 from bot.storage.models import Job
 from bot.values.work import Dictate, Failure, Hide, Outcome, Reveal, Tell, Work
+from stega_core import StegaError
 from stega_core.errors import LanguageUnavailable, ModelError
-from stega_core import Model, StegaError
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +39,7 @@ async def perform(deployment: Deployment, attempt: Attempt) -> None:
     log.info("%s %.8s %s in %.1f s", request.kind, request.id, ending, time.monotonic() - began)
 
 
-def _try(
-    deployment: Deployment, request: Pending, attempt: Attempt
-) -> Written | None:
+def _try(deployment: Deployment, request: Pending, attempt: Attempt) -> Written | None:
     try:
         if attempt.number > MAX_STARTS:
             raise GaveUp

@@ -19,7 +19,7 @@ from bot.storage import marks, people, stories
 from bot.values import Label, Place, StoredStory
 from bot.values.conversation import Handoff, Step, StoryParts
 from bot.values.work import Failure, Outcome, Reveal
-from stega_core import Model, Row
+from stega_core import Row
 from stega_core.errors import NoStory
 from stega_core.limits import check_text
 from stega_core.parts import Progress

@@ -64,7 +64,9 @@ def language(session: Session, chat_id: int) -> str:
 
 
 def languages(session: Session) -> set[str]:
-    return set(session.scalars(select(Property.value).where(Property.name.startswith("language of "))))
+    return set(
+        session.scalars(select(Property.value).where(Property.name.startswith("language of ")))
+    )
 
 
 def set_language(session: Session, chat_id: int, code: str) -> None:

@@ -1,4 +1,4 @@
-"""The catalogues are whole, keep each message's placeholders and commands, and hold the disguise."""
+"""The catalogues are whole, keep the placeholders and commands, and hold the disguise."""
 
 import re
 from string import Formatter

@@ -9,7 +9,18 @@ from bot.chat.ui import outcomes, talk, texts
 from bot.sandbox import Attachment
 from bot.service.conversation import Conversation
 from bot.values.conversation import Talk
-from tests.harness.chats import NOTHING, Community, choose, hide, is_secret, post, received, refused, reveal, written
+from tests.harness.chats import (
+    NOTHING,
+    Community,
+    choose,
+    hide,
+    is_secret,
+    post,
+    received,
+    refused,
+    reveal,
+    written,
+)
 
 PAGE = "https://example.org/tales/"
 
@@ -83,7 +94,9 @@ def test_after_a_restart_a_lapse_or_a_change_of_group_only_those_shown_can_read(
     choose(alice.b, asked, "Send it")
     alice.b.expect(f"Sent to {bob.name} in Book Club")
     assert f"{bob.name} in Book Club" in alice.b.keyboard[0]["text"]
-    assert refused(carol.a, story := community.group.messages[-1]) and reveal(bob.a, story) == "late"
+    assert (
+        refused(carol.a, story := community.group.messages[-1]) and reveal(bob.a, story) == "late"
+    )
 
     community.group.leave(alice.person)
     typed = alice.b.send("from outside")
@@ -109,9 +122,18 @@ def test_a_reply_goes_back_to_its_topic_and_only_to_the_author(community):
 def test_a_shared_story_bears_no_mark_and_an_unnamed_one_cannot_be_answered(community):
     alice, bob = community.friend(), community.friend()
     story, panel = hide(alice.a, "psst")
-    assert [button.label for button in panel.buttons] == ["Post to Book Club", "Share", "More", "Done"]
+    assert [button.label for button in panel.buttons] == [
+        "Post to Book Club",
+        "Share",
+        "More",
+        "Done",
+    ]
     link = urlsplit(panel.button("Share").url)
-    assert (link.netloc, link.path, parse_qs(link.query)) == ("t.me", "/share/url", {"url": [story.text]})
+    assert (link.netloc, link.path, parse_qs(link.query)) == (
+        "t.me",
+        "/share/url",
+        {"url": [story.text]},
+    )
     reveal(bob.b, story)
     bob.b.send("what?", reply_to=next(filter(is_secret, bob.b.messages)))
     assert f"Readers: {alice.name}" in written(bob.b)[1].text, "it goes back by hand, as it came"
@@ -147,7 +169,9 @@ def test_other_kinds_come_back_as_they_were_and_several_in_the_order_pasted(comm
     alice, bob, sent, told = community.friend(), community.friend(), [], []
     for send in (
         lambda: alice.a.send_other("contact", "Zoë"),
-        lambda: alice.a.send_file(Attachment("document", b"k", "door.key"), caption="the back door"),
+        lambda: alice.a.send_file(
+            Attachment("document", b"k", "door.key"), caption="the back door"
+        ),
         lambda: alice.a.send_other("location"),
     ):
         alice.a.send("/hide")

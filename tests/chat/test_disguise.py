@@ -74,7 +74,9 @@ def test_the_circle_reads_a_carrier_and_finds_nothing_in_a_decoy(world):
     outside.send(world.carrier.text)
     assert outside.expect(texts.NO_SECRET())
     world.sandbox.wait(lambda: "hide" in outside.menu(world.bot), "the circle's menu")
-    assert world.friend.person.chat(world.group).menu(world.bot) == dict(listed(storyteller.GROUP_COMMANDS))
+    assert world.friend.person.chat(world.group).menu(world.bot) == dict(
+        listed(storyteller.GROUP_COMMANDS)
+    )
 
 
 @pytest.mark.parametrize("is_member", [False, True], ids=["stranger", "member"])
@@ -124,7 +126,16 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
     greeting = window.messages[-1]
     taps = [
         window.tap_data(greeting, data)
-        for data in ("pick:1", "stories:0", "forget:1", "keep", "slots", "open:00", "notices:1:inbox", "x")
+        for data in (
+            "pick:1",
+            "stories:0",
+            "forget:1",
+            "keep",
+            "slots",
+            "open:00",
+            "notices:1:inbox",
+            "x",
+        )
     ]
     assert {world.sandbox.answer(tap) for tap in taps} == {storyteller.STALE()}
     said("hi")
@@ -174,7 +185,10 @@ def test_outsiders_meet_the_storyteller_in_their_own_language(world):
     window.send("/hide x")
     assert window.expect().text == "No conozco ese comando. Prueba /story."
     window.person.language = "ru"
-    assert "истори" in window.description(world.bot) and [*window.menu(world.bot)] == ["story", "help"]
+    assert "истори" in window.description(world.bot) and [*window.menu(world.bot)] == [
+        "story",
+        "help",
+    ]
 
 
 def test_a_secret_typed_in_the_group_is_deleted_and_its_warning_waits_in_private(world):

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from random import Random
 
 import pytest
@@ -11,8 +11,6 @@ import pytest
 from bot.chat.ui import texts
 from bot.sandbox import OTHER_KINDS, OTHER_UPDATES, Attachment, sample_update
 from bot.service.conversation import Conversation
-from bot.service.deployment import open_deployment
-from bot.settings import Settings
 from bot.values import Dictation, Place, Route
 from bot.values.conversation import Step, Talk
 from tests.harness.chats import Community

@@ -3,14 +3,23 @@
 import time
 from random import Random
 
-import pytest
 from sqlalchemy import select, update
 
 from bot.chat.ui import texts
 from bot.storage import stories
 from bot.storage.models import ConversationEntry as Entry
 from bot.storage.models import Job
-from tests.harness.chats import answer, choose, hide, is_story, post, received, refused, reveal, written
+from tests.harness.chats import (
+    answer,
+    choose,
+    hide,
+    is_story,
+    post,
+    received,
+    refused,
+    reveal,
+    written,
+)
 
 
 def test_a_bare_hide_asks_and_takes_text_that_looks_like_a_command(community):
@@ -132,12 +141,26 @@ def test_stale_and_forged_taps_do_nothing(community):
     alice, mallory = community.friend(), community.friend()
     story, panel = hide(alice.a, "untouched")
     choose(alice.a, panel, "More")
-    data, before = [button.data for button in panel.buttons if button.data], len(community.group.messages)
+    data, before = (
+        [button.data for button in panel.buttons if button.data],
+        len(community.group.messages),
+    )
     series = data[0].split(":")[1]
     mallory.a.send("/help")
     own = mallory.a.expect()
     junk = ["", "post", "post:zz:0", "menu:me:x", "expiry:me:5", "stories:-1", "fix:1:1:1", "é\0"]
-    for forged in (*data, *junk, f"revoke:{series}:0", "forget:1", "anyway:1", "unlock:%", "reply:1", "resume:1", "anyone:talk", "talk:-5/"):
+    for forged in (
+        *data,
+        *junk,
+        f"revoke:{series}:0",
+        "forget:1",
+        "anyway:1",
+        "unlock:%",
+        "reply:1",
+        "resume:1",
+        "anyone:talk",
+        "talk:-5/",
+    ):
         assert answer(mallory.a, mallory.a.tap_data(own, forged)) == texts.STALE(), forged
     assert answer(mallory.a, mallory.a.tap_data(panel, data[0])) == texts.STALE()
     assert answer(mallory.a, mallory.a.tap_data(own, "pick:1")) == texts.OWNER_ONLY()

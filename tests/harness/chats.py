@@ -66,7 +66,15 @@ def written(window, **options):
 
 
 _OWN_WORDS = [w() for w in vars(texts).values() if isinstance(w, Words) and len(w()) > 15]
-_OWN_WORDS += ["/hide", "/cancel", "Readers:", "Your secret is", "database", "can't read it", "/leave"]
+_OWN_WORDS += [
+    "/hide",
+    "/cancel",
+    "Readers:",
+    "Your secret is",
+    "database",
+    "can't read it",
+    "/leave",
+]
 
 
 def is_story(message):
@@ -87,7 +95,9 @@ def post(window, panel, group):
 
 
 def is_secret(message):
-    return isinstance(message.sender, Bot) and bool(message.spoiler or message.file or message.other)
+    return isinstance(message.sender, Bot) and bool(
+        message.spoiler or message.file or message.other
+    )
 
 
 def received(window, **options):

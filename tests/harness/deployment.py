@@ -116,7 +116,9 @@ class Deployment:
     def opened(self):
         """As the service layer sees it."""
         names = ("data_dir", "database_url", "master_key")
-        deployment = open_deployment(Settings(_env_file=None, **{n: self.settings[n] for n in names}))
+        deployment = open_deployment(
+            Settings(_env_file=None, **{n: self.settings[n] for n in names})
+        )
         with closing(deployment.database):
             yield deployment
 

@@ -6,13 +6,13 @@ from contextlib import closing
 import pytest
 
 import stega_core
-from bot.service.written import Written
-from bot.settings.keyring import Keyring
 from bot.jobs.runner import Attempt
 from bot.service import hide, model_work, post, requests, reveal, stories
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import open_deployment
+from bot.service.written import Written
 from bot.settings import Settings
+from bot.settings.keyring import Keyring
 from bot.values import Terms
 from bot.values.work import Hide
 

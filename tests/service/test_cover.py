@@ -31,7 +31,9 @@ START = datetime(2027, 3, 24, tzinfo=ZONE).timestamp()
 @pytest.fixture
 def teller(service):
     deployment = service.deployment
-    settings = deployment.settings.model_copy(update={"disguise": True, "story_seconds": 0, "model": "tiny"})
+    settings = deployment.settings.model_copy(
+        update={"disguise": True, "story_seconds": 0, "model": "tiny"}
+    )
     service.deployment = replace(deployment, settings=settings)
     service.instance, service.model = (
         Instance(service.deployment, 9, service.directory),

@@ -2,8 +2,8 @@ import pytest
 
 from bot.errors import Refused
 from bot.service import hide, readers, reveal, stories
-from bot.values.conversation import Step
 from bot.values import Place
+from bot.values.conversation import Step
 from stega_core.errors import EmptySecret
 
 

@@ -57,7 +57,9 @@ def test_every_column_of_a_story_is_tried():
 
 @pytest.mark.parametrize("statement", EDITS)
 def test_a_story_whose_access_was_edited_opens_for_nobody(service, statement):
-    series, _ = service.story(readers=(service.member,), excluded=(service.guest,), lifetime=600, read_once=True)
+    series, _ = service.story(
+        readers=(service.member,), excluded=(service.guest,), lifetime=600, read_once=True
+    )
     service.deployment.database.run(add_posting, series, service.group)
     service.directory.members[-7] = {service.member, service.guest}
     assert service.may_read(service.member)

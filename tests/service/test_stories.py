@@ -7,7 +7,12 @@ from bot.values.conversation import Step
 
 def test_readers_change_in_place_and_revoking_ends_the_story(service):
     series, _ = service.story()
-    service.ask(service.author, readers.pick, Step(awaits="readers", series=series), {service.guest: "Guest"})
+    service.ask(
+        service.author,
+        readers.pick,
+        Step(awaits="readers", series=series),
+        {service.guest: "Guest"},
+    )
     assert service.ask(service.author, stories.view, series).readers == {service.guest: "Guest"}
     assert service.may_read(service.guest) and not service.may_read(service.member)
     service.ask(service.author, stories.revoke, series)

@@ -47,7 +47,9 @@ def test_an_entry_that_no_longer_opens_is_as_one_that_never_was(service, monkeyp
         "revoked": lambda: service.ask(service.author, stories.revoke, series),
         "read by another": lambda: run(note_reading, series, service.guest),
         "left": lambda: service.directory.members[service.group].remove(service.member),
-        "left out": lambda: service.ask(service.author, stories.set_terms, series, excluded=(service.member,)),
+        "left out": lambda: service.ask(
+            service.author, stories.set_terms, series, excluded=(service.member,)
+        ),
     }[end]()
     assert not waiting(service, service.member)
     for asked in (series, b"no such story"):
