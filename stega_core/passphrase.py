@@ -1,6 +1,6 @@
 """Stories with no row and no master key: the reader has the text, a passphrase and the model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from random import Random, SystemRandom
 
@@ -13,7 +13,7 @@ from stega_core.parts import Meter, Progress
 from stega_core.request import request_for
 from stega_core.revealing import Revealed
 from stega_core.rowless import check_profile as check_profile
-from stega_core.scanning import open_text
+from stega_core.scanning import Models, open_text
 from stega_core.story.format import Format
 from stega_core.versions import FORMATS
 
@@ -77,7 +77,7 @@ def hide_with(
 
 
 def open_with_passphrase(
-    model: Model | Iterable[Model], passphrase: str, text: str, *, progress: Progress | None = None
+    model: Models, passphrase: str, text: str, *, progress: Progress | None = None
 ) -> Revealed:
     """The exact secret in `text`, which has all its stories, and whether one had to be mended.
 
@@ -92,7 +92,7 @@ def open_with_passphrase(
 
 
 def reveal_with_passphrase(
-    model: Model | Iterable[Model], passphrase: str, text: str, *, progress: Progress | None = None
+    model: Models, passphrase: str, text: str, *, progress: Progress | None = None
 ) -> bytes:
     """The secret alone."""
     return open_with_passphrase(model, passphrase, text, progress=progress).secret

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
@@ -14,6 +15,7 @@ from stega_core.mending.search import Found, Search
 from stega_core.mending.starts import starts, with_its_mark
 from stega_core.model import Model
 from stega_core.model.engine import Job
+from stega_core.model.shelf import Shelf
 from stega_core.parts import Meter, unpacked
 from stega_core.rowless import TRIED, KeySource, Part
 from stega_core.story.context import Predictor
@@ -21,6 +23,9 @@ from stega_core.story.format import Format
 from stega_core.story.profiles import Profile
 from stega_core.story.reader import Reading, Transcript
 from stega_core.versions import FORMATS
+
+Models = Model | Shelf | Iterable[Model]
+"""Of a shelf: its default, and then each that is installed."""
 
 REACH = 2 * MAX_STORY_CHARS
 """How far into a text, or past the last story, the next may start."""
@@ -79,19 +84,26 @@ class Contents:
     mended: bool
 
 
+def _each(models: Models) -> Iterator[AbstractContextManager[Model]]:
+    if isinstance(models, Shelf):
+        return map(models.use, dict.fromkeys([models.default, *models.installed()]))
+    return map(nullcontext, [models] if isinstance(models, Model) else models)
+
+
 def open_text(
-    models: Model | Iterable[Model],
+    models: Models,
     source: KeySource,
     text: str,
     forms: Sequence[Format],
     meter: Meter,
 ) -> Contents | None:
     """Nothing names a story's model, so each is tried. The likeliest of `forms` comes first."""
-    for model in [models] if isinstance(models, Model) else models:
-        scan = Scan(model, source, text, forms, meter)
-        if parts := model.engine.run([scan.parts()])[0]:
-            secret = unpacked(model, scan.form, b"".join(part.piece for part in parts), meter)
-            return Contents(secret, parts[0].key, scan.mended)
+    for held in _each(models):
+        with held as model:
+            scan = Scan(model, source, text, forms, meter)
+            if parts := model.engine.run([scan.parts()])[0]:
+                secret = unpacked(model, scan.form, b"".join(part.piece for part in parts), meter)
+                return Contents(secret, parts[0].key, scan.mended)
     return None
 
 

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import getpass
 import logging
-import warnings
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 import stega_core
-from bot.cli import terminal
-from bot.errors import SettingsError
-from stega_core import MAX_SECRET_BYTES, MAX_TEXT_CHARS, PROFILES, STYLES
-from stega_core.errors import InvalidInput, NoStory, TextTooLarge
-from stega_core.keys import passphrase_bytes
+from bot.cli import passphrases, terminal
+from bot.cli.contacts import address_book
+from stega_core import LANGUAGES, MAX_SECRET_BYTES, PROFILES, STYLES, language_named
+from stega_core.errors import ModelUnavailable, NoStory, UnknownVersion
 from stega_core.passphrase import check_profile
 
 if TYPE_CHECKING:
     from bot.settings import Settings
     from bot.values.work import Hide
+    from stega_core.model.shelf import Shelf
 
 _PROFILE_HELP = "; ".join(f"{name} ({profile.summary})" for name, profile in PROFILES.items())
 _passphrase_option = click.option(
@@ -39,12 +37,19 @@ _style_option = click.option(
     default="story",
     help="; ".join(f"{name} ({style.summary})" for name, style in STYLES.items()) + ".",
 )
+_language_option = click.option(
+    "--language",
+    metavar="CODE",
+    default="en",
+    help="; ".join(f"{x.code} ({x.name}{', rough' * x.rough})" for x in LANGUAGES.values()) + ".",
+)
 
 
 @click.command(short_help="Hide a secret in a story.")
 @terminal.input_file
 @_prompt_option
 @_style_option
+@_language_option
 @click.option(
     "--begin", metavar="TEXT", help="Start with exactly these words, which carry nothing."
 )
@@ -58,25 +63,33 @@ _style_option = click.option(
     "--format", "version", type=int, metavar="N", help="1 is for a reader who hasn't upgraded."
 )
 @_passphrase_option
+@click.option("--to", metavar="NAME", help="For this contact alone, with no database or key.")
 def hide(
     file: BinaryIO,
     prompt: str | None,
     style: str,
+    language: str,
     begin: str | None,
     profile: str,
     version: int | None,
     passphrase: bool,
+    to: str | None,
 ) -> None:
     """Hide the exact bytes of FILE or stdin, at most 8,192, and print the story.
 
     A long secret takes several stories, printed with two blank lines between them.
     """
-    from bot.settings import open_model
+    from bot.settings import open_shelf
     from bot.values import Style
     from bot.values.work import Hide
 
+    if to is not None and passphrase:
+        raise click.UsageError("Give --to or --passphrase, not both.")
+    if to is not None and version not in (None, 2):
+        raise UnknownVersion("A story to a contact is in format 2. Leave out --format.")
     settings = terminal.settings()
-    version = settings.format if version is None else version
+    if version is None:
+        version = settings.format if to is None else 2
     secret = terminal.read(file, MAX_SECRET_BYTES, "secret")
     options: dict[str, Any] = {
         "prompt": prompt,
@@ -84,12 +97,16 @@ def hide(
         "style": style,
         "begin": begin,
         "version": version,
+        "language": language,
     }
     stega_core.check_request(secret, **options)
-    if passphrase:
+    if to is not None:
+        texts = _hide_for_contact(settings, to, secret, options)
+    elif passphrase:
         check_profile(profile)
-        phrase, model = _new_passphrase(settings), open_model(settings)
-        with terminal.progress("Writing") as report:
+        shelf = open_shelf(settings)
+        writer, phrase = _writer(shelf, language), passphrases.ask_new(settings)
+        with shelf.use(writer) as model, terminal.progress("Writing") as report:
             texts = stega_core.hide_with_passphrase(
                 model, phrase, secret, progress=report, **options
             )
@@ -109,6 +126,40 @@ def hide(
     terminal.write(("\n\n\n".join(texts) + "\n").encode())
 
 
+def _writer(shelf: Shelf, code: str) -> str:
+    language = language_named(code)
+    name = language.writer(shelf)
+    if language.rough:
+        terminal.tell(f"{language.name} is rough here. Read the text before you send it.")
+    return name
+
+
+def _hide_for_contact(
+    settings: Settings, name: str, secret: bytes, options: dict[str, Any]
+) -> list[str]:
+    """With the model on their card, unless it can't write the language."""
+    from bot.settings import open_shelf
+
+    check_profile(options["profile"])
+    book, shelf = address_book(settings), open_shelf(settings)
+    card, language = book.card_of(name), language_named(options["language"])
+    theirs, writer = shelf.find(card.model), _writer(shelf, language.code)
+    if not theirs:
+        raise ModelUnavailable(
+            f"Their card asks for a model that is not here, whose fingerprint begins {card.model}. "
+            "Get it with `stega models download`, or ask for a card that names another."
+        )
+    if language.suits(shelf.fingerprint(theirs)):
+        writer = theirs
+    else:
+        terminal.tell(f"The model on their card writes no {language.name}. They need {writer}.")
+    options = {key: value for key, value in options.items() if key != "version"}
+    with shelf.use(writer) as model, terminal.progress("Writing") as report:
+        return stega_core.hide_for_contact(
+            model, book.identity, card, secret, progress=report, **options
+        )
+
+
 def _hide_with_row(settings: Settings, work: Hide) -> list[str]:
     from bot.service.deployment import open_deployment
     from bot.service.hide import at_once
@@ -124,39 +175,39 @@ def _hide_with_row(settings: Settings, work: Hide) -> list[str]:
 @click.command(short_help="Read the secret in a story.")
 @terminal.input_file
 @_passphrase_option
-def reveal(file: BinaryIO, passphrase: bool) -> None:
+@click.option("--contacts", is_flag=True, help="Try each contact, and name the writer on stderr.")
+def reveal(file: BinaryIO, passphrase: bool, contacts: bool) -> None:
     """Read the story in FILE or stdin, as UTF-8, and print the secret's exact bytes.
 
     Give all the stories of a long secret, in any order.
     """
-    from bot.settings import open_model
+    from bot.settings import open_model, open_shelf
 
+    if passphrase and contacts:
+        raise click.UsageError("Give --contacts or --passphrase, not both.")
     settings = terminal.settings()
-    data = terminal.read(file, MAX_TEXT_CHARS, "story")
-    if len(data) > MAX_TEXT_CHARS:
-        raise TextTooLarge(f"The text is over {MAX_TEXT_CHARS:,} bytes. Give only the stories.")
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeError:
-        raise InvalidInput("The story is not UTF-8 text. Save it as UTF-8.") from None
-    if "\0" in text:
-        raise InvalidInput("The story is not UTF-8 text. Save it as UTF-8.")
-    if not text.strip():
-        raise InvalidInput("The text is empty. Give a story.")
+    text = terminal.read_story(file)
     if passphrase:
-        phrase = _passphrase(settings)
-        opened = stega_core.open_with_passphrase(open_model(settings), phrase, text)
+        phrase = passphrases.ask(settings)
+        opened = stega_core.open_with_passphrase(open_shelf(settings), phrase, text)
         terminal.write(opened.secret)
         mended = opened.mended
+    elif contacts:
+        letter = stega_core.open_from_contacts(open_shelf(settings), address_book(settings), text)
+        terminal.tell(f"{'Your own story, to' if letter.own else 'From'} {letter.contact}.")
+        terminal.write(letter.secret)
+        mended = letter.mended
     else:
         from bot.service.deployment import open_deployment
         from bot.service.reveal import at_once
 
-        model, ask = partial(open_model, settings), partial(_passphrase, settings)
+        model, ask = partial(open_model, settings), partial(passphrases.ask, settings)
         try:
             mended = at_once(open_deployment(settings), text, model, ask, terminal.write)
         except NoStory as error:
-            raise NoStory(f"{error} If it was hidden with --passphrase, add that.") from None
+            raise NoStory(
+                f"{error} If it was hidden with --passphrase, add that; with --to, add --contacts."
+            ) from None
     if mended:
         terminal.tell("The copy was damaged, and has been mended. The secret is exact.")
 
@@ -164,45 +215,23 @@ def reveal(file: BinaryIO, passphrase: bool) -> None:
 @click.command(short_help="Write a story that carries nothing.")
 @_prompt_option
 @_style_option
-def story(prompt: str | None, style: str) -> None:
+@_language_option
+def story(prompt: str | None, style: str, language: str) -> None:
     """Print a decoy: a text that is written as any other is, and carries nothing."""
-    from bot.settings import open_model
+    from bot.settings import open_shelf
 
     settings = terminal.settings()
-    options: dict[str, Any] = {"prompt": prompt, "style": style, "version": settings.format}
+    options: dict[str, Any] = {
+        "prompt": prompt,
+        "style": style,
+        "language": language,
+        "version": settings.format,
+    }
     stega_core.check_request(b"nothing", **options)
-    model = open_model(settings)
-    with terminal.progress("Writing") as report:
+    shelf = open_shelf(settings)
+    with shelf.use(_writer(shelf, language)) as model, terminal.progress("Writing") as report:
         text = stega_core.cover_story(model, progress=report, **options)
     terminal.write(f"{text}\n".encode())
-
-
-def _new_passphrase(settings: Settings) -> str:
-    phrase = _passphrase(settings, confirm=True)
-    if stega_core.is_easily_guessed(phrase):
-        terminal.tell(
-            "That passphrase is easily guessed, and anyone who has the story can try. "
-            "`stega keygen --passphrase` makes a good one."
-        )
-    return phrase
-
-
-def _passphrase(settings: Settings, *, confirm: bool = False) -> str:
-    if settings.passphrase:
-        phrase = settings.passphrase.get_secret_value()
-    else:
-        with warnings.catch_warnings(action="error", category=getpass.GetPassWarning):
-            try:
-                phrase = getpass.getpass("Passphrase: ")
-                if confirm and phrase != getpass.getpass("Once more: "):
-                    raise InvalidInput("The passphrases differ. Nothing was hidden.")
-            except getpass.GetPassWarning:
-                raise SettingsError(
-                    "A passphrase is needed, and there is no terminal to ask at. "
-                    "Set STEGA_PASSPHRASE."
-                ) from None
-    passphrase_bytes(phrase)
-    return phrase
 
 
 COMMANDS = (hide, reveal, story)

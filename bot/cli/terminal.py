@@ -9,6 +9,8 @@ from typing import IO, TYPE_CHECKING, Any, BinaryIO
 import click
 
 from bot.errors import SettingsError
+from stega_core import MAX_TEXT_CHARS
+from stega_core.errors import InvalidInput, TextTooLarge
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -40,6 +42,21 @@ def read(file: BinaryIO, limit: int, what: str) -> bytes:
     if file.isatty():
         tell(f"Type or paste the {what}, then press Ctrl-D on a new line.")
     return file.read(limit + 1)
+
+
+def read_story(file: BinaryIO) -> str:
+    data = read(file, MAX_TEXT_CHARS, "story")
+    if len(data) > MAX_TEXT_CHARS:
+        raise TextTooLarge(f"The text is over {MAX_TEXT_CHARS:,} bytes. Give only the stories.")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeError:
+        raise InvalidInput("The story is not UTF-8 text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise InvalidInput("The story is not UTF-8 text. Save it as UTF-8.")
+    if not text.strip():
+        raise InvalidInput("The text is empty. Give a story.")
+    return text
 
 
 def write(data: bytes) -> None:

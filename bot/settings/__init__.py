@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from bot.errors import SettingsError
 from bot.settings.env_file import misread
 from stega_core import BACKENDS, DEFAULT_MODEL, FORMAT_VERSION, Model, load_model
+from stega_core.model.shelf import Shelf
 
 ENV_FILE = Path(".env")
 TELEGRAM_API = "https://api.telegram.org"
@@ -173,6 +174,15 @@ def load_settings() -> Settings:
         raise SettingsError(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise SettingsError(f"{ENV_FILE} can't be read: {error.strerror}.") from None
+
+
+def open_shelf(settings: Settings) -> Shelf:
+    return Shelf(
+        [settings.model],
+        cache_dir=settings.cache_dir,
+        backend=settings.backend,
+        threads=settings.threads,
+    )
 
 
 def open_model(settings: Settings) -> Model:

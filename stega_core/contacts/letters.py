@@ -22,7 +22,7 @@ from stega_core.model import Model
 from stega_core.model.engine import Job, aside
 from stega_core.parts import Meter, Progress
 from stega_core.request import request_for
-from stega_core.scanning import open_text
+from stega_core.scanning import Models, open_text
 from stega_core.story.format import Format
 from stega_core.versions import FORMAT_2
 
@@ -127,7 +127,7 @@ def hide_with(
 
 
 def open_from_contacts(
-    model: Model | Iterable[Model],
+    model: Models,
     book: AddressBook,
     text: str,
     *,

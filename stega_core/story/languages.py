@@ -12,13 +12,12 @@ from typing import Any
 
 from stega_core.errors import LanguageUnavailable, UnknownLanguage
 from stega_core.model import Model
-from stega_core.model.pins import DEFAULT_MODEL, PINS, SMALL_MODEL
+from stega_core.model.pins import PINS
+from stega_core.model.shelf import Shelf
 from stega_core.story.styles import STYLES, Style, choices
 
-_GRANITE = "ibm-granite/granite-4.0-350m"
 _UNTRIED = "Qwen/Qwen2.5-1.5B-Instruct"
 """Its makers list the languages that no pinned model writes."""
-_MODELS = dict.fromkeys(("es", "de", "fr", "pt", "zh", "ja"), (_GRANITE,))
 _PASSED = ()
 """The languages whose texts read well enough not to be marked."""
 
@@ -42,9 +41,22 @@ class Language:
     """What goes between sentences."""
 
     def written_by(self, model: Model) -> bool:
+        return self.suits(model.fingerprint)
+
+    def writer(self, shelf: Shelf) -> str:
+        """The name of a model for this language: an installed one, or one of the shelf's own."""
+        if self == ENGLISH:
+            return shelf.default
+        installed = shelf.installed()
+        own = [name for name in shelf.names if self.suits(shelf.fingerprint(name))]
+        names = [name for name in self.models if name in installed] + own
+        if not names:
+            raise self.unavailable()
+        return names[0]
+
+    def suits(self, fingerprint: str | None) -> bool:
         """A model that isn't pinned is its user's choice, and is taken to write anything."""
-        names = [name for name, pin in PINS.items() if pin.fingerprint == model.fingerprint]
-        return self is ENGLISH or not names or names[0] in self.models
+        return all(self.code in p.languages for p in PINS.values() if p.fingerprint == fingerprint)
 
     def check(self, model: Model) -> None:
         if not self.written_by(model):
@@ -53,6 +65,10 @@ class Language:
     def unavailable(self) -> LanguageUnavailable:
         cause = "pinned" if self.models[0] in PINS else "other"
         return LanguageUnavailable(cause=cause, language=self.name, model=self.models[0])
+
+
+def _models(code: str) -> tuple[str, ...]:
+    return tuple(name for name, pin in PINS.items() if code in pin.languages) or (_UNTRIED,)
 
 
 def _language(code: str, words: dict[str, Any]) -> Language:
@@ -66,20 +82,24 @@ def _language(code: str, words: dict[str, Any]) -> Language:
         for name, style in STYLES.items()
     }
     script = words.get("script")
-    foreign = f"[^ -@\u2013\u2014{script}]" if script else f"{_BEYOND_LATIN}|{_ENGLISH}(?=\\W)"
+    foreign = (
+        f"[^ -@\u2013\u2014\udc80-\udcff{script}]+"
+        if script
+        else f"{_BEYOND_LATIN}|{_ENGLISH}(?=\\W)"
+    )
     return Language(
         code,
         words["name"],
         words["native_name"],
         code not in _PASSED,
-        _MODELS.get(code, (_UNTRIED,)),
+        _models(code),
         styles,
         re.compile(f"{words['remarks']}|{foreign}"),
         " " * words.get("spaced", True),
     )
 
 
-ENGLISH = Language("en", "English", "English", False, (DEFAULT_MODEL, SMALL_MODEL), STYLES)
+ENGLISH = Language("en", "English", "English", False, _models("en"), STYLES)
 _WORDS = json.loads((files("stega_core.story") / "languages.json").read_bytes())
 LANGUAGES = {"en": ENGLISH} | {code: _language(code, words) for code, words in _WORDS.items()}
 

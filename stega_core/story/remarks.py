@@ -27,7 +27,7 @@ def has_remark(prompt: str, line: str, given: int, language: Language = ENGLISH)
     """
     topic = topic_of(prompt).lower()
     if language.strays:
-        allowed = f"{topic} {line[:given].lower()}"
+        allowed = line[:given].lower() + ("" if topic.isascii() else topic)  # Not an English one.
         return any(
             found[0].lower() not in allowed for found in language.strays.finditer(line, given)
         )

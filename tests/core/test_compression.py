@@ -1,11 +1,13 @@
 """Packing is lossless for any bytes, and its sizes come in steps."""
 
+from pathlib import Path
 from random import Random
 
 import pytest
 
 from stega_core import MAX_SECRET_BYTES, compression, errors
-from stega_core.compression import pack, padded_size, unpack
+from stega_core.compression import BY_LANGUAGE, CONTEXTS, pack, padded_size, unpack
+from stega_core.study.everyday import everyday_secrets
 
 
 def round_trip(model, secrets):
@@ -57,3 +59,31 @@ def test_unpacking_is_bounded(model, monkeypatch):
     for bad in (packed, b"\xff12345\x80", b"\xff\x80", b"\xffno end"):
         with pytest.raises(errors.UnreadableSecret):
             model.engine.run([unpack(model, bad)])
+
+
+def test_a_secret_is_packed_in_its_own_languages_context(tiny):
+    lines = (Path(__file__).parents[1] / "measure" / "secrets.tsv").read_text().splitlines()
+    pairs = [line.split("\t") for line in lines] + [["en", s.decode()] for s in everyday_secrets()]
+    guesses = [(code, list(CONTEXTS)[compression._likeliest(BY_LANGUAGE, s)]) for code, s in pairs]
+    assert {guess for code, guess in guesses if code == "en"} == {"en"}
+    assert sum(code != guess for code, guess in guesses) <= 3
+
+    secrets = [" ".join(context[:2]).encode() for context in CONTEXTS.values()]
+    packed = tiny.engine.run(pack(tiny, secret, packing=BY_LANGUAGE) for secret in secrets)
+    assert tiny.engine.run(unpack(tiny, p, packing=BY_LANGUAGE) for p in packed) == secrets
+
+
+def test_a_spanish_secret_is_smaller_than_in_format_1(model):
+    secret = "Mañana no puedo ir. Diles que tengo gripe.".encode()
+    older, newer = model.engine.run([pack(model, secret), pack(model, secret, packing=BY_LANGUAGE)])
+    assert len(newer) <= 0.9 * len(older) and newer[0] in (237, 238)
+    assert model.engine.run([unpack(model, newer, packing=BY_LANGUAGE)]) == [secret]
+
+
+def test_the_formats_page_has_every_context_in_order():
+    page = (Path(__file__).parents[2] / "docs" / "format.md").read_text()
+    blocks = [
+        f"{n}. `{code}`\n\n" + "".join(f"       {line}\n" for line in lines)
+        for n, (code, lines) in enumerate(CONTEXTS.items())
+    ]
+    assert "\n".join(blocks) in page

@@ -1,32 +1,47 @@
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+import json
+from functools import cache
 
 import pytest
 
-from stega_core import BACKENDS, DEFAULT_MODEL, SMALL_MODEL, load_model
+from stega_core import (
+    BACKENDS,
+    DEFAULT_MODEL,
+    SMALL_MODEL,
+    AddressBook,
+    Card,
+    errors,
+    load_model,
+    passphrase,
+    safety_words,
+)
+from stega_core.keys import stretch
+from stega_core.model.pins import MULTILINGUAL_MODEL
 from tests import vectors
 from tests.vectors import make
+from tests.vectors.remembering import Remembering
 
-FEW = ("compact, not English", "cut short", "2: default profile", "2: cut short")
+FEW_OF_FORMAT_1 = ("compact, not English", "cut short")
 """For all but the fastest back end. `python -m tests.vectors BACKEND` runs every vector."""
+CONTACTS = json.loads((vectors.FOLDER / "contacts.json").read_bytes())
+stretch_once = cache(stretch)
 
 
-def check(source, backend, only=None):
-    chosen = {
-        n: v for n, v in vectors.load().items() if v["model"] == source and n in (only or [n])
-    }
+def check(source, backend, wanted=bool):
+    chosen = {n: v for n, v in vectors.load().items() if v["model"] == source and wanted(n)}
     assert chosen
-    read = partial(vectors.outcome, load_model(source, backend=backend, threads=1))
-    with ThreadPoolExecutor(6) as pool:
-        found = dict(zip(chosen, pool.map(read, chosen.values()), strict=True))
+    model = load_model(source, backend=backend, threads=1)
+    model.engine.backend = Remembering(model.engine.backend)
+    found = {name: vectors.outcome(model, vector) for name, vector in chosen.items()}
     assert found == {name: vector["expected"] for name, vector in chosen.items()}
 
 
 @pytest.mark.parametrize("backend", BACKENDS[1:])
-def test_the_vectors_pass_on_each_back_end(backend, model, request):
+def test_the_vectors_pass_on_each_back_end(backend, model, request, monkeypatch):
     if backend != "reference" and backend not in request.getfixturevalue("paths"):
         pytest.skip(f"this CPU has no {backend}")
-    check(SMALL_MODEL, backend, None if backend == model.backend else FEW)
+    monkeypatch.setattr(passphrase, "stretch", stretch_once)
+    fastest = backend == model.backend
+    check(SMALL_MODEL, backend, lambda n: fastest or n.startswith("2:") or n in FEW_OF_FORMAT_1)
 
 
 def test_format_1_is_still_written_as_it_was_frozen(model):
@@ -35,5 +50,21 @@ def test_format_1_is_still_written_as_it_was_frozen(model):
     assert make.with_passphrase(model, make.SECRET, version=1) == frozen["passphrase"]
 
 
-def test_the_default_models_vectors_pass():
-    check(DEFAULT_MODEL, "auto")
+@pytest.mark.parametrize("source", [DEFAULT_MODEL, MULTILINGUAL_MODEL])
+def test_the_larger_models_vectors_pass(source):
+    check(source, "auto")
+
+
+def test_cards_safety_words_and_exports_are_as_they_were_frozen():
+    for vector in CONTACTS["cards"]:
+        try:
+            card = Card.parse(vector["text"])
+            found = card.key.hex() + card.model
+        except errors.InvalidCard as error:
+            found = error.parameters["cause"]
+        assert found == vector["expected"]
+    short, words, export = (CONTACTS[name] for name in ("short form", "safety words", "export"))
+    assert str(Card.parse(bytes.fromhex(short["bytes"]))) == short["card"]
+    assert safety_words(*map(Card.parse, words["cards"])) == words["expected"]
+    book = AddressBook.unsealed(export["text"], export["passphrase"])
+    assert json.loads(book.to_json()) == export["expected"]

@@ -1,0 +1,172 @@
+"""Cards, address books, and stories between two identities."""
+
+import json
+import textwrap
+from random import Random
+
+import pytest
+
+from stega_core import (
+    AddressBook,
+    Card,
+    Identity,
+    Letter,
+    errors,
+    hide_for_contact,
+    open_from_contacts,
+    safety_words,
+)
+from stega_core.contacts import book as books
+from stega_core.contacts.letters import hide_with
+from stega_core.hashing import sha256
+from stega_core.rowless import Embedder
+from tests.measure import damage
+
+SECRET = b"\xffthe key"
+
+
+def person(n):
+    return Identity(sha256(str(n).encode()))
+
+
+def card(identity):
+    return identity.card("0123abcd" * 8)
+
+
+def book(identity, **contacts):
+    return AddressBook(identity, {name: card(other) for name, other in contacts.items()})
+
+
+ANN, BOB, EVE = map(person, "abe")
+
+
+@pytest.fixture(scope="module")
+def letter(tiny):
+    [text] = hide_with(Random(1), tiny, ANN, card(BOB), SECRET)
+    return text
+
+
+@pytest.fixture
+def messages(monkeypatch):
+    """What each story that is written carries."""
+    carried, init = [], Embedder.__init__
+
+    def noting(self, coder, message, rng):
+        carried.append(message)
+        init(self, coder, message, rng)
+
+    monkeypatch.setattr(Embedder, "__init__", noting)
+    return carried
+
+
+def test_a_story_names_its_writer_and_is_its_writers_own_when_reflected(tiny, letter):
+    assert open_from_contacts(tiny, book(BOB, Eve=EVE, Ann=ANN), letter) == Letter(
+        SECRET, "Ann", own=False, mended=False
+    )
+    assert open_from_contacts(tiny, book(ANN, Eve=EVE, Bob=BOB), letter) == Letter(
+        SECRET, "Bob", own=True, mended=False
+    )
+
+
+def test_nobody_else_reads_it(tiny, letter):
+    for others in (book(EVE, Ann=ANN, Bob=BOB), book(BOB, Eve=EVE), book(BOB)):
+        with pytest.raises(errors.NotFromContact):
+            open_from_contacts(tiny, others, letter)
+    with pytest.raises(errors.InvalidCard, match="your own"):
+        hide_for_contact(None, ANN, card(ANN), SECRET)
+
+
+def test_a_full_book_costs_the_model_no_more(tiny, letter, work):
+    crowd = {str(n): person(n) for n in range(books.MAX_CONTACTS - 1)}
+    alone = work(open_from_contacts, tiny, book(BOB, Ann=ANN), letter)
+    assert work(open_from_contacts, tiny, book(BOB, **crowd, Ann=ANN), letter) == alone
+    with pytest.raises(errors.ContactConflict, match="1,000"):
+        book(BOB, **crowd, Ann=ANN).adding("Eve", card(EVE))
+
+
+def test_a_repeated_secret_shares_no_bits_even_after_the_same_opening(tiny, messages):
+    for _ in range(20):
+        hide_for_contact(tiny, ANN, card(BOB), SECRET, begin="The shop was shut.")
+    assert {len(message) for message in messages} == {10 + 16}  # The packed secret has 10.
+    numbers = [int.from_bytes(message) for message in messages]
+    for byte in range(26):
+        assert len({message[byte] for message in messages}) > 10
+    differing = sum((a ^ b).bit_count() for a, b in zip(numbers[:10], numbers[10:20], strict=True))
+    assert 0.43 < differing / (10 * 8 * 26) < 0.57  # Six standard deviations.
+
+
+def test_styles_first_words_long_secrets_and_mending_work(tiny, letter):
+    reader, secret = book(BOB, Ann=ANN, Eve=EVE), Random(1).randbytes(170)
+    first, second = hide_with(Random(1), tiny, ANN, card(BOB), secret, style="diary", begin="So we")
+    assert first.startswith("So we")
+    assert open_from_contacts(tiny, reader, f"{second}\n\nAnn wrote:\n{first}").secret == secret
+    with pytest.raises(errors.MissingParts):
+        open_from_contacts(tiny, reader, second)
+    middle = letter.index(" ", len(letter) // 2)
+    for copy in (damage.broken(letter, 40), letter[:middle] + letter[middle + 1 :]):
+        assert open_from_contacts(tiny, reader, copy) == Letter(SECRET, "Ann", False, True)
+
+    _, forged = hide_with(Random(1), tiny, EVE, card(BOB), secret)
+    with pytest.raises(errors.SeveralSecrets):  # One part each from two contacts.
+        open_from_contacts(tiny, reader, f"{first}\n\n{forged}")
+
+
+def test_a_card_survives_a_messenger_and_no_typo_passes():
+    own, rng = card(ANN), Random(1)
+    line = str(own)
+    wrapped = textwrap.indent("\r\n".join(textwrap.wrap(line, 30)), "> ")
+    for copy in (line.capitalize(), f"`{line}`", f"Mine:\n{wrapped}\nok", bytes(own)):
+        assert Card.parse(copy) == own
+    assert Card.parse(f"\ufeff{line}\r\n".encode()) == own
+    for at in range(len(line)):
+        wrong = rng.choice(sorted(set("abcdefgh01234567") - {line[at]}))
+        for copy in (line[:at] + wrong + line[at + 1 :], line[:at] + line[at + 1 :]):
+            with pytest.raises(errors.InvalidCard):
+                Card.parse(copy)
+    with pytest.raises(errors.InvalidCard, match="too long"):
+        Card.parse(line + " " * 70_000)
+
+
+def test_safety_words_are_the_same_on_both_sides_and_cover_both_keys():
+    words = safety_words(ANN, card(BOB))
+    assert words == safety_words(BOB, card(ANN)) and len(words.split()) == 16
+    for other in (safety_words(ANN, card(EVE)), safety_words(EVE, card(BOB))):
+        assert len(set(other.split()) & set(words.split())) < 3
+
+
+def test_replacing_a_key_is_deliberate_and_changing_a_model_is_not():
+    held = book(ANN).adding(" Zoe\u0308  B ", card(BOB))
+    assert held.name_of("ZOË b") == "Zoë B"
+    refusals = [
+        (errors.ContactConflict, "another key", "zoë b", card(EVE)),
+        (errors.ContactConflict, "another name", "Bob", card(BOB)),
+        (errors.InvalidCard, "your own", "Me", card(ANN)),
+        *((errors.InvalidName, "64", name, card(EVE)) for name in ("", "a\x1b[0m", "a" * 65)),
+    ]
+    for error, words, name, given in refusals:
+        with pytest.raises(error, match=words):
+            held.adding(name, given)
+    assert held.adding("zoë b", card(EVE), replace=True).contacts == {"Zoë B": card(EVE)}
+    assert held.adding("Zoë B", BOB.card("f" * 64)).card_of("zoë b").model == "ffffffff"
+    with pytest.raises(errors.UnknownContact):
+        held.without("Zoë B").card_of("Zoë B")
+
+
+def test_an_export_opens_only_whole_and_with_its_passphrase(monkeypatch):
+    monkeypatch.setattr(books, "stretch", lambda words, salt: 2 * sha256(words, salt))
+    held = book(ANN, Bob=BOB)
+    text = held.sealed("otter's maple")
+    assert ANN.material.hex() not in text + repr(held) + repr(ANN) and "Bob" not in text
+    saved = ("\ufeff" + text.replace("\n", "\r\n")).encode()
+    assert AddressBook.unsealed(saved, "Otter’s maple") == held
+    for copy, phrase in [(text, "otter"), (text[:-5], "otter's maple"), (text[5:], "p"), ("", "p")]:
+        with pytest.raises(errors.InvalidAddressBook):
+            AddressBook.unsealed(copy, phrase)
+
+    fields = json.loads(held.to_json())
+    [bob], own = fields["contacts"], {"name": "Me", "card": str(card(ANN))}
+    twins = [bob, {"name": "BOB", "card": str(card(EVE))}], [bob, bob | {"name": "B"}]
+    lists = (*twins, [own], [bob | {"name": 1}], [bob | {"card": []}], [1], None)
+    for change in ({"identity": "00"}, {"identity": 1}, *({"contacts": c} for c in lists)):
+        with pytest.raises(errors.InvalidAddressBook):
+            AddressBook.from_json(json.dumps(fields | change))
