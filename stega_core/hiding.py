@@ -122,11 +122,7 @@ def write_stories(
         )
         text = laid_out(form, own, written.line)
         phrases = form.phrases.pair(written.line, opening)
-        length = written.lead + written.chosen
-        if (
-            not phrases
-            or (yield from read_back(model, key, row, written.line, length, predictor)) != piece
-        ):
+        if not phrases or read_back(key, row, context, written) != piece:
             raise Stuck
         first, spare = (phrase_digest(key, form)(phrase) for phrase in phrases)
         return Story(text, replace(row, digest=first, spare_digest=spare))

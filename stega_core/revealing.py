@@ -16,6 +16,7 @@ from stega_core.rows import Match, Row, matches, phrase_digest
 from stega_core.story.context import Context, Predictor
 from stega_core.story.profiles import profile_named
 from stega_core.story.reader import Reading, Transcript, tokens_of
+from stega_core.story.writer import Written
 from stega_core.versions import FORMATS
 
 _DOUBTFUL_SECRETS = 4
@@ -68,20 +69,16 @@ def reveal(
     return Revealed(secret, series, any(piece.mended for piece in pieces))
 
 
-def transcribe(model: Model, row: Row, line: str, length: int | None = None) -> Transcript:
+def transcribe(model: Model, row: Row, line: str) -> Transcript:
     context = Context(model, FORMATS[row.version].rules, row.prompt)
     way = profile_named(row.profile), row.lead, row.bit_length // 8
     line = context.space + line.lstrip(" ")
-    return Transcript.of(context, line, tokens_of(model, line)[:length], [way])
+    return Transcript.of(context, line, tokens_of(model, line), [way])
 
 
-def read_back(
-    model: Model, key: MasterKey, row: Row, line: str, length: int, predictor: Predictor
-) -> Job[bytes | None]:
-    """A writer knows the `length` in tokens up to its payload's end, and so skips the ending."""
-    transcript = transcribe(model, row, line, length)
-    yield from transcript.read(predictor)
-    return _unseal(key, row, transcript.readings[0]) if transcript.readings else None
+def read_back(key: MasterKey, row: Row, context: Context, written: Written) -> bytes | None:
+    reading = transcribe(context.model, row, written.line).retrace(context, written)
+    return reading and _unseal(key, row, reading)
 
 
 def _unseal(key: MasterKey, row: Row, reading: Reading) -> bytes | None:

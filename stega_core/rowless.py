@@ -96,13 +96,9 @@ def transcribe(
     profiles: Sequence[Profile],
     sentences: range,
     line: str,
-    length: int | None = None,
 ) -> Transcript:
-    """Readings under each profile, after each number of opening `sentences`.
-
-    A writer knows the `length` in tokens up to its payload's end, and so skips the ending.
-    """
-    tokens = tokens_of(model, line)[:length]
+    """Readings under each profile, after each number of opening `sentences`."""
+    tokens = tokens_of(model, line)
     context, ends = _opened(model, form, tokens, sentences[-1])
     overhead = form.salt_bytes + form.envelope.tag_bytes + _HEADER_BYTES
     ways = [
@@ -174,13 +170,12 @@ def hide(rng: Random, model: Model, source: KeyMaker, request: Request, meter: M
         written = yield from writer.story(embedder, request.style, spare=not whole)
         text = laid_out(form, own, written.line)
 
-        sentences, length = range(len(ends), len(ends) + 1), written.lead + written.chosen
-        transcript = transcribe(model, form, [profile], sentences, written.line, length)
-        yield from transcript.read(predictor)
-        for reading in transcript.readings:
-            opened = yield from unseal(form, source, reading)
-            if opened and opened[0].piece == pieces[part]:
-                return text
-        raise Stuck
+        sentences = range(len(ends), len(ends) + 1)
+        transcript = transcribe(model, form, [profile], sentences, written.line)
+        reading = transcript.retrace(context, written)
+        opened = reading and (yield from unseal(form, source, reading))
+        if not opened or opened[0].piece != pieces[part]:
+            raise Stuck
+        return text
 
     return write_parts(model, request, pieces, meter, write)

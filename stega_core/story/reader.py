@@ -11,6 +11,7 @@ from stega_core.model.engine import PASS_TOKENS, Job
 from stega_core.story.candidates import Draft, Table
 from stega_core.story.context import Context, Predictor
 from stega_core.story.profiles import Profile
+from stega_core.story.writer import Written
 
 _BITS_PER_TOKEN, _MARGIN = 3, 5
 """To guess where a payload ends. Falling short costs a pass, which is worth a few tokens."""
@@ -74,6 +75,18 @@ class Transcript:
         drafts = ((context.draft(profile, tokens[:lead]), size) for profile, lead, size in ways)
         readings = [Reading(draft, size) for draft, size in drafts if draft]
         return cls(context, line, tokens, readings, max((way[1] for way in ways), default=0))
+
+    def retrace(self, context: Context, written: Written) -> Reading | None:
+        """A writer's check of its own text, which needs no model.
+
+        The same context and tokens give the same tables, so it is enough that a reader finds those.
+        """
+        found = self.context, [r.lead for r in self.readings], self.tokens[: len(written.tokens)]
+        if found != (context, [written.lead], written.tokens):
+            return None
+        for table, token in zip(written.tables, self.tokens[written.lead :], strict=False):
+            self.readings[0].take(table, token)
+        return self.readings[0]
 
     def read(self, predictor: Predictor, chunk: int = PASS_TOKENS) -> Job[None]:
         """A small first `chunk` suits a line that will probably stray soon."""

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 
 from stega_core.story import characters
 from stega_core.story.alphabet import Alphabet, Place, State
+from stega_core.story.paste import Rule
 
 _MEMBERS = {
     "A": "0041-005A",
@@ -29,6 +30,7 @@ _MEMBERS = {
     "—": "2013-2014",
 } | {mark: f"{ord(mark):04X}" for mark in " .'\"-/&"}
 """Each kind of character, named by one of them."""
+_UNLISTED = "?"
 _SPANS = sorted(
     (span[-1], span[0], kind)
     for kind, ranges in _MEMBERS.items()
@@ -99,16 +101,24 @@ def _kinds(first: int, last: int) -> set[str]:
     return {kind for _, start, kind in _SPANS[bisect_left(_SPANS, (first,)) :] if start <= last}
 
 
-@lru_cache(maxsize=1 << 14)
 def _kind(char: str) -> str:
-    """Empty for a character that is not listed."""
-    return char if "\udc80" <= char <= "\udcff" else "".join(_kinds(ord(char), ord(char)))
+    stray = "\udc80" <= char <= "\udcff"
+    return char if stray else "".join(_kinds(ord(char), ord(char))) or _UNLISTED
+
+
+_KINDS = Rule(_kind)
+_ASCII_KINDS = {code: _kind(chr(code)) for code in range(128)}
+_REPEATS = re.compile(r"(?<=([Aaé字9]))\1+")
+
+
+@lru_cache(maxsize=1 << 12)
+def _squeezed(kinds: str) -> str | None:
+    return None if _UNLISTED in kinds else _REPEATS.sub("", kinds) or None
 
 
 def outline(piece: str) -> str | None:
     """All that the grammar sees of a token: the kinds of its characters, and its stray bytes."""
-    kinds = list(map(_kind, piece))
-    return re.sub(r"([Aaé字9])\1+", r"\1", "".join(kinds)) if kinds and all(kinds) else None
+    return _squeezed(piece.translate(_ASCII_KINDS if piece.isascii() else _KINDS))
 
 
 @cache

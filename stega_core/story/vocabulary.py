@@ -29,7 +29,12 @@ class Vocabulary:
         self._model: Model = proxy(model)  # So that `vocabulary_of` doesn't keep it alive.
         self.pieces = [""] * model.shape.vocabulary
         for piece, token in model.tokenizer.get_vocab(with_added_tokens=False).items():
-            self.pieces[token] = _decoded(piece.translate(_BYTES).encode("latin-1", "replace"))
+            text = piece.replace("\u0120", " ")  # Most pieces need no more.
+            self.pieces[token] = (
+                text
+                if text.isascii()
+                else _decoded(piece.translate(_BYTES).encode("latin-1", "replace"))
+            )
         for token in model.tokenizer.get_added_tokens_decoder():
             self.pieces[token] = ""
         self._outlines = [alphabet.outline(piece) for piece in self.pieces]

@@ -9,7 +9,7 @@ from stega_core.coders.information import Weights
 from stega_core.model.engine import Job
 from stega_core.story import layout
 from stega_core.story.alphabet import Place
-from stega_core.story.candidates import Draft
+from stega_core.story.candidates import Draft, Table
 from stega_core.story.context import Context, Predictor
 from stega_core.story.format import Format
 from stega_core.story.languages import ENGLISH, Language
@@ -34,8 +34,10 @@ class Written:
     line: str
     lead: int
     """The tokens of the opening."""
-    chosen: int
-    """The tokens that the chooser picked. The rest are the ending."""
+    tables: list[Table]
+    """One for each token that the chooser picked."""
+    tokens: list[int]
+    """As far as the last of those. The rest is the ending."""
 
 
 class Writer:
@@ -85,18 +87,23 @@ class Writer:
         self._refuse_remarks()
 
     def story(self, chooser: Chooser, style: Style, spare: bool = False) -> Job[Written]:
-        pen, lead = self._pen, len(self.tokens)
+        pen, lead, tables = self._pen, len(self.tokens), list[Table]()
+
+        def pick(table: Table) -> int:
+            tables.append(table)
+            return chooser.choose(table.weights)
+
         while not chooser.done:
-            yield from pen.token(lambda table: chooser.choose(table.weights))
+            yield from pen.token(pick)
             if not len(self.tokens) % 4:
                 self._refuse_remarks()
-        chosen = len(self.tokens) - lead
-        yield from self._form.manner.ending(pen, style, spare or chosen >= _SPARE_FROM)
+        tokens = list(self.tokens)
+        yield from self._form.manner.ending(pen, style, spare or len(tables) >= _SPARE_FROM)
         self._refuse_remarks()
         sentences = layout.sentences(self.line)
         if len(set(sentences)) < len(sentences):
             raise Stuck
-        return Written(self.line, lead, chosen)
+        return Written(self.line, lead, tables, tokens)
 
     def _refuse_remarks(self) -> None:
         pen = self._pen

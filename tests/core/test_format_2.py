@@ -16,9 +16,12 @@ from stega_core import (
     digests,
     errors,
     hide,
+    parts,
     passphrase,
     reveal,
     reveal_with_passphrase,
+    revealing,
+    rowless,
 )
 from stega_core.compression import finely_padded_size
 from stega_core.envelope import CTR_HMAC
@@ -264,3 +267,16 @@ def test_each_failure_names_its_cause_and_can_be_worded_again(tiny, key):
         with pytest.raises(error, match=words) as caught:
             reveal(tiny, [key], text, rows)
         assert str(error(**json.loads(json.dumps(caught.value.parameters)))) == str(caught.value)
+
+
+def test_a_story_that_a_reader_would_split_otherwise_is_never_returned(tiny, key, monkeypatch):
+    def split_otherwise(model, line):
+        return [*model.encode(line[:30]), *model.encode(" "), *model.encode(line[30:])]
+
+    monkeypatch.setattr(parts, "ATTEMPTS", 2)
+    for module in (revealing, rowless):
+        monkeypatch.setattr(module, "tokens_of", split_otherwise)
+    with pytest.raises(errors.WritingFailed):
+        hide_with(Random(1), tiny, key, b"x")
+    with pytest.raises(errors.WritingFailed):
+        passphrase.hide_with(Random(1), tiny, "pass", b"x", begin="It rained.")

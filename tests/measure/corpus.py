@@ -7,18 +7,30 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 
-from stega_core import DEFAULT_MODEL, MasterKey, Row, Story, hiding, load_model, passphrase
+from stega_core import (
+    DEFAULT_MODEL,
+    AddressBook,
+    Identity,
+    MasterKey,
+    Row,
+    Story,
+    hiding,
+    load_model,
+    passphrase,
+)
+from stega_core.contacts import letters
 from stega_core.study.everyday import everyday_secrets
 
 KEY = MasterKey(bytes(32))
 PASSPHRASE = "four words of passphrase"
 SECRETS = everyday_secrets()
+ANN, BOB = (Identity(bytes([n]) * 32) for n in (1, 2))
 
 
-def parser(description):
+def parser(description, model=DEFAULT_MODEL):
     options = argparse.ArgumentParser(description=description)
     options.add_argument("--keep", type=Path, help="a folder for the stories and the results")
-    options.add_argument("--model", default=DEFAULT_MODEL)
+    options.add_argument("--model", default=model)
     return options
 
 
@@ -54,3 +66,12 @@ class Corpus:
             return passphrase.hide_with(rng, self.model, PASSPHRASE, hidden, **options)[0]
 
         return self.kept(name, count, make)
+
+    def to_bob(self, name, count):
+        """The texts, and a book that opens them."""
+        ann, bob = (identity.card(self.model.fingerprint) for identity in (ANN, BOB))
+
+        def make(n):
+            return letters.hide_with(Random(n), self.model, ANN, bob, SECRETS[n % len(SECRETS)])[0]
+
+        return self.kept(name, count, make), AddressBook(BOB).adding("Ann", ann)
