@@ -1,7 +1,8 @@
 """Every message that a chat can show. `python -m tests.catalogues` updates the catalogues."""
 
+import ast
+
 from babel.messages import Catalog
-from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
 import bot.voice.errors  # noqa: F401
@@ -13,10 +14,20 @@ _NOT_IN_A_CHAT = """InvalidCard InvalidName InvalidIdentity UnknownContact Conta
     KeyNeeded MissingKey NewerDatabase OlderDatabase"""
 
 
+def _marked(path):
+    """Babel's own extractor misses a call that is deep inside another's arguments."""
+    calls = (node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Call))
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        if getattr(call.func, "id", "") in ("_", "Words", "ngettext"):
+            forms = tuple(arg.value for arg in call.args if isinstance(arg, ast.Constant))
+            yield from [forms] if forms[1:] else forms
+
+
 def template():
-    catalogue, keywords = Catalog(), {"_": None, "Words": None, "ngettext": (1, 2)}
-    for path, _, message, *_ in extract_from_dir(locale.FOLDER.parent, keywords=keywords):
-        catalogue.add(message, locations=[(path, None)])
+    catalogue = Catalog()
+    for path in sorted(locale.FOLDER.parent.glob("*.py")):
+        for message in _marked(path):
+            catalogue.add(message, locations=[(path.name, None)])
     for kind in outcomes.error_kinds():
         if kind.__name__ not in _NOT_IN_A_CHAT.split():
             for message in (kind.message, *kind.causes.values()):

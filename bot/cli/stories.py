@@ -117,7 +117,9 @@ def hide(
             settings,
             Hide(
                 secret=secret,
-                style=Style(prompt=prompt, profile=profile, kind=style, begin=begin),
+                style=Style(
+                    prompt=prompt, profile=profile, kind=style, begin=begin, language=language
+                ),
                 version=version,
             ),
         )
@@ -163,13 +165,13 @@ def _hide_for_contact(
 def _hide_with_row(settings: Settings, work: Hide) -> list[str]:
     from bot.service.deployment import open_deployment
     from bot.service.hide import at_once
-    from bot.settings import open_model
 
-    deployment, model = open_deployment(settings), open_model(settings)
-    for mismatch in filter(None, [deployment.key_mismatch(), deployment.model_mismatch(model)]):
-        logging.getLogger(__name__).warning("%s", mismatch)
-    with terminal.progress("Writing") as report:
-        return list(at_once(deployment, model, work, report).stories)
+    deployment = open_deployment(settings)
+    with deployment.shelf.use(_writer(deployment.shelf, work.style.language or "en")):
+        for mismatch in filter(None, [deployment.key_mismatch(), deployment.model_mismatch()]):
+            logging.getLogger(__name__).warning("%s", mismatch)
+        with terminal.progress("Writing") as report:
+            return list(at_once(deployment, work, report).stories)
 
 
 @click.command(short_help="Read the secret in a story.")
@@ -181,7 +183,7 @@ def reveal(file: BinaryIO, passphrase: bool, contacts: bool) -> None:
 
     Give all the stories of a long secret, in any order.
     """
-    from bot.settings import open_model, open_shelf
+    from bot.settings import open_shelf
 
     if passphrase and contacts:
         raise click.UsageError("Give --contacts or --passphrase, not both.")
@@ -201,9 +203,9 @@ def reveal(file: BinaryIO, passphrase: bool, contacts: bool) -> None:
         from bot.service.deployment import open_deployment
         from bot.service.reveal import at_once
 
-        model, ask = partial(open_model, settings), partial(passphrases.ask, settings)
+        ask = partial(passphrases.ask, settings)
         try:
-            mended = at_once(open_deployment(settings), text, model, ask, terminal.write)
+            mended = at_once(open_deployment(settings), text, ask, terminal.write)
         except NoStory as error:
             raise NoStory(
                 f"{error} If it was hidden with --passphrase, add that; with --to, add --contacts."

@@ -187,7 +187,8 @@ def load_settings() -> Settings:
 
 def open_shelf(settings: Settings) -> Shelf:
     return Shelf(
-        [settings.model],
+        [settings.model, *settings.more_models],
+        memory=settings.model_memory and settings.model_memory * 10**6,
         cache_dir=settings.cache_dir,
         backend=settings.backend,
         threads=settings.threads,
