@@ -28,6 +28,6 @@ setup(
         "stega_migrations.versions",
     ],
     package_dir={"stega_migrations": "migrations"},
-    package_data={"": ["py.typed", "*.json", "*.mako", "*.sql", "*.tsv", "*.txt"]},
+    package_data={"": ["py.typed", "*.json", "*.mako", "*.sql", "*.tsv", "*.txt", "locales/*.po"]},
     ext_modules=[kernels],
 )
