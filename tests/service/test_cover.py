@@ -142,7 +142,7 @@ def told(service, user_id, failure=None):
 
 
 def test_a_long_secret_answers_its_authors_stories_a_part_at_a_time(teller):
-    secret = b"\xff" + Random(1).randbytes(40)
+    secret = b"\xff" + Random(1).randbytes(46)
     [whole] = stega_core.hide(teller.model, teller.deployment.keyring.current, secret)
     assert stega_core.cover.carriers_for([whole.row]) == 4
     leave_waiting(teller, secret, "story", parts=4)
