@@ -30,9 +30,9 @@ setup(
     ],
     package_dir={"stega_migrations": "migrations", "stega_web": "web"},
     package_data={
-        "": ["py.typed", "*.json", "*.mako", "*.sql", "*.tsv", "*.txt"],
+        "": ["py.typed", "*.json", "*.mako", "*.sql", "*.tsv", "*.txt", "locales/*.po"],
         "stega_core.model": ["kernels/*.[ch]"],
-        "stega_web": ["src/**/*", "locales/*.po"],
+        "stega_web": ["src/**/*"],
     },
     ext_modules=[kernels],
 )

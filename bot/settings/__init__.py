@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from bot.errors import SettingsError
 from bot.settings.env_file import misread
 from stega_core import BACKENDS, DEFAULT_MODEL, FORMAT_VERSION, Model, load_model
+from stega_core.model.shelf import Shelf
 
 ENV_FILE = Path(".env")
 TELEGRAM_API = "https://api.telegram.org"
@@ -25,6 +26,10 @@ _PLAINLY = {
 
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _split_at_commas(value: object) -> object:
+    return list(filter(str.strip, value.split(","))) if isinstance(value, str) else value
 
 
 Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(_split)]
@@ -51,6 +56,7 @@ class Settings(BaseSettings):
     bot_token: SecretStr | None = None
     bot_token_file: Path | None = None
     api_url: Url = TELEGRAM_API
+    web_url: Annotated[str, Field(pattern=r"^https://[^\s/#]+(/[^\s#]*)?$")] | None = None
     api_timeout: Annotated[float, Field(gt=0)] = 15
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("stega-bot"))
@@ -64,6 +70,8 @@ class Settings(BaseSettings):
     identity_passphrase: SecretStr | None = None
 
     model: str = DEFAULT_MODEL
+    more_models: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)] = ()
+    model_memory: Count | None = None
     format: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
     cache_dir: Path | None = None
     backend: str = "auto"
@@ -155,6 +163,8 @@ def read_setting_file(path: Path, name: str) -> str:
 
 
 def _plainly(kind: str, message: str) -> str:
+    if "^https://" in message:
+        return "use an address that starts with https:// and has no #, as a Mini App must"
     return _PLAINLY.get(kind, message.removeprefix("Value error, "))
 
 
@@ -173,6 +183,16 @@ def load_settings() -> Settings:
         raise SettingsError(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise SettingsError(f"{ENV_FILE} can't be read: {error.strerror}.") from None
+
+
+def open_shelf(settings: Settings) -> Shelf:
+    return Shelf(
+        [settings.model, *settings.more_models],
+        memory=settings.model_memory and settings.model_memory * 10**6,
+        cache_dir=settings.cache_dir,
+        backend=settings.backend,
+        threads=settings.threads,
+    )
 
 
 def open_model(settings: Settings) -> Model:

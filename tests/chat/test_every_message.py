@@ -3,7 +3,7 @@
 import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from random import Random
 
 import pytest
@@ -11,10 +11,8 @@ import pytest
 from bot.chat.ui import texts
 from bot.sandbox import OTHER_KINDS, OTHER_UPDATES, Attachment, sample_update
 from bot.service.conversation import Conversation
-from bot.service.deployment import open_deployment
-from bot.settings import Settings
-from bot.values import Dictation
-from bot.values.conversation import Step
+from bot.values import Dictation, Place, Route
+from bot.values.conversation import Step, Talk
 from tests.harness.chats import Community
 
 MARKER = "kumquat"
@@ -30,7 +28,8 @@ STEPS = {
     "parts": {"text": "A text.", "passphrase": "sesame"},
     "approval": {"dictation": Dictation(text="heard", doubts=())},
 }
-STATES = [*STEPS, "no question", "no longer admitted"]
+TALKS = {"talking": 1e12, "lapsed": 1}
+STATES = [*STEPS, *TALKS, "no question", "no longer admitted"]
 NEARLY_HIDE = (
     "/hide {}",
     "@a_bot /hide {}",
@@ -97,9 +96,12 @@ def play(community, deployment, state):
         sandbox.wait(settled, f"the end of {kind} {text!r} in {window.chat}, in state {state}")
         last = private.send("/help")  # A user's updates are handled in order.
         private.expect(
-            lambda m: m.id > last.id and (m.text == texts.HELP or m.text.endswith("admit you."))
+            lambda m: m.id > last.id and (m.text == texts.HELP() or m.text.endswith("admit you."))
         )
 
+    if state in TALKS:
+        route = Route(place=Place(chat_id=community.group.id, title="Book Club"))
+        asyncio.run(conversation.put(Talk(route=route, until=TALKS[state])))
     with ExitStack() as stack:
         for kind in ("hide", "reveal", "dictate"):
             stack.enter_context(community.deployment.holding(friend, kind))
@@ -122,16 +124,11 @@ def play(community, deployment, state):
 
 
 def test_no_secret_is_left_in_view_unmentioned(community):
-    shared = community.deployment.settings
-    settings = Settings(
-        _env_file=None, **{n: shared[n] for n in ("data_dir", "database_url", "master_key")}
-    )
-    deployment = open_deployment(settings)
     community.processes[1].kill()
     community.group.leave(community.b)
-    with closing(deployment.database), ThreadPoolExecutor(len(STATES)) as pool:
+    with community.deployment.opened() as deployment, ThreadPoolExecutor(len(STATES)) as pool:
         checked = list(pool.map(lambda state: play(community, deployment, state), STATES))
     assert checked == [len(ANY_KIND)] * len(STATES)
     assert not [m for m in community.group.messages if MARKER in m.text]
     assert 'File "' not in community.deployment.logs and MARKER not in community.deployment.logs
-    assert not [m for m in community.sandbox.history if texts.FAILED in m.text]
+    assert not [m for m in community.sandbox.history if texts.FAILED() in m.text]

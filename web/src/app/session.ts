@@ -42,6 +42,8 @@ export const writing = {
   /** While the stories are written. They may not be sent yet. */
   draft: fleeting<string[]>([]),
   stories: fleeting<string[]>([]),
+  /** The secret and its lock, as they were when those were written. */
+  madeOf: fleeting<unknown[]>([]),
   trouble: fleeting<unknown>(undefined),
 };
 

@@ -136,14 +136,20 @@ interface Shown {
 export function Result({ label, text, placeholder, verdict, growing, children }: Shown) {
   const [card, box] = [useRef<HTMLElement>(null), useRef<HTMLTextAreaElement>(null)];
   useLayoutEffect(() => {
-    if (!box.current) return;
-    box.current.style.height = "";
-    box.current.style.height = `${String(box.current.scrollHeight)}px`;
-    if (growing) box.current.scrollTop = box.current.scrollHeight;
-  });
+    function fit() {
+      if (!box.current) return;
+      box.current.style.height = "";
+      box.current.style.height = `${String(box.current.scrollHeight)}px`;
+      if (growing) box.current.scrollTop = box.current.scrollHeight;
+    }
+    fit();
+    addEventListener("resize", fit);
+    return () => removeEventListener("resize", fit);
+  }, [box, text, placeholder, growing]);
+  // Once for each result, and not at each change in the form that alters its verdict.
   useEffect(() => {
     if (text || verdict) card.current?.scrollIntoView({ block: "nearest" });
-  }, [!text, verdict]);
+  }, [!text, !verdict]);
   return (
     <section ref={card} class={growing ? "card result growing" : "card result"}>
       <Field label={label}>

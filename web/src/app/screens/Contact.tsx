@@ -51,6 +51,11 @@ export function ContactDetails({ name }: { name: string }) {
     await changeBook((old) => without(old, name));
     closeSheet();
   }
+  function pressRemove({ detail }: MouseEvent) {
+    // The second click of a double click confirms nothing.
+    if (removing.value && detail <= 1) void attempt(trouble, remove);
+    removing.value = true;
+  }
   return (
     <Sheet title={name}>
       <h3>{t("Safety words")}</h3>
@@ -73,7 +78,7 @@ export function ContactDetails({ name }: { name: string }) {
         <button
           type="button"
           class="danger"
-          onClick={() => (removing.value ? void attempt(trouble, remove) : (removing.value = true))}
+          onClick={pressRemove}
         >
           {removing.value ? t("Yes, remove") : t("Remove")}
         </button>

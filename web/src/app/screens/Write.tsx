@@ -8,7 +8,7 @@ import { StegaError } from "../../core/errors";
 import { foldPassphrase } from "../../core/keys";
 import { checkSecretSize } from "../../core/limits";
 import { requestFor } from "../../core/request";
-import { at } from "../../core/sequences";
+import { at, same } from "../../core/sequences";
 import { run } from "../jobs";
 import { listings, modelOf, nameOf, writerFor } from "../models";
 import { Chips, FileButton, Form, Passphrase, Select, TextBox } from "../parts/Field";
@@ -21,7 +21,7 @@ import { book, choices, choose } from "../storage";
 import { Refusal } from "../troubles";
 import { t, tn } from "../words";
 
-const { secret, file, reader, begin, draft, stories, trouble } = writing;
+const { secret, file, reader, begin, draft, stories, madeOf, trouble } = writing;
 /** As the command line prints them. */
 const BETWEEN = "\n\n\n";
 
@@ -29,6 +29,8 @@ const language = () =>
   (data.languages[choices.value.language ?? ""] && choices.value.language) ?? "en";
 const contact = () => book.value?.contacts.find(({ name }) => name === reader.value);
 const model = () => writerFor(language(), contact()?.card);
+
+const ingredients = () => [file.value ?? secret.value, reader.value, reader.value || passphrase.value];
 
 function lock() {
   const [identity, card] = [book.value?.identity, contact()?.card];
@@ -60,6 +62,7 @@ async function hide(): Promise<void> {
   const [keys, writer] = [lock(), model()];
   if (!writer) throw lackingWriter();
   stories.value = draft.value = [];
+  madeOf.value = ingredients();
   stories.value = await run("write", async (job) => {
     await job.load(writer);
     const report = proxy((done: number, texts: string[]) => {
@@ -204,17 +207,15 @@ function Actions({ texts }: { texts: string[] }) {
   );
 }
 
+function verdictOn(texts: string[]): string {
+  if (!same(madeOf.value, ingredients())) return t("This story is from before your changes.");
+  if (texts.length === 1) return t("Ready. Send it just as it is.");
+  return tn("Ready, in {n} story. Your reader needs them all.", "Ready, in {n} stories. Your reader needs them all.", texts.length);
+}
+
 export function Write() {
   const growing = isBusy("write") && !stories.value.length;
   const texts = stories.value;
-  const verdict =
-    texts.length > 1
-      ? tn(
-          "Ready, in {n} story. Your reader needs them all.",
-          "Ready, in {n} stories. Your reader needs them all.",
-          texts.length,
-        )
-      : t("Ready. Send it just as it is.");
   return (
     <div class="columns">
       <Form look="card" onSubmit={() => attempt(trouble, hide)}>
@@ -231,7 +232,7 @@ export function Write() {
         placeholder={t(
           "An ordinary text will appear here, with your secret hidden in its choice of words.",
         )}
-        verdict={texts.length ? verdict : undefined}
+        verdict={texts.length ? verdictOn(texts) : undefined}
         growing={growing}
       >
         {texts.length > 0 && <Actions texts={texts} />}
