@@ -1,10 +1,10 @@
-"""The frozen stories, read by the TypeScript core with the real models."""
+"""The frozen stories and cards, read by the TypeScript core with the real models."""
 
 import json
 
 import pytest
 
-from stega_core import AddressBook
+from stega_core import Card
 from stega_core.model.loading import load_bundle
 from tests import vectors
 from tests.web.browsers import core_with
@@ -13,15 +13,40 @@ ROWLESS = {
     name: vector
     for file in sorted(vectors.FOLDER.glob("v2*.json"))
     for name, vector in json.loads(file.read_bytes()).items()
-    if "rows" not in vector and "text" in vector
+    if "rows" not in vector
 }
+
+
+def outcome(core, vector):
+    """As `tests.vectors.outcome`."""
+    cards = vector.get("contacts", {})
+    contacts = [{"name": name, "card": card} for name, card in cards.items()]
+    book = {"book": {"identity": vector.get("identity"), "contacts": contacts}}
+    opened = core.open(vector if "passphrase" in vector else book, vector["text"])
+    if "error" in opened:
+        return opened["error"]
+    contact, incoming = divmod(opened["key"], 2)
+    named = not cards or vector.get("from" if incoming else "to") == list(cards)[contact]
+    return opened["secret"] if named else "the wrong writer"
 
 
 @pytest.mark.parametrize("source", sorted({vector["model"] for vector in ROWLESS.values()}))
 def test_every_format_2_vector_with_no_row_passes(browser, source):
     chosen = {name: vector for name, vector in ROWLESS.items() if vector["model"] == source}
     with core_with(browser, load_bundle(source)) as core:
-        found = {name: core.open(vector, vector["text"]) for name, vector in chosen.items()}
-    assert {name: one.get("error") or one["secret"] for name, one in found.items()} == {
-        name: vector["expected"] for name, vector in chosen.items()
-    }
+        found = {name: outcome(core, vector) for name, vector in chosen.items()}
+    assert found == {name: vector["expected"] for name, vector in chosen.items()}
+
+
+def test_the_contacts_vectors_pass(browser):
+    frozen = json.loads((vectors.FOLDER / "contacts.json").read_bytes())
+    with core_with(browser) as core:
+        for vector in frozen["cards"]:
+            line = core.card(vector["text"])
+            found = line["cause"] if "cause" in line else bytes(Card.parse(line))[:-4].hex()
+            assert found == vector["expected"]
+        short, safety, export = frozen["short form"], frozen["safety words"], frozen["export"]
+        assert core.shortCard(short["bytes"]) == short["card"]
+        keys = [Card.parse(line).key.hex() for line in safety["cards"]]
+        assert core.safetyWords(*keys) == core.safetyWords(*keys[::-1]) == safety["expected"]
+        assert core.unsealed(export["text"], export["passphrase"]) == export["expected"]

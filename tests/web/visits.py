@@ -139,3 +139,18 @@ def visiting(browser, site, script=None, path="", **options):
         visit.server = server
         yield visit.open(server.address + path)
         assert visit.faults == []
+
+
+class Site(dict):
+    """It notes each file that its server is asked for."""
+
+    def __init__(self, files):
+        super().__init__(files)
+        self.asked = []
+
+    def get(self, name):
+        self.asked.append(name)
+        return super().get(name)
+
+    def asked_for_pieces(self):
+        return [name for name in self.asked if name.startswith("models/")]

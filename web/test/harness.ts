@@ -49,7 +49,10 @@ const fieldsOf = ({ identity, contacts }: AddressBook): Book => ({
 function keysOf(lock: Lock) {
   if ("passphrase" in lock) return passphraseKeys(lock.passphrase);
   const { identity, contacts } = bookOf(lock.book);
-  return contactKeys(identity, contacts.map(({ card }) => card));
+  return contactKeys(
+    identity,
+    contacts.map(({ card }) => card),
+  );
 }
 
 const functions = {
@@ -62,8 +65,10 @@ const functions = {
   shares: (coder: keyof typeof CODERS, weights: number[]) => CODERS[coder](weights),
   begin: (begin: string) => requestFor(Uint8Array.of(1), { begin }).begin,
   card: (text: string) => cardLine(parseCard(text)),
+  shortCard: (form: string) => cardLine(parseCard(bytes(form))),
   safetyWords: (one: string, other: string) => safetyWords(bytes(one), bytes(other)).join(" "),
-  adding: (book: Book, name: string, card: string) => fieldsOf(adding(bookOf(book), name, parseCard(card))),
+  adding: (book: Book, name: string, card: string) =>
+    fieldsOf(adding(bookOf(book), name, parseCard(card))),
   sealed: (book: Book, passphrase: string) => sealed(bookOf(book), passphrase),
   unsealed: async (text: string, passphrase: string) => fieldsOf(await unsealed(text, passphrase)),
 
@@ -85,7 +90,10 @@ const functions = {
 
   async load(fingerprint: string) {
     const listings = (await (await fetch("models.json")).json()) as Listing[];
-    const listing = at(listings.filter((one) => one.fingerprint === fingerprint), 0);
+    const listing = at(
+      listings.filter((one) => one.fingerprint === fingerprint),
+      0,
+    );
     const { signal } = new AbortController();
     model = await loadModel(new Download(location.href, listing, signal, () => undefined).pieces());
   },
@@ -102,6 +110,7 @@ const functions = {
     return TRIED.map((profile) => context.draft(profile, tokens)?.table(logits) ?? null);
   },
 
+  spent: () => model.engine.spent,
   pack: async (secret: string) => hex(await pack(model, bytes(secret))),
   unpack: async (packed: string) => hex(await unpack(model, bytes(packed))),
 
@@ -110,7 +119,8 @@ const functions = {
 
   async open(lock: Lock, text: string) {
     const contents = await openText(model, keysOf(lock), text);
-    if (!contents) throw new StegaError("passphrase" in lock ? "WrongPassphrase" : "NotFromContact");
+    if (!contents)
+      throw new StegaError("passphrase" in lock ? "WrongPassphrase" : "NotFromContact");
     return { ...contents, secret: hex(contents.secret) };
   },
 

@@ -75,11 +75,7 @@ export function ContactDetails({ name }: { name: string }) {
         <button type="button" class="primary" onClick={writeTo}>
           {t("Write to them")}
         </button>
-        <button
-          type="button"
-          class="danger"
-          onClick={pressRemove}
-        >
+        <button type="button" class="danger" onClick={pressRemove}>
           {removing.value ? t("Yes, remove") : t("Remove")}
         </button>
       </div>

@@ -30,7 +30,11 @@ const language = () =>
 const contact = () => book.value?.contacts.find(({ name }) => name === reader.value);
 const model = () => writerFor(language(), contact()?.card);
 
-const ingredients = () => [file.value ?? secret.value, reader.value, reader.value || passphrase.value];
+const ingredients = () => [
+  file.value ?? secret.value,
+  reader.value,
+  reader.value || passphrase.value,
+];
 
 function lock() {
   const [identity, card] = [book.value?.identity, contact()?.card];
@@ -210,7 +214,11 @@ function Actions({ texts }: { texts: string[] }) {
 function verdictOn(texts: string[]): string {
   if (!same(madeOf.value, ingredients())) return t("This story is from before your changes.");
   if (texts.length === 1) return t("Ready. Send it just as it is.");
-  return tn("Ready, in {n} story. Your reader needs them all.", "Ready, in {n} stories. Your reader needs them all.", texts.length);
+  return tn(
+    "Ready, in {n} story. Your reader needs them all.",
+    "Ready, in {n} stories. Your reader needs them all.",
+    texts.length,
+  );
 }
 
 export function Write() {

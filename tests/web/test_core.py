@@ -1,0 +1,135 @@
+"""The TypeScript core against stega_core, each with the same cheap model."""
+
+import json
+from random import Random
+
+import numpy as np
+import pytest
+
+import stega_core
+from stega_core import AddressBook, Identity, Model, compression, passphrase
+from stega_core.model import selftest
+from stega_core.model.backend import Step
+from stega_core.model.convert import convert
+from stega_core.rowless import TRIED
+from stega_core.story.context import NOTE, TALE, Context, Predictor
+from stega_core.versions import FORMAT_2
+from tests.core.families import FAMILIES, save_model
+from tests.measure import damage
+from tests.web.browsers import core_with, tiny_bundle
+
+ANN, BOB = Identity(bytes([1]) * 32), Identity(bytes([2]) * 32)
+PHRASE = "café noir"
+
+
+def book_of(own, other):
+    return AddressBook(own, {"Them": other.card("0" * 64)})
+
+
+def lock_of(own, other):
+    return {"book": json.loads(book_of(own, other).to_json())}
+
+
+@pytest.fixture(scope="module")
+def core(browser):
+    with core_with(browser, tiny_bundle()) as started:
+        yield started
+
+
+def test_the_kernels_pass_the_self_test(core):
+    assert core.probe() == selftest.EXPECTED
+
+
+def test_each_family_gives_the_same_bits(browser, tmp_path):
+    bundles = {}
+    for family in FAMILIES:
+        save_model(family, tmp_path / family)
+        bundles[family] = convert(tmp_path / family)
+    tokens = Random(0).choices(range(257), k=75)
+    with core_with(browser, *bundles.values()) as core:
+        for family, bundle in bundles.items():
+            backend = Model(family, bundle, threads=1).engine.backend
+            [expected] = backend.forward([Step(backend.new_cache(), 0, tokens, 20)])
+            core.load(bundle.fingerprint)
+            core.logits([*tokens[:40], *[7] * 60], 1)  # What the cache held must not show.
+            assert np.array_equal(np.float32(core.logits(tokens, 20)), expected), family
+
+
+@pytest.mark.parametrize("prompt", [TALE, NOTE, "Say that he went to the shop.\nWell. "])
+def test_the_tables_are_the_same(core, tiny, prompt):
+    context = Context(tiny, FORMAT_2.rules, prompt)
+    for opening in ("", "Say that he went", 'He said, "Go (at 9', "At 5 p.", "a b c d e a b c d"):
+        tokens = context.encode(opening)
+        [[logits]] = tiny.engine.run([Predictor().logits(context, tokens)])
+        tables = [context.draft(profile, tokens).table(logits) for profile in TRIED.values()]
+        assert core.tables(prompt, opening) == list(map(vars, tables))
+
+
+def test_secrets_are_packed_alike(core, tiny):
+    secrets = [
+        "ok",
+        "te espero en el puente",
+        "Привет",
+        "明天见",
+        "\ufeffa\r\n",
+        "<|im_end|>",
+        "\0",
+    ]
+    long = " ".join(Random(0).choices(["the", "and", "was", "to", "of", "in"], k=1100))
+    for secret in [*(text.encode() for text in (*secrets, long)), b"\xff\0\0", b"\x80", bytes(70)]:
+        [packed] = tiny.engine.run([compression.pack(tiny, secret, packing=FORMAT_2.packing)])
+        assert core.pack(secret.hex()) == packed.hex()
+        assert core.unpack(packed.hex()) == secret.hex()
+    assert core.unpack("ff010200")["error"] == "UnreadableSecret"
+
+
+def test_random_secrets_cross_in_both_directions(core, tiny):
+    rng = Random(0)
+    for _ in range(12):
+        secret = rng.randbytes(rng.choice([1, 9, 40, 170]))
+        style, begin = rng.choice(list(stega_core.STYLES)), rng.choice([None, "“So,” café at 9"])
+        texts = core.hide(lock_of(ANN, BOB), secret.hex(), {"style": style, "begin": begin or ""})
+        assert texts[0].startswith(begin or "") and len(texts) == 1 + (len(secret) > 160)
+        letter = stega_core.open_from_contacts(tiny, book_of(BOB, ANN), "\n\n".join(texts))
+        assert (letter.secret, letter.own, letter.mended) == (secret, False, False)
+
+        texts = stega_core.hide_for_contact(tiny, BOB, ANN.card("0" * 64), secret, begin=begin)
+        opened = core.open(lock_of(ANN, BOB), "\n\n".join(reversed(texts)))
+        assert opened == {"secret": secret.hex(), "key": 1, "mended": False}
+
+
+@pytest.mark.parametrize("profile", TRIED)
+def test_each_profile_is_read(core, tiny, profile):
+    [text] = passphrase.hide_with(Random(1), tiny, PHRASE, b"\xfe\x01", profile=profile)
+    assert core.open({"passphrase": PHRASE}, text)["secret"] == "fe01"
+
+
+def test_a_damaged_copy_opens_whenever_stega_core_opens_it_and_is_never_misread(core, tiny):
+    from stega_core.contacts.letters import hide_with
+
+    rng, opened = Random(0), []
+    for _ in range(16):
+        [text] = hide_with(rng, tiny, BOB, ANN.card("0" * 64), b"\xfe\x01")
+        copy = rng.choice(["", "Bob, [9:41]\n", "look at this\n\n> "]) + damage.anything(rng, text)
+        try:
+            expected = stega_core.open_from_contacts(tiny, book_of(ANN, BOB), copy).secret.hex()
+        except stega_core.errors.NotFromContact:
+            expected = None
+        opened.append(core.open(lock_of(ANN, BOB), copy))
+        assert opened[-1].get("secret") in (expected, "fe01"), copy
+    assert sum(one.get("mended", False) for one in opened) >= 4
+
+
+def test_repeats_are_ignored_and_two_secrets_are_refused(core):
+    lock = lock_of(ANN, BOB)
+    [one], [other] = (core.hide(lock, secret, {}) for secret in ("fe01", "fe02"))
+    assert core.open(lock, f"{one}\n\n" * 6) == {"secret": "fe01", "key": 0, "mended": False}
+    assert core.open(lock, f"{one}\n\n{other}")["error"] == "SeveralSecrets"
+
+
+@pytest.mark.parametrize("piece", ["a", "a. ", '"', "<a", " \n", "Ab cd. ", "字。", "\u0301"])
+def test_the_longest_text_is_refused_for_little_work(core, piece):
+    text = piece * (stega_core.MAX_TEXT_CHARS // len(piece))
+    before = core.spent()
+    assert core.open(lock_of(ANN, BOB), text)["error"] == "NotFromContact"
+    assert core.spent() - before < 1500

@@ -1,0 +1,89 @@
+"""`stega web`, and the build behind it."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+from bot.sandbox.process import environment
+from bot.web import SOURCES, build
+from stega_core import SMALL_MODEL
+from stega_core.hashing import sha256
+from stega_core.model.pins import PINS
+from tests.web.browsers import CACHE, page_files
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_an_export_has_the_page_and_the_model_with_its_fingerprint(deploy):
+    deployment = deploy()
+    done = deployment.run("web", "--export", "out/page", "--model", SMALL_MODEL)
+    folder = deployment.folder / "out/page"
+    listing = "sha256sum " + " ".join(sorted(page_files())) + " | sha256sum"
+    assert (
+        done.stdout.split() == subprocess.check_output(listing, shell=True, cwd=folder).split()[:1]
+    )
+    [model] = json.loads((folder / "models.json").read_bytes())
+    pieces = sorted(folder.glob("models/*/*"), key=lambda path: int(path.stem))
+    assert sha256(*map(Path.read_bytes, pieces)).hex() == PINS[SMALL_MODEL].fingerprint
+    assert (model["languages"], model["bytes"]) == (["en"], sum(p.stat().st_size for p in pieces))
+    shutil.rmtree(folder)
+
+
+def test_it_serves_only_the_site_until_it_is_stopped(deploy):
+    deployment = deploy()
+    command = [sys.executable, "-m", "bot", "web", "--model", SMALL_MODEL, "--port", "0"]
+    settings = environment(deployment.sandbox, deployment.settings)
+    options = {"cwd": deployment.folder, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=settings, text=True, **options) as server:
+        try:
+            address = httpx.URL(server.stdout.readline().strip())
+            with httpx.Client(base_url=address, trust_env=False) as client:
+                index = client.get("/?startapp=x")
+                assert (address.host, index.content) == ("127.0.0.1", page_files()["index.html"])
+                assert "default-src 'none'" in index.headers["Content-Security-Policy"]
+                for path in ("/.env", "/models/", "/%2e%2e/pyproject.toml"):
+                    assert client.get(path).status_code == 404
+            second = deployment.run("web", "--model", SMALL_MODEL, "--port", address.port)
+            assert second.returncode == 1 and b"is in use" in second.stderr
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert "Traceback" not in server.stderr.read()
+    assert server.returncode == 0
+
+
+@pytest.mark.skipif(SOURCES.name != "web", reason="it needs a checkout")
+def test_a_wheel_builds_the_same_bytes_in_another_place(tmp_path):
+    ignored = shutil.ignore_patterns("node_modules", "__pycache__", "*.so")
+    for name in ("bot", "stega_core", "migrations", "web"):
+        shutil.copytree(ROOT / name, tmp_path / "source" / name, ignore=ignored)
+    for name in ("pyproject.toml", "setup.py", "README.md"):
+        shutil.copy(ROOT / name, tmp_path / "source")
+    wheel = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-x", "-o", tmp_path]
+    # With no compiler for the native kernels, which the page doesn't need.
+    subprocess.run(wheel, cwd=tmp_path / "source", env={"CC": "false"}, check=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "installed")
+
+    expected, cache = build.digest(page_files()), tmp_path / "cache"
+    cache.mkdir()
+    for packages in CACHE.glob("packages-*/"):
+        (cache / packages.name).symlink_to(packages)
+    script = """import pathlib, sys; from bot.web import build
+print(build.SOURCES.name, build.digest(build.page_files(pathlib.Path(sys.argv[1]))))"""
+    output = subprocess.check_output(
+        [sys.executable, "-c", script, cache], cwd=tmp_path / "installed"
+    )
+    assert output.decode().split() == ["stega_web", expected]
+
+
+def test_the_lock_file_names_no_registry_and_pins_every_package():
+    packages = json.loads((SOURCES / "package-lock.json").read_bytes())["packages"]
+    assert all(
+        "resolved" not in one and "integrity" in one for name, one in packages.items() if name
+    )
