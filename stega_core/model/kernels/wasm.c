@@ -8,6 +8,8 @@
 #define EXPORT(name) __attribute__((export_name(name)))
 
 /* Memory is a stack: freeing a block frees all that came after it. Fresh pages are zero. */
+#define aligned_alloc stack_allocate /* A compiler assumes too much of the standard names. */
+#define free stack_free
 extern char __heap_base;
 static uintptr_t top = (uintptr_t)&__heap_base;
 
