@@ -19,8 +19,11 @@ from stega_core.model.arithmetic import CONTEXT, Floats, score_scale
 from stega_core.model.backend import Step
 from stega_core.model.weights import LAYER_MATRICES, LAYER_NORMS, LAYER_OPTIONS, Weights
 
-PATHS = ("avx512", "avx2", "portable")
-"""The instruction sets that the kernels are compiled for, fastest first."""
+PATHS = ("avx512", "avx512bw", "avx2", "i8mm", "dotprod", "neon", "portable")
+"""The instruction sets that the kernels are compiled for: x86's and then Arm's, fastest first."""
+
+GROUPS = dict.fromkeys(PATHS, 2) | {"i8mm": 8, "dotprod": 4, "portable": 2048}
+"""Each one's GROUP: how many of an output's weights lie together."""
 
 Memory = NDArray[np.int8]
 
@@ -84,14 +87,16 @@ def zeroed_memory(size: int, *, huge_pages: bool = False) -> Memory:
     return np.frombuffer(memory, np.int8)
 
 
-def _padded(shape: tuple[int, ...]) -> tuple[int, int]:
+def padded(shape: tuple[int, ...]) -> tuple[int, int]:
     rows, columns = shape
     return rows + -rows % _PANEL, columns + columns % 2
 
 
-def _pack(matrix: NDArray[Any], address: int) -> None:
+def pack(matrix: NDArray[Any], address: int, group: int) -> None:
     matrix = np.ascontiguousarray(matrix, np.int8)
-    _library().stega_pack(c_void_p(matrix.ctypes.data), *matrix.shape, c_void_p(address))
+    _library().stega_pack_groups(
+        c_void_p(matrix.ctypes.data), *matrix.shape, c_void_p(address), group
+    )
 
 
 class Native:
@@ -147,22 +152,22 @@ class Native:
         names = [f"{n}.{part}" for n in range(shape.layers) for part in LAYER_MATRICES]
         names += dict.fromkeys([weights.head, "embedding"])
         # One block, in the order of use: a token's pass is then a single sequential read.
-        size = sum(int(np.prod(_padded(arrays[name].shape))) for name in names)
+        size = sum(int(np.prod(padded(arrays[name].shape))) for name in names)
         self._buffers.append(zeroed_memory(size, huge_pages=True))
         address = self._buffers[-1].ctypes.data
         matrices = {}
         for name in names:
-            rows, columns = _padded(arrays[name].shape)
+            rows, columns = padded(arrays[name].shape)
             scales = np.pad(arrays[f"{name}.scales"], (0, rows - len(arrays[name])))
             matrices[name] = _Matrix(rows, columns, address, self._hold(scales))
             address += rows * columns
 
-        def pack(name: str) -> None:
-            _pack(arrays[name], matrices[name].panels)
+        def fill(name: str) -> None:
+            pack(arrays[name], matrices[name].panels, GROUPS[self.name])
             weights.release()
 
         with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(pack, names))
+            list(pool.map(fill, names))
         layers = [
             _Layer(
                 *(self._hold(arrays.get(f"{n}.{part}")) for part in _LAYER_VECTORS),

@@ -25,9 +25,9 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
 #pragma GCC unroll 20
         for (int i = 0; i < count * vectors; i++) totals[i / vectors][i % vectors] = _mm256_setzero_si256();
         const __m128i *line = (const __m128i *)panel + first * (wide ? 2 : 1);
-        int widely = count <= 2 && likes_many_pages();
+        int distance = count <= 2 ? lookahead() : NEAR;
         for (int k = 0; k < pairs; k++, line += wide ? 8 : 4) {
-            if (!wide) fetch_ahead(line, widely);
+            if (!wide) fetch_ahead(line, distance);
             __m256i weights[4];
 #pragma GCC unroll 4
             for (int v = 0; v < vectors; v++)

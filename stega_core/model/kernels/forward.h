@@ -5,10 +5,20 @@
  *   tile(panel, wide, inputs, stride, pairs, count, sums)
  *
  * multiplies a panel of int8 (or, if `wide`, int16) by `count` <= TILE vectors of 2 * `pairs` int16
- * that lie `stride` apart. `wide` and `count` are constants, so that the sums stay in registers. */
+ * that lie `stride` apart. `wide` and `count` are constants, so that the sums stay in registers.
+ *
+ * It may also define GROUP, if it wants its int8 panels in groups of more than two inputs, and
+ * ARRANGE(inputs, columns), which rewrites their inputs in place. */
+
+#ifndef GROUP
+#define GROUP 2
+#endif
+#ifndef ARRANGE
+#define ARRANGE(inputs, columns)
+#endif
 
 #define TILE_CASE(wide, count) \
-    case count: tile(panel, wide, inputs, stride, pairs, count <= TILE ? count : TILE, sums); break;
+    case count: if (count <= TILE) tile(panel, wide, inputs, stride, pairs, count <= TILE ? count : TILE, sums); break;
 
 static void weight_product(const int8_t *panel, const int16_t *inputs, size_t stride, int pairs,
                            int count, int32_t (*sums)[PANEL]) {
@@ -80,18 +90,18 @@ static void linear(Pool *pool, Pass *pass, const Matrix *matrix, float *target) 
 
 static inline void set_input(Pass *pass, int t, const float *x, int count) {
     pass->scales[t] = quantise(x, count, ACTIVATION_MAX, pass->integers + t * pass->stride);
+    ARRANGE(pass->integers + t * pass->stride, count + count % 2);
 }
 
 static void embed_task(void *context, int t) {
     Pass *pass = context;
     const Matrix *matrix = &pass->net->embedding;
     int token = pass->slots[t].token;
-    const int8_t *lane =
-        matrix->panels + (size_t)(token / PANEL) * PANEL * matrix->columns + token % PANEL * 2;
+    const int8_t *panel = matrix->panels + (size_t)(token / PANEL) * PANEL * matrix->columns;
     float *x = pass->residual + t * pass->stride;
     memset(x, 0, (size_t)(pass->net->hidden + PANEL) * sizeof(float));
     for (int k = 0; k < pass->net->hidden; k++)
-        x[k] = lane[k / 2 * 2 * PANEL + k % 2] * matrix->scales[token];
+        x[k] = panel[place_in_panel(GROUP, matrix->columns, token % PANEL, k)] * matrix->scales[token];
 }
 
 static void norm_task(void *context, int t) {

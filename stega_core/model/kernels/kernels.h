@@ -33,22 +33,32 @@
  * bounded by MAX_HEAD_SIZE * QUERY_KEY_MAX^2 and PANEL * ATTENTION_MAX * VALUE_MAX, both < 2^31. */
 #define SPAN 2048
 
-/* With few tokens a product waits on memory. A Xeon's core then draws a quarter more from several
- * pages at once than from one, and an EPYC's a tenth less. */
-static inline int likes_many_pages(void) {
-#if defined(__x86_64__)
-    return __builtin_cpu_is("intel");
-#else
-    return 0;
-#endif
+/* A back end may keep its weights in groups of more than two inputs, the last of which may be short.
+ * This is where input k of output n then lies. */
+static inline size_t place_in_panel(int group, int columns, int n, int k) {
+    int start = k - k % group, width = columns - start < group ? columns - start : group;
+    return (size_t)start * PANEL + n * width + k % group;
 }
 
-/* Fetches weights ahead of `line`: straight on, or a line from each of the next pages in turn. */
-static inline __attribute__((always_inline)) void fetch_ahead(const void *line, int widely) {
-    enum { LINE = 64, PAGE = 4096, PAGES = 4, GROUP = PAGES * PAGE };
-    uintptr_t at = (uintptr_t)line, turn = at % GROUP / LINE;
-    uintptr_t spread = at - at % GROUP + GROUP + turn % PAGES * PAGE + turn / PAGES * LINE;
-    __builtin_prefetch((const void *)(widely ? spread : at + PAGE / 2));
+/* With few tokens a product waits on memory, and how far ahead to fetch differs between machines.
+ * lookahead.py measures it. Any value gives the same bits. */
+extern int stega_lookahead;
+static inline int lookahead(void) { return __atomic_load_n(&stega_lookahead, __ATOMIC_RELAXED); }
+
+#define NEAR 2048 /* For a product that waits on arithmetic. */
+
+/* Fetches the weights `distance` bytes after `line`. At 0 it takes a line from each of the next
+ * pages in turn, since some cores draw more from several pages at once than from one. */
+static inline __attribute__((always_inline)) void fetch_ahead(const void *line, int distance) {
+    enum { LINE = 64, PAGE = 4096, PAGES = 4, BLOCK = PAGES * PAGE };
+    uintptr_t at = (uintptr_t)line, turn = at % BLOCK / LINE;
+    uintptr_t spread = at - at % BLOCK + BLOCK + turn % PAGES * PAGE + turn / PAGES * LINE;
+    __builtin_prefetch((const void *)(distance ? at + distance : spread));
+}
+
+static inline __attribute__((always_inline)) void fetch_lines_ahead(const int8_t *line, int count,
+                                                                    int distance) {
+    for (int i = 0; i < count; i++) fetch_ahead(line + 64 * i, distance);
 }
 
 static inline int32_t pair_at(const int16_t *inputs) {
