@@ -15,6 +15,8 @@ kernels = Extension(
         "-ffp-contract=off",
         "-fno-math-errno",
         "-fno-trapping-math",
+        "-fstrict-overflow",  # Python's own flags say otherwise, which keeps loops from vectorising.
+        "-g0",
     ],
     extra_link_args=["-pthread"],
     libraries=["m"],

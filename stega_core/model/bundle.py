@@ -3,9 +3,11 @@
 import json
 import mmap
 import os
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 
 import numpy as np
@@ -37,12 +39,26 @@ class Bundle:
 
     @cached_property
     def fingerprint(self) -> str:
-        def released() -> Iterator[bytes | memoryview]:
-            for chunk in self.chunks():
-                yield chunk
-                self.weights.release()
+        return sha256_of(self._streamed()).hex()
 
-        return sha256_of(released()).hex()
+    def _streamed(self) -> Iterator[bytes | memoryview]:
+        for chunk in self.chunks():
+            yield chunk
+            self.weights.release()
+
+    def _has(self, fingerprint: str, note: Path) -> bool:
+        """SHA-256 can take seconds. So once it has agreed, a CRC in `note` watches for damage."""
+        crc = reduce(lambda crc, chunk: zlib.crc32(chunk, crc), self._streamed(), 0)
+        record = f"{fingerprint} {crc}\n".encode()
+        with suppress(OSError):
+            if note.read_bytes() == record:
+                vars(self)["fingerprint"] = fingerprint
+                return True
+        if self.fingerprint != fingerprint:
+            return False
+        with suppress(OSError):  # The cache may be read-only.
+            note.write_bytes(record)
+        return True
 
     def chunks(self) -> list[bytes | memoryview]:
         """The bytes that the fingerprint hashes, which follow it in the file."""
@@ -93,6 +109,6 @@ class Bundle:
                 offset += arrays[name].nbytes
             weights = Weights(Shape(**header["shape"]), arrays)
             bundle = cls(weights, tokenizer, Template(**header["template"]))
-            return bundle if bundle.fingerprint == fingerprint else None
+            return bundle if bundle._has(fingerprint, path.with_suffix(".crc")) else None
         except (FileNotFoundError, KeyError, TypeError, ValueError):
             return None

@@ -139,6 +139,9 @@ def _store(folder: Path, target: Path) -> float:
             bits = guard.check(bundle, Checkpoint(folder, config), config)
         unproven.replace(target)
         return bits
+    except UnsupportedModel:
+        target.with_suffix(".crc").unlink(missing_ok=True)
+        raise
     finally:
         unproven.unlink(missing_ok=True)
 

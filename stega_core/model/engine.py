@@ -32,8 +32,9 @@ PASS_COST = 3
 SHORT_TOKENS = 600
 """A call that has asked for more is a long one."""
 
-MAX_JOBS = 12
-"""Each running job holds a key-value cache, so this bounds memory."""
+MAX_JOBS = 24
+"""Each running job holds a key-value cache, so this bounds memory. A long call may have two
+thirds of them, which is enough to hide the wait for the weights."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import mmap
 import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from ctypes import POINTER, Structure, byref, c_float, c_int, c_size_t, c_void_p
 from functools import cache
 from importlib.util import find_spec
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from stega_core.errors import BackendUnavailable
 from stega_core.model.arithmetic import CONTEXT, Floats, score_scale
 from stega_core.model.backend import Step
+from stega_core.model.lookahead import Lookahead
 from stega_core.model.weights import LAYER_MATRICES, LAYER_NORMS, LAYER_OPTIONS, Weights
 
 PATHS = ("avx512", "avx512bw", "avx2", "i8mm", "dotprod", "neon", "portable")
@@ -78,6 +79,11 @@ def supported_paths() -> list[str]:
     return [path for path in PATHS if getattr(_library(), f"stega_supports_{path}")()]
 
 
+def set_lookahead(distance: int) -> None:
+    """For the whole process."""
+    c_int.in_dll(_library(), "stega_lookahead").value = distance
+
+
 def zeroed_memory(size: int, *, huge_pages: bool = False) -> Memory:
     """Memory that costs nothing until it is written, and goes back to the system when dropped."""
     memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
@@ -106,6 +112,7 @@ class Native:
         self.name = path
         self._vocabulary = weights.shape.vocabulary
         self._forward = getattr(_library(), f"stega_forward_{path}")
+        self._lookahead = Lookahead(set_lookahead)
         self._buffers: list[NDArray[Any]] = []  # Keeps alive all that the structures point to.
         self._network = self._lay_out(weights, threads)
         self._pool = c_void_p(_library().stega_pool_start(threads))
@@ -134,8 +141,9 @@ class Native:
         logits = np.empty((ends[-1], self._network.head.rows), np.float32)
         batch = (_Slot * len(slots))(*slots)
         target = c_void_p(logits.ctypes.data)
-        if self._forward(self._pool, byref(self._network), batch, len(slots), target):
-            raise MemoryError
+        with self._lookahead.timing() if len(slots) == len(logits) == 1 else nullcontext():
+            if self._forward(self._pool, byref(self._network), batch, len(slots), target):
+                raise MemoryError
         return np.split(logits[:, : self._vocabulary], ends[:-1])
 
     def _cache_bytes(self, length: int) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from stega_core.errors import BackendUnavailable
-from stega_core.model import arithmetic, native, selection, selftest
+from stega_core.model import arithmetic, lookahead, native, selection, selftest
 from stega_core.model.arithmetic import CONTEXT
 from stega_core.model.backend import Step
 from stega_core.model.reference import Reference
@@ -71,6 +71,29 @@ def test_a_step_outside_the_model_never_reaches_the_kernels(position, tokens, ro
     backend = native.Native(extreme_weights(SMALL, 1), paths[0], 1)
     with pytest.raises(ValueError, match="outside"):
         backend.forward([Step(backend.new_cache(), position, tokens, rows)])
+
+
+def test_logits_that_nobody_wants_change_nothing(paths):
+    weights, tokens = extreme_weights(SMALL, 1), Random(1).choices(range(40), k=9)
+    expected = logits_of(Reference(weights), tokens, [])
+    for path in paths:
+        backend = native.Native(weights, path, 2)
+        caches = [backend.new_cache() for _ in range(3)]
+        assert not backend.forward([Step(caches[0], 0, tokens[:5], 0)])[0].size
+        steps = [Step(caches[0], 5, tokens[5:], 2), Step(caches[1], 0, tokens, 0)]
+        found = backend.forward([*steps, Step(caches[2], 0, tokens, 9)])
+        np.testing.assert_array_equal(np.concatenate(found), [*expected[-2:], *expected], path)
+
+
+@pytest.mark.parametrize("best", lookahead.DISTANCES)
+def test_the_distance_with_the_fastest_pass_stays_despite_stalls(best, monkeypatch):
+    applied, now, rng = [], [0.0], Random(1)
+    monkeypatch.setattr(lookahead, "perf_counter", lambda: now[0])
+    chooser = lookahead.Lookahead(applied.append)
+    for _ in range(40):
+        with chooser.timing():
+            now[0] += (1.0 if applied[-1] == best else 1.1) + rng.choice([0, 0, 5])
+    assert set(applied) == set(lookahead.DISTANCES) and applied[-1] == best
 
 
 def test_the_self_test_passes_the_reference_and_catches_one_wrong_scale():

@@ -9,6 +9,7 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
     for (int t = 0; t < count; t++) left[t] = right[t] = _mm512_setzero_si512();
     const __m256i *line = panel;
     int distance = count <= 4 ? lookahead() : NEAR;
+#pragma GCC unroll 2
     for (int k = 0; k < pairs; k++, line += wide ? 4 : 2, inputs += 2) {
         if (!wide) fetch_ahead(line, distance);
         __m512i a = wide ? _mm512_loadu_si512(line) : _mm512_cvtepi8_epi16(_mm256_loadu_si256(line));

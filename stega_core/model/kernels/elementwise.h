@@ -37,15 +37,20 @@ static inline float maximum(const float *x, int count) {
     return from_bits(sortable(top));
 }
 
-static inline float quantise(const float *restrict x, int count, float limit, int16_t *restrict out) {
-    float peak = peak_of(x, count), factor = limit / peak;
+static inline void round_scaled(const float *restrict x, int count, float factor, int16_t *restrict out) {
     for (int i = 0; i < count; i++) out[i] = (int16_t)nearest(x[i] * factor);
+}
+
+static inline float quantise(const float *x, int count, float limit, int16_t *out) {
+    float peak = peak_of(x, count);
+    round_scaled(x, count, limit / peak, out);
     return peak / limit;
 }
 
 static inline float exact_exp2(float x) {
-    x = x > -EXP2_LIMIT ? x : -EXP2_LIMIT;
-    x = x < EXP2_LIMIT ? x : EXP2_LIMIT;
+    /* Clamped as an integer too: GCC turns the float comparisons into branches. */
+    int32_t magnitude = bits_of(x) & INT32_MAX, limit = bits_of(EXP2_LIMIT);
+    x = from_bits((magnitude < limit ? magnitude : limit) | (bits_of(x) & INT32_MIN));
     int32_t whole = nearest(x);
     float f = x - (float)whole;
     float series = (0.0013333558f * f + 0.009618129f) * f + 0.05550411f;

@@ -20,8 +20,13 @@
 #define TILE_CASE(wide, count) \
     case count: if (count <= TILE) tile(panel, wide, inputs, stride, pairs, count <= TILE ? count : TILE, sums); break;
 
-static void weight_product(const int8_t *panel, const int16_t *inputs, size_t stride, int pairs,
-                           int count, int32_t (*sums)[PANEL]) {
+/* Between two tokens' inputs. A constant spares a tile a register for each, and an odd number of
+ * cache lines puts them in different cache sets. */
+#define INPUT_STRIDE (SPAN + 32)
+
+static void weight_product(const int8_t *panel, const int16_t *inputs, int pairs, int count,
+                           int32_t (*sums)[PANEL]) {
+    const size_t stride = INPUT_STRIDE;
     switch (count) {
         TILE_CASE(0, 1) TILE_CASE(0, 2) TILE_CASE(0, 3) TILE_CASE(0, 4) TILE_CASE(0, 5)
         TILE_CASE(0, 6) TILE_CASE(0, 7) TILE_CASE(0, 8) TILE_CASE(0, 9) TILE_CASE(0, 10)
@@ -41,15 +46,19 @@ typedef struct {
     const Network *net;
     const Slot *slots;
     int count, layer;
-    size_t stride;           /* Of every buffer. */
+    size_t stride;           /* Of these three. */
     float *residual, *wide, *mixed;
-    int16_t *integers;       /* The next product's input, */
+    int16_t *integers;       /* The next product's input, span by span, */
     float *scales;           /* and its scale. */
     const float *gain;
     const Matrix *matrix;
     float *target;
     size_t target_stride;
 } Pass;
+
+static inline int16_t *inputs_at(const Pass *pass, int t, int start) {
+    return pass->integers + ((size_t)(start / SPAN) * pass->count + t) * INPUT_STRIDE;
+}
 
 static void panel_task(void *context, int panel) {
     const Pass *pass = context;
@@ -65,8 +74,8 @@ static void panel_task(void *context, int panel) {
         count = (pass->count - first) / tiles;
         for (int start = 0; start < columns; start += SPAN) {
             int span = columns - start < SPAN ? columns - start : SPAN;
-            weight_product(weights + (size_t)start * PANEL, pass->integers + first * pass->stride + start,
-                           pass->stride, span / 2, count, sums);
+            weight_product(weights + (size_t)start * PANEL, inputs_at(pass, first, start),
+                           span / 2, count, sums);
             for (int t = 0; t < count; t++)
                 for (int i = 0; i < PANEL; i++) totals[t][i] = (start ? totals[t][i] : 0) + sums[t][i];
         }
@@ -89,8 +98,13 @@ static void linear(Pool *pool, Pass *pass, const Matrix *matrix, float *target) 
 }
 
 static inline void set_input(Pass *pass, int t, const float *x, int count) {
-    pass->scales[t] = quantise(x, count, ACTIVATION_MAX, pass->integers + t * pass->stride);
-    ARRANGE(pass->integers + t * pass->stride, count + count % 2);
+    float peak = peak_of(x, count);
+    pass->scales[t] = peak / ACTIVATION_MAX;
+    for (int start = 0; start < count; start += SPAN) {
+        int span = count - start < SPAN ? count - start : SPAN;
+        round_scaled(x + start, span, ACTIVATION_MAX / peak, inputs_at(pass, t, start));
+        ARRANGE(inputs_at(pass, t, start), span + span % 2);
+    }
 }
 
 static void embed_task(void *context, int t) {
@@ -157,21 +171,38 @@ static void normalise(Pool *pool, Pass *pass, const float *gain) {
     stega_parallel(pool, norm_task, pass, pass->count);
 }
 
+/* Once the last layer has its keys and values, a token whose logits nobody wants is done. */
+static void keep_wanted(Pass *pass, Slot *kept) {
+    int count = 0;
+    for (int t = 0; t < pass->count; t++) {
+        if (!pass->slots[t].wanted) continue;
+        size_t from = t * pass->stride, to = count * pass->stride, bytes = pass->stride * sizeof(float);
+        if (from != to) {
+            memcpy(pass->residual + to, pass->residual + from, bytes);
+            memcpy(pass->wide + to, pass->wide + from, bytes);
+        }
+        kept[count++] = pass->slots[t];
+    }
+    pass->slots = kept;
+    pass->count = count;
+}
+
 /* Writes a row of head.rows logits for each wanted slot. Returns 0, or -1 if memory ran out. */
 int FORWARD(Pool *pool, const Network *net, const Slot *slots, int count, float *logits) {
     int widest = net->hidden;
     if (net->layers->qkv.rows > widest) widest = net->layers->qkv.rows;
     if (net->layers->up.rows > widest) widest = net->layers->up.rows;
-    /* An odd number of cache lines, so that a tile's rows fall in different cache sets. */
     size_t stride = (size_t)((widest / PANEL + 2) | 1) * PANEL, cells = stride * count;
-    size_t bytes = cells * (3 * sizeof(float) + sizeof(int16_t)) + (size_t)count * 64;
+    size_t inputs = (size_t)(widest / SPAN + 1) * count * INPUT_STRIDE;
+    size_t bytes = 3 * cells * sizeof(float) + inputs * sizeof(int16_t) + (size_t)count * 64;
     float *memory = aligned_alloc(64, bytes);
     if (!memory) return -1;
     Pass pass = {
         .net = net, .slots = slots, .count = count, .stride = stride, .target_stride = stride,
         .residual = memory, .wide = memory + cells, .mixed = memory + 2 * cells,
-        .integers = (int16_t *)(memory + 3 * cells), .scales = memory + 3 * cells + cells / 2,
+        .integers = (int16_t *)(memory + 3 * cells), .scales = memory + 3 * cells + inputs / 2,
     };
+    Slot *kept = (Slot *)(pass.scales + 2 * count); /* In the rest of the last 64 bytes a token. */
 
     stega_parallel(pool, embed_task, &pass, count);
     for (; pass.layer < net->layer_count; pass.layer++) {
@@ -179,19 +210,17 @@ int FORWARD(Pool *pool, const Network *net, const Slot *slots, int count, float 
         normalise(pool, &pass, layer->attention_norm);
         linear(pool, &pass, &layer->qkv, pass.wide);
         stega_parallel(pool, remember_task, &pass, count);
-        stega_parallel(pool, attend_task, &pass, count * net->kv_heads);
-        stega_parallel(pool, mixed_task, &pass, count);
+        if (pass.layer + 1 == net->layer_count) keep_wanted(&pass, kept);
+        if (!pass.count) break;
+        stega_parallel(pool, attend_task, &pass, pass.count * net->kv_heads);
+        stega_parallel(pool, mixed_task, &pass, pass.count);
         linear(pool, &pass, &layer->out, pass.residual);
         normalise(pool, &pass, layer->mlp_norm);
         linear(pool, &pass, &layer->up, pass.wide);
-        stega_parallel(pool, gate_task, &pass, count);
+        stega_parallel(pool, gate_task, &pass, pass.count);
         linear(pool, &pass, &layer->down, pass.residual);
     }
 
-    pass.count = 0;
-    for (int t = 0; t < count; t++)
-        if (slots[t].wanted)
-            memmove(memory + pass.count++ * stride, memory + t * stride, net->hidden * sizeof(float));
     if (pass.count) {
         normalise(pool, &pass, net->norm);
         pass.target_stride = (size_t)net->head.rows;
