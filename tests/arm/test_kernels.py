@@ -52,4 +52,6 @@ def test_every_remainder_of_a_width_gives_this_machines_bits(program, paths, wid
 
     expected = logits(native.Native(weights, paths[0], 1))
     for path in ARM:
-        np.testing.assert_array_equal(logits(Emulated(weights, path, program(path))), expected, path)
+        np.testing.assert_array_equal(
+            logits(Emulated(weights, path, program(path))), expected, path
+        )

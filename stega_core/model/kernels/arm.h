@@ -59,8 +59,7 @@ static inline __attribute__((always_inline)) void widening_tile(const void *pane
 #pragma GCC unroll 20
         for (int i = 0; i < count * 4; i++) totals[i / 4][i % 4] = vdupq_n_s32(0);
         const int8_t *line = (const int8_t *)panel + first * (wide ? 4 : 2);
-        int k = 0;
-        for (; k + 4 <= pairs; k += 4) {
+        for (int k = 0; k + 4 <= pairs; k += 4) {
             if (!wide && count == 1) fetch_lines_ahead(line, 4, distance);
 #pragma GCC unroll 5
             for (int t = 0; t < count; t++) x[t] = vld1q_s16(inputs + t * stride + 2 * k);
@@ -69,7 +68,7 @@ static inline __attribute__((always_inline)) void widening_tile(const void *pane
             ADD_PAIR(4, 5);
             ADD_PAIR(6, 7);
         }
-        for (; k < pairs; k++) {
+        for (int k = pairs / 4 * 4; k < pairs; k++) {
 #pragma GCC unroll 5
             for (int t = 0; t < count; t++)
                 x[t] = vreinterpretq_s16_s32(vdupq_n_s32(pair_at(inputs + t * stride + 2 * k)));

@@ -58,7 +58,10 @@ static inline __attribute__((always_inline)) void fetch_ahead(const void *line, 
 
 static inline __attribute__((always_inline)) void fetch_lines_ahead(const int8_t *line, int count,
                                                                     int distance) {
-    for (int i = 0; i < count; i++) fetch_ahead(line + 64 * i, distance);
+    if (distance)
+        for (int i = 0; i < count; i++) __builtin_prefetch(line + distance + 64 * i);
+    else
+        for (int i = 0; i < count; i++) fetch_ahead(line + 64 * i, 0);
 }
 
 static inline int32_t pair_at(const int16_t *inputs) {
