@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from bot.errors import Refused, Stale
-from bot.service import passphrase_lock, post, requests
+from bot.service import languages, passphrase_lock, post, requests
 from bot.service.caller import Caller
 from bot.storage import deletions, people, stories, waiting
 from bot.storage.requests import is_rewriting
@@ -33,7 +33,7 @@ async def view(caller: Caller, series: bytes) -> OpenStory | None:
     get, story = caller.conversation.get, await caller.db.call(stories.get, series)
     if story is None or story.ended or (panel := await get(Panel, series)) is None:
         return None
-    names = await caller.db.call(people.names, story.terms.readers or ())
+    names = await caller.db.call(people.names, story.terms.people)
     return OpenStory(
         story, panel, names, await get(StoryTexts, series), await get(StorySecret, series)
     )
@@ -49,13 +49,17 @@ async def own(caller: Caller, series: bytes) -> OpenStory:
 
 async def defaults(caller: Caller) -> tuple[Preferences, Mapping[int, str]]:
     chosen = await caller.db.call(people.preferences, caller.user_id)
-    return chosen, await caller.db.call(people.names, chosen.terms.readers or ())
+    return chosen, await caller.db.call(people.names, chosen.terms.people)
+
+
+async def set_preferences(caller: Caller, **changes: object) -> None:
+    chosen = await caller.db.call(people.preferences, caller.user_id)
+    await caller.db.call(people.set_preferences, caller.user_id, chosen.model_copy(update=changes))
 
 
 async def _set_defaults(caller: Caller, part: str, changes: Mapping[str, object]) -> None:
     chosen = await caller.db.call(people.preferences, caller.user_id)
-    chosen = chosen.model_copy(update={part: getattr(chosen, part).model_copy(update=changes)})
-    await caller.db.call(people.set_preferences, caller.user_id, chosen)
+    await set_preferences(caller, **{part: getattr(chosen, part).model_copy(update=changes)})
 
 
 async def set_terms(caller: Caller, series: bytes | None, **changes: object) -> None:
@@ -66,27 +70,23 @@ async def set_terms(caller: Caller, series: bytes | None, **changes: object) -> 
         await caller.db.call(stories.set_terms, series, terms)
 
 
-async def name_readers(caller: Caller, series: bytes | None, names: Mapping[int, str]) -> list[str]:
-    """Gives the names of those who can't read it all the same."""
-    await set_terms(caller, series, readers=tuple(names))
-    await caller.db.call(people.remember, names)
-    return await caller.shut_out(
-        names, await caller.db.call(stories.get, series) if series else None
-    )
-
-
 async def set_style(caller: Caller, series: bytes | None, **changes: object) -> None:
     """For a story, that means writing another."""
     version = caller.deployment.settings.format
     check_request(b"any", version=version, **Style().model_copy(update=changes).options())
+    if isinstance(language := changes.get("language"), str):
+        await languages.require(caller, language)
     if series is None:
         return await _set_defaults(caller, "style", changes)
+    if "language" in changes and language is None:
+        changes["language"] = await languages.of_text(caller, None)
     found = await own(caller, series)
     if (kept := found.secret) is None:
         raise Refused("no_source")
     style, terms = kept.style.model_copy(update=changes).within(version), found.story.terms
     work = Hide(
         secret=kept.secret,
+        label=kept.label,
         style=style,
         version=version,
         terms=terms,
@@ -114,11 +114,9 @@ async def post_to(caller: Caller, series: bytes, index: int) -> None:
     await post.start(caller, series, found.texts.texts, found.panel.places[index])
 
 
-async def close(caller: Caller, series: bytes) -> OpenStory:
-    found = await own(caller, series)
+async def close(caller: Caller, found: OpenStory) -> None:
     for kind in (StorySecret, StoryTexts, Panel):
-        await caller.conversation.drop(kind, series)
-    return found
+        await caller.conversation.drop(kind, found.story.series)
 
 
 async def written(

@@ -28,6 +28,10 @@ def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _split_at_commas(value: object) -> object:
+    return list(filter(str.strip, value.split(","))) if isinstance(value, str) else value
+
+
 Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(_split)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 Count = Annotated[int, Field(ge=1)]
@@ -52,6 +56,7 @@ class Settings(BaseSettings):
     bot_token: SecretStr | None = None
     bot_token_file: Path | None = None
     api_url: Url = TELEGRAM_API
+    web_url: Annotated[str, Field(pattern=r"^https://[^\s/#]+(/[^\s#]*)?$")] | None = None
     api_timeout: Annotated[float, Field(gt=0)] = 15
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("stega-bot"))
@@ -65,6 +70,8 @@ class Settings(BaseSettings):
     identity_passphrase: SecretStr | None = None
 
     model: str = DEFAULT_MODEL
+    more_models: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)] = ()
+    model_memory: Count | None = None
     format: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
     cache_dir: Path | None = None
     backend: str = "auto"
@@ -156,6 +163,8 @@ def read_setting_file(path: Path, name: str) -> str:
 
 
 def _plainly(kind: str, message: str) -> str:
+    if "^https://" in message:
+        return "use an address that starts with https:// and has no #, as a Mini App must"
     return _PLAINLY.get(kind, message.removeprefix("Value error, "))
 
 
@@ -178,7 +187,8 @@ def load_settings() -> Settings:
 
 def open_shelf(settings: Settings) -> Shelf:
     return Shelf(
-        [settings.model],
+        [settings.model, *settings.more_models],
+        memory=settings.model_memory and settings.model_memory * 10**6,
         cache_dir=settings.cache_dir,
         backend=settings.backend,
         threads=settings.threads,
