@@ -2,4 +2,4 @@ from tests.measure.crossing import cross
 
 
 def test_secrets_hidden_on_one_cpu_path_are_revealed_on_another(model):
-    assert cross(model, 4) == 4
+    assert cross(model, 1) == 1

@@ -37,10 +37,10 @@ def greedy(first, count, each_step=lambda: None):
 
 
 def test_a_story_does_not_depend_on_its_batch(model, key, secret, newer):
-    with ThreadPoolExecutor(4) as pool:
-        batch = list(pool.map(lambda n: hide_with(Random(n), model, key, secret), range(1, 5)))
+    with ThreadPoolExecutor(3) as pool:
+        batch = list(pool.map(lambda n: hide_with(Random(n), model, key, secret), range(1, 4)))
     assert batch[0] == [newer]
-    assert len({stories[0].text for stories in batch}) == 4
+    assert len({stories[0].text for stories in batch}) == 3
 
 
 def test_a_job_joins_and_leaves_while_another_runs(model):

@@ -5,12 +5,14 @@ import shutil
 from contextlib import redirect_stdout
 from dataclasses import asdict, make_dataclass, replace
 from io import StringIO
+from random import Random
 from subprocess import CompletedProcess
 
 import pytest
 
 from stega_core import SMALL_MODEL, errors, load_model, reveal
 from stega_core.hashing import sha256
+from stega_core.hiding import hide_with
 from stega_core.model import loading, pins
 from stega_core.model.bundle import Bundle
 from stega_core.model.convert import convert, main
@@ -46,9 +48,9 @@ def change(path, **values):
 
 
 def test_a_folder_loads_and_its_damaged_cache_is_made_again(
-    folder, tmp_path, key, story, monkeypatch
+    folder, tmp_path, key, tiny, monkeypatch
 ):
-    cache = tmp_path / "cache"
+    cache, [story] = tmp_path / "cache", hide_with(Random(1), tiny, key, b"x")
     other = load_model(str(folder), cache_dir=cache)
     with pytest.raises(errors.WrongModel):
         reveal(other, [key], story.text, [story.row])
