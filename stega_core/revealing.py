@@ -78,7 +78,7 @@ def transcribe(model: Model, row: Row, line: str) -> Transcript:
 
 def read_back(key: MasterKey, row: Row, context: Context, written: Written) -> bytes | None:
     reading = transcribe(context.model, row, written.line).retrace(context, written)
-    return reading and _unseal(key, row, reading)
+    return _unseal(key, row, reading) if reading else None
 
 
 def _unseal(key: MasterKey, row: Row, reading: Reading) -> bytes | None:

@@ -173,7 +173,7 @@ def hide(rng: Random, model: Model, source: KeyMaker, request: Request, meter: M
         sentences = range(len(ends), len(ends) + 1)
         transcript = transcribe(model, form, [profile], sentences, written.line)
         reading = transcript.retrace(context, written)
-        opened = reading and (yield from unseal(form, source, reading))
+        opened = (yield from unseal(form, source, reading)) if reading else None
         if not opened or opened[0].piece != pieces[part]:
             raise Stuck
         return text

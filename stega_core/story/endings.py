@@ -8,7 +8,7 @@ import numpy as np
 from stega_core.model.engine import Job
 from stega_core.story import prompts
 from stega_core.story.candidates import Draft
-from stega_core.story.pen import CALM, Pen, Stuck
+from stega_core.story.pen import CALM, SENTENCE_TOKENS, Pen, Stuck
 from stega_core.story.remarks import has_remark
 from stega_core.story.styles import Style
 
@@ -39,7 +39,8 @@ def own_ending(pen: Pen, style: Style, spare: bool) -> Job[None]:
     """
     draft, rate = pen.draft, pen.draft.profile.bits_per_word
     most = _SLACK * draft.bits / rate if rate and not spare else math.inf
-    room = math.inf if spare else min(most, draft.words + _TAIL_WORDS)
+    opening = max(len(draft.text.split()) - draft.words, 0)  # These words carry nothing either.
+    room = math.inf if spare else min(most, draft.words + _TAIL_WORDS - opening / 2)
     draft.profile = CALM
     yield from pen.end_sentence(patience=0)
     if draft.words > most:
@@ -69,7 +70,9 @@ def _closed(pen: Pen, before: Draft, room: float) -> Job[bool]:
     draft.profile = _VARIED
     yield from pen.token()
     draft.profile = CALM
-    while not draft.complete and draft.words <= room:
+    for _ in range(SENTENCE_TOKENS):
+        if draft.complete or draft.words > room:
+            break
         yield from pen.token(eager if draft.words - before.words > 4 else None)
     sentence = draft.text[start:]
     return (

@@ -16,7 +16,7 @@ from stega_core.story.profiles import PROFILES
 CALM = replace(PROFILES["paper"], temperature=0.7)
 """For words that carry nothing."""
 
-_SENTENCE_TOKENS = 80
+SENTENCE_TOKENS = 80
 
 
 class Stuck(Exception):
@@ -65,7 +65,7 @@ class Pen:
     def end_sentence(self, patience: int) -> Job[None]:
         """Samples on. After `patience` tokens, a full stop is favoured wherever one fits."""
         eager = self.favouring(self.draft.would_end, 16)
-        for count in range(_SENTENCE_TOKENS):
+        for count in range(SENTENCE_TOKENS):
             if self.draft.complete:
                 return
             yield from self.token(eager if count >= patience else None)

@@ -19,6 +19,8 @@ from stega_core.story.styles import Style
 
 _SPARE_FROM = 150
 """A story of this many chosen tokens can afford a last sentence that carries nothing."""
+_RUT_TOKENS, _RUT_BITS = 48, 16
+"""A stretch that carries less is a rut that steering hasn't broken, and may last to the limit."""
 
 
 class Chooser(Protocol):
@@ -93,10 +95,15 @@ class Writer:
             tables.append(table)
             return chooser.choose(table.weights)
 
+        draft, carried = pen.draft, 0.0
         while not chooser.done:
             yield from pen.token(pick)
             if not len(self.tokens) % 4:
                 self._refuse_remarks()
+            if draft.profile.bits_per_word and not len(tables) % _RUT_TOKENS:
+                if draft.bits - carried < _RUT_BITS:
+                    raise Stuck
+                carried = draft.bits
         tokens = list(self.tokens)
         yield from self._form.manner.ending(pen, style, spare or len(tables) >= _SPARE_FROM)
         self._refuse_remarks()

@@ -48,6 +48,8 @@ def test_a_passphrase_story_needs_no_database_and_no_key(stega):
         (["hide", "--prompt", " "], {}, 2, "prompt is blank"),
         (["hide", "--style", "poem"], {}, 2, "no such style"),
         (["hide", "--format", "1", "--begin", "Hi"], {}, 2, "Use format 2"),
+        (["story", "--language", "xx"], {}, 2, "no such language"),
+        (["hide", "--to", "hunter2"], {}, 1, "No contact"),
         (["hide", "hunter2"], {}, 2, "No such file"),
         (["hide", "it", "is", "hunter2"], {}, 2, "never an argument"),
         (["hide"], {"master_key": "hunter2"}, 2, "STEGA_MASTER_KEY"),

@@ -11,11 +11,15 @@ from tests.measure.corpus import KEY, PASSPHRASE, SECRETS, Corpus, parser
 def lengths(corpus):
     model, count = corpus.model, len(SECRETS)
     stories, texts = corpus.with_rows("rows", count), corpus.with_passphrase("passphrase", count)
+    letters, book = corpus.to_bob("contact", count)
     readers = {
         "row": lambda n: stega_core.reveal(model, [KEY], stories[n].text, [stories[n].row]).secret,
         "passphrase": lambda n: stega_core.reveal_with_passphrase(model, PASSPHRASE, texts[n]),
+        "contact": lambda n: stega_core.open_from_contacts(model, book, letters[n]).secret,
     }
-    for (name, read), some in zip(readers.items(), ([s.text for s in stories], texts), strict=True):
+    for (name, read), some in zip(
+        readers.items(), ([s.text for s in stories], texts, letters), strict=True
+    ):
         exact = corpus.kept(f"exact {name}", count, lambda n, read=read: read(n) == SECRETS[n])
         words = median(len(text.split()) for text in some)
         print(f"With a {name}: median {words} words, {sum(exact)} of {count} exact", flush=True)
