@@ -78,7 +78,7 @@ EXPORT("place_matrix") const float *place_matrix(Matrix *matrix, int rows, int c
     *matrix = (Matrix){.rows = (rows + PANEL - 1) / PANEL * PANEL, .columns = columns + columns % 2};
     matrix->panels = aligned_alloc(64, (size_t)matrix->rows * matrix->columns);
     matrix->scales = aligned_alloc(64, matrix->rows * sizeof(float));
-    if (!network.head.panels) network.head = network.embedding; /* Until a head of its own comes. */
+    if (matrix == &network.embedding) network.head = *matrix; /* Until a head of its own comes. */
     return matrix->panels ? matrix->scales : NULL;
 }
 
