@@ -24,5 +24,5 @@ if __name__ == "__main__":
     timed(one, 0)
     ratios = [timed(many, n) / timed(one, n) for n in range(ROUNDS)]
     print(
-        f"500 contacts take {median(ratios):.2f} times as long as one, and at most {max(ratios):.2f}"
+        f"500 contacts take {median(ratios):.2f} times as long as one; at most {max(ratios):.2f}"
     )
