@@ -32,7 +32,7 @@ REACH = 2 * MAX_STORY_CHARS
 MAX_STARTS = 16
 MAX_SALTS, _SALTS_FOR_MENDING = 7, 2
 """These three are for each story that is sought."""
-_ALLOWANCE, _ALLOWANCE_PER_TOKEN = 300, 3
+_ALLOWANCE, _ALLOWANCE_PER_TOKEN = 220, 2
 """The work, in tokens, that looking for one story may take, and more as a text makes sense."""
 _STORY_LIKE = 12
 """Ordinary text seldom stays in the tables for this many tokens. Only one that does is mended."""
