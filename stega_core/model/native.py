@@ -5,7 +5,7 @@ import mmap
 import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from ctypes import POINTER, Structure, byref, c_float, c_int, c_size_t, c_void_p
 from functools import cache
 from importlib.util import find_spec
@@ -17,10 +17,14 @@ from numpy.typing import NDArray
 from stega_core.errors import BackendUnavailable
 from stega_core.model.arithmetic import CONTEXT, Floats, score_scale
 from stega_core.model.backend import Step
+from stega_core.model.lookahead import Lookahead
 from stega_core.model.weights import LAYER_MATRICES, LAYER_NORMS, LAYER_OPTIONS, Weights
 
-PATHS = ("avx512", "avx2", "portable")
-"""The instruction sets that the kernels are compiled for, fastest first."""
+PATHS = ("avx512", "avx512bw", "avx2", "i8mm", "dotprod", "neon", "portable")
+"""The instruction sets that the kernels are compiled for: x86's and then Arm's, fastest first."""
+
+GROUPS = dict.fromkeys(PATHS, 2) | {"i8mm": 8, "dotprod": 4, "portable": 2048}
+"""Each one's GROUP: how many of an output's weights lie together."""
 
 Memory = NDArray[np.int8]
 
@@ -75,6 +79,11 @@ def supported_paths() -> list[str]:
     return [path for path in PATHS if getattr(_library(), f"stega_supports_{path}")()]
 
 
+def set_lookahead(distance: int) -> None:
+    """For the whole process."""
+    c_int.in_dll(_library(), "stega_lookahead").value = distance
+
+
 def zeroed_memory(size: int, *, huge_pages: bool = False) -> Memory:
     """Memory that costs nothing until it is written, and goes back to the system when dropped."""
     memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
@@ -84,14 +93,16 @@ def zeroed_memory(size: int, *, huge_pages: bool = False) -> Memory:
     return np.frombuffer(memory, np.int8)
 
 
-def _padded(shape: tuple[int, ...]) -> tuple[int, int]:
+def padded(shape: tuple[int, ...]) -> tuple[int, int]:
     rows, columns = shape
     return rows + -rows % _PANEL, columns + columns % 2
 
 
-def _pack(matrix: NDArray[Any], address: int) -> None:
+def pack(matrix: NDArray[Any], address: int, group: int) -> None:
     matrix = np.ascontiguousarray(matrix, np.int8)
-    _library().stega_pack(c_void_p(matrix.ctypes.data), *matrix.shape, c_void_p(address))
+    _library().stega_pack_groups(
+        c_void_p(matrix.ctypes.data), *matrix.shape, c_void_p(address), group
+    )
 
 
 class Native:
@@ -101,6 +112,7 @@ class Native:
         self.name = path
         self._vocabulary = weights.shape.vocabulary
         self._forward = getattr(_library(), f"stega_forward_{path}")
+        self._lookahead = Lookahead(set_lookahead)
         self._buffers: list[NDArray[Any]] = []  # Keeps alive all that the structures point to.
         self._network = self._lay_out(weights, threads)
         self._pool = c_void_p(_library().stega_pool_start(threads))
@@ -129,8 +141,9 @@ class Native:
         logits = np.empty((ends[-1], self._network.head.rows), np.float32)
         batch = (_Slot * len(slots))(*slots)
         target = c_void_p(logits.ctypes.data)
-        if self._forward(self._pool, byref(self._network), batch, len(slots), target):
-            raise MemoryError
+        with self._lookahead.timing() if len(slots) == len(logits) == 1 else nullcontext():
+            if self._forward(self._pool, byref(self._network), batch, len(slots), target):
+                raise MemoryError
         return np.split(logits[:, : self._vocabulary], ends[:-1])
 
     def _cache_bytes(self, length: int) -> int:
@@ -147,22 +160,22 @@ class Native:
         names = [f"{n}.{part}" for n in range(shape.layers) for part in LAYER_MATRICES]
         names += dict.fromkeys([weights.head, "embedding"])
         # One block, in the order of use: a token's pass is then a single sequential read.
-        size = sum(int(np.prod(_padded(arrays[name].shape))) for name in names)
+        size = sum(int(np.prod(padded(arrays[name].shape))) for name in names)
         self._buffers.append(zeroed_memory(size, huge_pages=True))
         address = self._buffers[-1].ctypes.data
         matrices = {}
         for name in names:
-            rows, columns = _padded(arrays[name].shape)
+            rows, columns = padded(arrays[name].shape)
             scales = np.pad(arrays[f"{name}.scales"], (0, rows - len(arrays[name])))
             matrices[name] = _Matrix(rows, columns, address, self._hold(scales))
             address += rows * columns
 
-        def pack(name: str) -> None:
-            _pack(arrays[name], matrices[name].panels)
+        def fill(name: str) -> None:
+            pack(arrays[name], matrices[name].panels, GROUPS[self.name])
             weights.release()
 
         with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(pack, names))
+            list(pool.map(fill, names))
         layers = [
             _Layer(
                 *(self._hold(arrays.get(f"{n}.{part}")) for part in _LAYER_VECTORS),
