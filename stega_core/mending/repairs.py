@@ -92,6 +92,8 @@ def repairs(transcript: Transcript, reading: Reading, since: int = 0) -> Iterato
         text = line[offset : offset + _WINDOW]
         for token in table.tokens:
             piece = pieces[token]
+            if len(set(piece).difference(text[: len(piece) + 1])) > 1:  # More than one slip.
+                continue
             if token == tokens[at] or not piece.isprintable():  # Part of a character isn't.
                 continue
             for slip, window in _slips(piece, text):

@@ -13,10 +13,12 @@ from stega_core.coders.information import surprisal
 from stega_core.model.arithmetic import Floats, odds
 from stega_core.story.alphabet import Place, State
 from stega_core.story.profiles import Profile
-from stega_core.story.vocabulary import WORD_STARTS, Vocabulary
+from stega_core.story.vocabulary import Vocabulary
 
 _ECHO = 4
 """No word may start after the same four tokens twice, so the model can't loop."""
+_BATCH = 80
+"""Ranked tokens are made Python's this many at a time."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -109,7 +111,7 @@ class Draft:
         return twin
 
     def _starts_word(self, token: int) -> bool:
-        return self.vocabulary.pieces[token].startswith(WORD_STARTS)
+        return self.vocabulary.word_starts[token]
 
     def _word_with(self, token: int) -> tuple[int, ...]:
         return (token,) if self._starts_word(token) else (*self._word, token)
@@ -117,14 +119,16 @@ class Draft:
     def _admitted(self, logits: Floats, reach: float) -> Iterator[int]:
         """Likeliest first, as far as logits within `reach` of the first one's."""
         echoes, first = self._said.get(tuple(self.tokens[-_ECHO:]), ()), -math.inf
-        for token in self._ranked(logits):
-            if first - (logit := logits.item(token)) > reach:
+        spells, starts, word = self.vocabulary.spells, self.vocabulary.word_starts, self._word
+        for token, logit in self._ranked(logits):
+            if first - logit > reach:
                 return
-            if token not in echoes and self.vocabulary.spells(self._word_with(token)):
-                first = max(first, logit)
+            if token not in echoes and spells((token,) if starts[token] else (*word, token)):
+                if logit > first:
+                    first = logit
                 yield token
 
-    def _ranked(self, logits: Floats) -> Iterator[int]:
+    def _ranked(self, logits: Floats) -> Iterator[tuple[int, float]]:
         """The alphabet's tokens, likeliest first, ties to the lower id. Sorts only what is used."""
         tokens = self.vocabulary.allowed(self._state)
         values = logits.take(tokens)
@@ -133,5 +137,8 @@ class Draft:
         while ceiling > lowest:
             level = highest - np.float32(depth)
             band = np.flatnonzero((values >= level) & (values < ceiling))
-            yield from tokens[band[np.argsort(-values[band], kind="stable")]].tolist()
+            band = band[np.argsort(-values[band], kind="stable")]
+            for start in range(0, len(band), _BATCH):
+                some = band[start : start + _BATCH]
+                yield from zip(tokens[some].tolist(), values[some].tolist(), strict=True)
             ceiling, depth = level, depth * 1.5

@@ -37,6 +37,7 @@ class Vocabulary:
             )
         for token in model.tokenizer.get_added_tokens_decoder():
             self.pieces[token] = ""
+        self.word_starts = [piece.startswith(WORD_STARTS) for piece in self.pieces]
         self._outlines = [alphabet.outline(piece) for piece in self.pieces]
         self._allowed: dict[State, NDArray[np.intp]] = {}
         kinds: dict[str | None, int] = {None: 0}

@@ -63,7 +63,7 @@ def trials(corpus, name, count, copies, harm):
     report(name, results, clean)
 
 
-def real(corpus, kinds):
+def real(corpus, kinds, share):
     model = corpus.model
     rows = [
         (partial(with_row, model, story.row), story.text, SECRETS[n % len(SECRETS)])
@@ -78,10 +78,16 @@ def real(corpus, kinds):
     plan += [(name, "row", rows, 10) for name in damage.SLIPS if name != "typo"]
     for harm, kind, copies, count in plan:
         if not kinds or harm in kinds:
-            trials(corpus, f"{harm}, {kind}", count, copies, (damage.SLIPS | damage.BREAKS)[harm])
+            trials(
+                corpus,
+                f"{harm}, {kind}",
+                round(share * count),
+                copies,
+                (damage.SLIPS | damage.BREAKS)[harm],
+            )
 
 
-def anything(corpus):
+def anything(corpus, share):
     """Random damage of every kind. Each passphrase trial costs an Argon2id, so there are fewer."""
     model, rows, rowless = corpus.model, [], []
     for n in range(40):
@@ -92,16 +98,17 @@ def anything(corpus):
             [text] = passphrase.hide_with(Random(n), model, PASSPHRASE, secret, version=version)
             read = partial(stega_core.open_with_passphrase, model, PASSPHRASE)
             rowless.append((read, text, secret))
-    trials(corpus, "any damage, row", 10_000, rows, damage.anything)
-    trials(corpus, "any damage, passphrase", 60, rowless, damage.anything)
+    trials(corpus, "any damage, row", round(share * 10_000), rows, damage.anything)
+    trials(corpus, "any damage, passphrase", round(share * 60), rowless, damage.anything)
 
 
 if __name__ == "__main__":
     options = parser(__doc__)
     options.add_argument("--tiny", action="store_true", help="10,000 trials on the tiny model")
     options.add_argument("--only", action="append", choices=[*damage.SLIPS, *damage.BREAKS])
+    options.add_argument("--share", type=float, default=1, help="of the trials, such as 0.5")
     arguments = options.parse_args()
     if arguments.tiny:
-        anything(Corpus(arguments, tiny_model()))
+        anything(Corpus(arguments, tiny_model()), arguments.share)
     else:
-        real(Corpus(arguments), arguments.only)
+        real(Corpus(arguments), arguments.only, arguments.share)

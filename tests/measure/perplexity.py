@@ -7,9 +7,8 @@ import numpy as np
 
 from stega_core import load_model
 from stega_core.model.engine import Feed
+from stega_core.model.pins import LARGE_MODEL
 from tests.measure.corpus import SECRETS, Corpus, parser
-
-JUDGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct@31b70e2e869a7173562077fd711b654946d38674"
 
 
 def perplexity(judge, text):
@@ -31,7 +30,10 @@ def scores(corpus, judge, name, version):
 
 
 if __name__ == "__main__":
-    corpus, judge = Corpus(parser(__doc__).parse_args()), load_model(JUDGE, threads=1)
+    options = parser(__doc__)
+    options.add_argument("--judge", default=LARGE_MODEL)
+    arguments = options.parse_args()
+    corpus, judge = Corpus(arguments), load_model(arguments.judge, threads=1)
     for name, version in (("rows", 2), ("format 1", 1)):
         found = scores(corpus, judge, name, version)
         error = stdev(found) / math.sqrt(len(found))
