@@ -1,4 +1,4 @@
-"""Random secrets between the page and stega_core, both ways: `python -m tests.web.crossing FILE`."""
+"""Random secrets to and from the page: `python -m tests.web.crossing FILE`."""
 
 import argparse
 import json
