@@ -11,7 +11,7 @@ from bot.chat.transport.connection import PUBLIC_MENUS
 from bot.chat.ui import circle as words
 from bot.chat.ui import storyteller, texts
 from bot.chat.ui.locale import LOCALES, listed, speaking, supported
-from bot.errors import Unreachable
+from bot.errors import SettingsError, Unreachable
 from bot.service import circle
 from bot.service.caller import Instance
 
@@ -33,9 +33,15 @@ async def publish(api: Api) -> None:
                 partial(bot.set_my_description, storyteller.DESCRIPTION(), code),
                 partial(bot.set_my_short_description, storyteller.SHORT_DESCRIPTION(), code),
             ] * disguised
-    with suppress(TelegramError):
+    try:
         for call in calls:
             await api.call(call, FOREVER if disguised else 60)
+    except TelegramError as error:
+        if disguised:
+            raise SettingsError(
+                f"Telegram refused the storyteller's menus ({type(error).__name__}), so the old "
+                "ones may give the bot away. Run `stega doctor`, and start it again."
+            ) from None
 
 
 class CircleMenus:

@@ -1,6 +1,7 @@
 """A storyteller's stories. A carrier takes every step that a decoy takes, at the same time."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from bot.errors import NotSent, Refused, Unreachable
+from bot.errors import ForeignSeal, NotSent, Refused, Unreachable
 from bot.service import languages, post, requests
+from bot.service.access import OPERATOR
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
 from bot.service.written import Written
@@ -18,9 +20,14 @@ from bot.storage import groups, posts, stories, waiting
 from bot.values import Place, Posted
 from bot.values.cover import WaitingSecret
 from bot.values.work import Outcome, Tell
-from stega_core import cover
+from stega_core import StegaError, cover
 from stega_core.limits import clean_prompt
 from stega_core.parts import Progress
+
+log = logging.getLogger(__name__)
+
+LATE_SECONDS = 600
+"""A daily story that is later than this is skipped."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class Carried:
 
     secret: WaitingSecret
     code: post.Code
+    shut_out: list[str]
 
 
 async def ask(
@@ -76,25 +84,32 @@ async def start(caller: Caller, work: Tell, ride: str, authors: Collection[int])
 
 def write(deployment: Deployment, work: Tell, progress: Progress) -> Written:
     """The model's part. It runs in a thread of its own."""
-    call, series = deployment.database.call, work.carries or b""
-    found, begun = (
-        asyncio.run(call(waiting.find, series=series)),
-        asyncio.run(call(stories.get, series)),
-    )
     options: dict[str, Any] = {
         "prompt": work.prompt,
         "language": work.language,
         "progress": progress,
     }
-    if not (found and (key := deployment.keyring.get(found[0].key_id))):
-        with deployment.writer(work.language) as model:
-            text = cover.cover_story(model, version=work.version, **options)
-        return Written(Outcome(stories=(text,)))
-    [kept] = found
+    for kept in asyncio.run(deployment.database.call(waiting.find, series=work.carries or b"")):
+        try:
+            return _carrier(deployment, kept, work.language, options)
+        except StegaError as error:  # The group must not see that, and the secret goes on waiting.
+            log.warning("A waiting secret could not be written. %s", error)
+    with deployment.writer(work.language) as model:
+        return Written(
+            Outcome(stories=(cover.cover_story(model, version=work.version, **options),))
+        )
+
+
+def _carrier(
+    deployment: Deployment, kept: WaitingSecret, language: str, options: dict[str, Any]
+) -> Written:
+    if (key := deployment.keyring.get(kept.key_id)) is None:
+        raise ForeignSeal
+    begun = asyncio.run(deployment.database.call(stories.get, kept.series))
     earlier = begun.rows[0].fingerprint if begun and begun.rows and kept.part > 1 else None
-    with deployment.reader(earlier) if earlier else deployment.writer(work.language) as model:
+    with deployment.reader(earlier) if earlier else deployment.writer(language) as model:
         story = cover.carrier(
-            model, key, kept.secret, series, kept.part, version=kept.version, **options
+            model, key, kept.secret, kept.series, kept.part, version=kept.version, **options
         )
     return Written.of(deployment.keyring, [story], kept.label, kept.passphrase)
 
@@ -123,6 +138,8 @@ async def deliver(
     """Posts the story once. A send in doubt counts, since a second copy would mark it."""
     code: post.Code = "maybe_posted" if request.sending else "posted"
     if not (request.sending or request.sent):
+        if caller.user_id == OPERATOR and time.time() > work.due_at + LATE_SECONDS:
+            return None
         chat_id = (
             await caller.db.call(groups.current_id, work.place.chat_id)
             if work.place
@@ -137,7 +154,10 @@ async def deliver(
         except (NotSent, Unreachable):
             return None  # The secret waits for the next story.
     carried = await caller.db.call(_advance, caller, work, outcome.series, request.sent)
-    return Carried(carried, code) if carried else None
+    if carried is None:
+        return None
+    story = await caller.db.call(stories.get, carried.series)
+    return Carried(carried, code, await caller.shut_out(carried.terms.readers or (), story))
 
 
 def _advance(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from bot.errors import Refused
+from bot.errors import Refused, Stale
 from bot.service import stories, talk
 from bot.service.caller import Caller
 from bot.storage import people
@@ -48,8 +48,10 @@ def target_of(step: Step) -> Target:
 async def pick(caller: Caller, step: Step, names: Mapping[int, str]) -> list[str]:
     """Telegram's picker gives ten at most, so more can be added to either kind of list."""
     before = await of(caller, target_of(step))
-    chosen = tuple(dict.fromkeys([*before.people * (step.picking == "more"), *names]))
-    excluding = step.picking == "except" or (step.picking == "more" and before.readers is None)
+    kept = {"also": before.readers, "nor": before.excluded}.get(step.picking) or ()
+    if step.picking == "nor" and before.readers is not None:  # It would widen the audience.
+        raise Stale
+    chosen, excluding = tuple(dict.fromkeys([*kept, *names])), step.picking in ("except", "nor")
     await caller.db.call(people.remember, names)
     audience = Audience(excluded=chosen) if excluding else Audience(readers=chosen)
     return await choose(caller, target_of(step), audience)

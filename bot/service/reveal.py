@@ -194,7 +194,7 @@ async def deliver(
     series, remarks = outcome.series or work.series, ["mended"] * outcome.mended
     if work.origin:
         caller = replace(caller, here=work.origin.chat_id)
-    sender = None
+    story = await caller.db.call(stories.get, series) if series and request.sent else None
     try:
         if not request.sent:
             story = await _confirm(caller, series)
@@ -208,7 +208,6 @@ async def deliver(
                 bool(story and story.terms.is_protected),
                 partial(_confirm, caller, series),
             )
-            sender = await talk.sender_of(caller, story) if story else None
             handover = Handover(outcome.secret, outcome.label, protected, confirm, request.sending)
             async with _claimed(caller, series, lambda: handover.in_doubt):
                 await request.note(sending=True)
@@ -217,11 +216,12 @@ async def deliver(
                 finally:
                     request.sending = handover.in_doubt
             await request.note(sending=request.sending)
-            await talk.note_answer(caller, request.sent[0], sender)
             if series:
                 await caller.db.call(people.remember, {caller.user_id: handover.name})
     except _Denied:
         return await _no_secret(caller, work.text)
+    sender = await talk.sender_of(caller, story) if story else None
+    await talk.note_answer(caller, request.sent[0], sender)
     if series:
         await caller.db.call(stories.note_reading, series, caller.user_id)
         await caller.conversation.drop(StoryParts, series)

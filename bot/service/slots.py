@@ -20,8 +20,6 @@ from stega_core.hashing import sha256
 
 _LEAD_SECONDS = 120
 """A story is written this long before its time."""
-_LATE_SECONDS = 600
-"""A slot that every instance missed by more than this is skipped."""
 _MOST = 12
 
 
@@ -60,7 +58,7 @@ def _near(schedule: Schedule, now: float) -> Iterator[float]:
         day = datetime.fromtimestamp(now, zone).date() + timedelta(days)
         for at in schedule.times.split():
             moment = datetime.combine(day, clock.fromisoformat(at), zone).timestamp()
-            if max(schedule.since, now - _LATE_SECONDS) < moment <= now + _LEAD_SECONDS:
+            if max(schedule.since, now - cover.LATE_SECONDS) < moment <= now + _LEAD_SECONDS:
                 yield moment
 
 

@@ -7,7 +7,7 @@ from typing import get_args
 from bot.errors import Refused, Stale
 from bot.service import post, slots
 from bot.service.caller import Caller
-from bot.storage import people
+from bot.storage import groups, people
 from bot.values import Place, Ride, Route, StoredStory
 from bot.values.conversation import Answer, Step, Talk
 
@@ -27,7 +27,9 @@ async def rides(caller: Caller, place: Place) -> list[Ride]:
     """The kinds of cover that a secret could take there."""
     if not caller.disguised or place.topic_id is not None:
         return []
-    timed = place.chat_id in await slots.by_group(caller.deployment)
+    timed = await caller.db.call(groups.current_id, place.chat_id) in await slots.by_group(
+        caller.deployment
+    )
     return [ride for ride in get_args(Ride) if timed or ride != "slot"]
 
 
@@ -63,6 +65,12 @@ async def keep_on(caller: Caller) -> None:
     found = await current(caller)
     if found and is_on(found) and await caller.conversation.step() is None:
         await caller.conversation.amend(found, until=time.time() + IDLE_SECONDS)
+
+
+async def pause(caller: Caller) -> None:
+    """The next message may be meant for something else, so it will be asked about."""
+    if found := await current(caller):
+        await caller.conversation.amend(found, until=time.time())
 
 
 async def leave(caller: Caller) -> bool:

@@ -3,7 +3,7 @@
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from bot.storage.models import PostedPart, ReadReceipt, StoryRecord
+from bot.storage.models import Exclusion, PostedPart, Reader, ReadReceipt, StoryRecord
 from bot.values import Posted
 
 
@@ -27,13 +27,17 @@ def since(session: Session, moment: float) -> list[tuple[bytes, int]]:
 
 
 def unread(session: Session, user_id: int, chat_ids: list[int], moment: float) -> list[bytes]:
-    """Other people's stories in these groups since then, the newest first."""
+    """Others' stories for the user in these groups since then, the newest first."""
+    named, left_out = (select(t.series).filter_by(user_id=user_id) for t in (Reader, Exclusion))
     read = select(ReadReceipt.series).filter_by(user_id=user_id)
     found = (
         select(PostedPart.series)
         .join(StoryRecord)
         .where(PostedPart.chat_id.in_(chat_ids), PostedPart.at > moment)
         .where(StoryRecord.author_id != user_id, PostedPart.series.not_in(read))
+        .where(
+            ~StoryRecord.named | PostedPart.series.in_(named), PostedPart.series.not_in(left_out)
+        )
     )
     return list(dict.fromkeys(session.scalars(found.order_by(PostedPart.at.desc()))))
 

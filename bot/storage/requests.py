@@ -42,8 +42,8 @@ def is_rewriting(session: Session, series: bytes) -> bool:
 
 
 def cancel(session: Session, /, **conditions: Any) -> int:
-    """Work that is already done is still delivered."""
-    cancelling = delete(Request).filter_by(**conditions).where(_UNFINISHED)
+    """Work that is done is still delivered. So is a /story, which an outsider couldn't stop."""
+    cancelling = delete(Request).filter_by(**conditions).where(_UNFINISHED, Request.kind != "story")
     return len(session.scalars(cancelling.returning(Request.id)).all())
 
 

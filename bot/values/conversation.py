@@ -26,7 +26,8 @@ class Step(Entry):
     place: Place | None = None
     route: Route | None = None
     """Of the secret that it awaits, if that is a reply or part of a conversation."""
-    picking: Literal["only", "more", "except"] = "only"
+    picking: Literal["only", "also", "except", "nor"] = "only"
+    """A new list of readers, or more of them; a new list to leave out, or more of those."""
     for_talk: bool = False
     """Whether the readers that it awaits are a conversation's."""
     then: tuple[bytes, ...] = ()

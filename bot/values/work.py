@@ -33,6 +33,15 @@ class Hide(_Asked):
     remark: str = ""
     """The same in words, in a request that the first release left."""
 
+    @model_validator(mode="after")
+    def _from_first_release(self) -> Self:
+        """Its author was never told that readers would learn their name."""
+        if self.model_fields_set & {"remark", "remarks"} == {"remark"}:
+            return self.model_copy(
+                update={"terms": self.terms.model_copy(update={"unnamed": True})}
+            )
+        return self
+
 
 class Reveal(_Asked):
     kind: Literal["reveal"] = "reveal"

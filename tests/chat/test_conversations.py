@@ -103,6 +103,25 @@ def test_after_a_restart_a_lapse_or_a_change_of_group_only_those_shown_can_read(
     assert texts.STILL_HERE() in alice.b.expect(texts.NOT_IN_GROUP()).text and not typed.deleted
 
 
+def test_what_was_meant_for_one_person_never_goes_to_the_conversation(community):
+    alice, bob = community.friend(), community.friend()
+    reveal(alice.a, hide(bob.a, "for you")[0])
+    secret, shown = next(filter(is_secret, alice.a.messages)), alice.a.expect(button="Reply")
+    alice.a.send("/talk")
+    choose(alice.a, alice.a.expect("Who may read it?"), "The group")
+    before = len(community.group.messages)
+    alice.a.send_other("dice", reply_to=secret)
+    alice.a.expect(texts.NOT_A_SECRET())
+    alice.a.send("in words")
+    assert f"Readers: {bob.name}" in written(alice.a)[1].text
+    choose(alice.a, shown, "Reply")
+    alice.a.send("/inbox")
+    alice.a.expect(button="Notices")
+    alice.a.send("only for Bob")
+    alice.a.expect("Should this message go to all who may read in Book Club?")
+    assert len(community.group.messages) == before
+
+
 def test_a_reply_goes_back_to_its_topic_and_only_to_the_author(community):
     alice, bob, carol = (community.friend(community.forum) for _ in range(3))
     topic = community.forum.add_topic("Poetry")

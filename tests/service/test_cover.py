@@ -156,6 +156,16 @@ def test_a_long_secret_answers_its_authors_stories_a_part_at_a_time(teller):
     assert isinstance(teller.ask(teller.guest, reveal.start, parts[0]), reveal.NoSecret)
 
 
+def test_a_carrier_that_fails_leaves_a_decoy_and_a_story_cannot_be_cancelled(teller):
+    leave_waiting(teller, b"no such key", "story")
+    [kept] = teller.ask(teller.author, waiting.own)
+    teller.deployment.database.run(stored.put, 9, kept.model_copy(update={"key_id": "gone"}))
+    teller.ask(teller.author, cover.ask, "", Place(chat_id=teller.group))
+    assert not asyncio.run(requests.cancel(teller.caller(teller.author)))
+    [text] = teller.pending(worked=True).outcome.stories
+    assert opened(teller, text) is None and teller.ask(teller.author, waiting.own)
+
+
 def test_a_secret_withdrawn_while_its_story_is_written_leaves_a_decoy(teller):
     leave_waiting(teller, b"second thoughts", "story")
     teller.ask(teller.author, cover.ask, "", Place(chat_id=teller.group))

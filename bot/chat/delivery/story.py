@@ -38,6 +38,11 @@ async def _send_on(
 ) -> None:
     """A reply, or part of a conversation. Its progress message becomes its receipt."""
     await hide.delivered(turn, work, outcome, (), turn.tapped)
+    if work.ride and not await stories.view(turn, outcome.series):  # It waits since before a crash.
+        for kept in await waiting.own(turn):
+            if kept.secret == work.secret:
+                await turn.show(circle.waiting(kept), circle.withdrawal(kept))
+                return
     found = await stories.own(turn, outcome.series)
     if any(remarks):
         await turn.say(" ".join(remarks).strip())

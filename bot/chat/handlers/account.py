@@ -35,10 +35,14 @@ async def revoke(turn: Turn, target: str, skip: str) -> str:
 
 
 async def leave_step(turn: Turn) -> bool:
-    """Drops the question that the bot was waiting on, and any transcript on show."""
+    """Drops the question that the bot was waiting on, and any transcript on show.
+
+    Its answer may come all the same, and must not pass for a message of a conversation.
+    """
     step = await turn.conversation.step()
     if step:
         await turn.conversation.drop(Step)
+        await talk.pause(turn)
         await turn.discard(step.message_id)
     return step is not None
 

@@ -15,7 +15,7 @@ from bot.chat.ui.circle import LET_INVITE, STOP_INVITING
 from bot.chat.ui.keyboards import ADMIT_GROUP, ADMIT_PEOPLE, REMOVE_PEOPLE
 from bot.chat.ui.locale import listed
 from bot.errors import Stale, Unreachable
-from bot.service import admin, circle, slots
+from bot.service import admin, circle, slots, talk
 
 _PEOPLE_PICKERS = (ADMIT_PEOPLE, REMOVE_PEOPLE, LET_INVITE, STOP_INVITING)
 
@@ -53,6 +53,7 @@ async def overview(turn: Turn) -> None:
 
 async def pick(turn: Turn, which: str) -> None:
     await admin.require_owner(turn)
+    await talk.pause(turn)  # The picker takes its reminder's place.
     if which == str(ADMIT_GROUP):
         await turn.say(texts.PICK(), keyboards.group_picker())
     elif which in map(str, _PEOPLE_PICKERS):

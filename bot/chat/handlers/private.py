@@ -156,7 +156,11 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
         await admin.receive_pick(turn, incoming.message)
     elif route := await talk.answered(turn, incoming):
         await account.leave_step(turn)
-        await hide.take(turn, incoming, incoming.text, None, route)
+        step = Step(
+            awaits="secret", route=route
+        )  # If this message won't do, the next is the reply.
+        await turn.conversation.put(step)
+        await hide.receive(turn, incoming, step)
     else:
         await _answer(turn, incoming)
 

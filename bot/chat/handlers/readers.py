@@ -2,7 +2,7 @@
 
 import secrets
 
-from telegram import UsersShared
+from telegram import ReplyKeyboardMarkup, UsersShared
 
 from bot.chat.delivery import talk
 from bot.chat.delivery.panel import draw
@@ -12,6 +12,7 @@ from bot.chat.turn import Turn
 from bot.chat.ui import keyboards, outcomes, panels, texts
 from bot.errors import Stale
 from bot.service import readers
+from bot.service.talk import pause
 from bot.values import Audience
 from bot.values.conversation import Step
 
@@ -49,16 +50,22 @@ async def listed(turn: Turn, target: str) -> None:
     await _show(turn, chosen, await readers.choose(turn, chosen, audience), picked=False)
 
 
+def _question(step: Step) -> tuple[str, ReplyKeyboardMarkup]:
+    words = texts.ASK_LEFT_OUT if step.picking in ("except", "nor") else texts.ASK_READERS
+    return words(), keyboards.people_picker(step.nonce)
+
+
 async def named(turn: Turn, target: str, picking: str = "only") -> None:
     chosen = await _target(turn, target)
     await readers.of(turn, chosen)
-    if picking not in ("only", "more", "except"):
+    if picking not in ("only", "also", "except", "nor"):
         raise Stale
     nonce = 100 + secrets.randbelow(2**30)  # Clear of the owner's pickers.
     where = {"for_talk": True} if chosen == "talk" else {"series": chosen}
     step = Step(awaits="readers", nonce=nonce).model_copy(update={"picking": picking, **where})
     await turn.conversation.put(step)
-    await turn.say(texts.ASK_READERS(), keyboards.people_picker(nonce))
+    await pause(turn)  # The picker takes its reminder's place.
+    await turn.say(*_question(step))
 
 
 def picked(shared: UsersShared) -> dict[int, str]:
@@ -68,7 +75,7 @@ def picked(shared: UsersShared) -> dict[int, str]:
 async def receive(turn: Turn, incoming: Incoming, step: Step) -> None:
     shared = incoming.message.users_shared
     if shared is None or shared.request_id != step.nonce:
-        await turn.answer(texts.ASK_READERS(), keyboards.people_picker(step.nonce))
+        await turn.answer(*_question(step))
         return
     shut_out = await readers.pick(turn, step, picked(shared))
     await turn.conversation.drop(Step)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from telegram import ExternalReplyInfo, Message
 
 from bot.chat.delivery.secret import announce
+from bot.chat.handlers.account import leave_step
 from bot.chat.transport.files import download
 from bot.chat.transport.incoming import Incoming, text_in
 from bot.chat.turn import Turn
@@ -54,6 +55,8 @@ async def start(
     turn: Turn, text: str, origin: Place | None = None, *, forwarded: bool = False
 ) -> None:
     """A message that is known to be a story holds nothing to warn of."""
+    if (step := await turn.conversation.step()) and step.route:
+        await leave_step(turn)  # An answer typed after this secret would seem to be to this one.
     try:
         started = await reveal.start(turn, text, origin)
     except MissingParts:

@@ -6,6 +6,7 @@ from telegram import InlineKeyboardMarkup
 
 from bot.chat.ui.keyboards import Line, button, rows
 from bot.chat.ui.locale import Words, _
+from bot.chat.ui.outcomes import shut_out
 from bot.chat.ui.summaries import some
 from bot.service.admin import Admissions
 from bot.service.cover import Carried
@@ -61,7 +62,9 @@ def waiting(secret: WaitingSecret) -> str:
     parts = _(
         "It goes in {parts} parts, and part {part} is next.", parts=secret.parts, part=secret.part
     )
-    return f"{text} {parts}" if secret.parts > 1 else text
+    warning = _("Readers will see who asked for that story, though you are unnamed.")
+    exposed = secret.terms.unnamed and secret.ride == "story"
+    return " ".join([text, *[parts] * (secret.parts > 1), *[warning] * exposed])
 
 
 def withdrawal(secret: WaitingSecret) -> InlineKeyboardMarkup:
@@ -79,7 +82,7 @@ def carried(result: Carried) -> str:
     else:
         text = _("My last story in {title} carries your secret.", title=secret.place.title)
     part = _("That was part {part} of {parts}.", part=secret.part, parts=secret.parts)
-    return f"{text} {part}" if secret.parts > 1 else text
+    return " ".join([text, *[part] * (secret.parts > 1), shut_out(result.shut_out)]).strip()
 
 
 def admitted(found: Admissions, slots: Mapping[str, str]) -> str:

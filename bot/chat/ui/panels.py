@@ -88,7 +88,8 @@ def readers(target: str, audience: Audience, listed: Mapping[int, str]) -> Inlin
         [button(summaries.some(list(listed.values()), 3), "listed", target)] if again else [],
         [button(_("Named people"), "named", target)],
         [button(_("The group, except…"), "named", target, "except")],
-        [button(_("Add to the list"), "named", target, "more")] * bool(audience.people),
+        [button(_("Add to the list"), "named", target, "nor" if audience.excluded else "also")]
+        * bool(audience.people),
         [] if target == TALK else back(target),
     )
 

@@ -87,6 +87,9 @@ EASILY_GUESSED = Words("It is easily guessed, though: several random words are s
 ASK_READERS = Words(
     "Use the button below to choose up to 10 people, or /cancel. You can add more afterwards."
 )
+ASK_LEFT_OUT = Words(
+    "Use the button below to choose up to 10 people who may NOT read it, or /cancel."
+)
 SAVED = Words("Saved.")
 LOCKED = Words("The passphrase is set. Give it to your readers some other way.")
 ALREADY_LOCKED = Words("It has a passphrase already.")
