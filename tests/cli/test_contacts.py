@@ -59,7 +59,7 @@ def test_the_walk_through_runs_and_the_answer_crosses_back_ends(stega, paths):
 
     # Ann's card names the small model, so Bob's own default is not used.
     answer = stega("hide", "--to", "ann", stdin=b"\xff", data_dir="bob", model=DEFAULT_MODEL).stdout
-    read = stega("reveal", "--contacts", stdin=answer, data_dir="ann", backend="portable")
+    read = stega("reveal", "--contacts", stdin=answer, data_dir="ann", backend=paths[:2][-1])
     assert (read.stdout, read.errors) == (b"\xff", "From Bob.\n")
     read = stega("reveal", "--contacts", "story.txt", data_dir="ann")
     assert (read.stdout, read.errors) == (b"at nine", "Your own story, to Bob.\n")

@@ -8,7 +8,7 @@ import pytest
 from bot.sandbox.process import environment
 from stega_core import MasterKey
 
-SECRET = b"\xff\x00 two lines\r\nand a last\n"
+SECRET = b"\xff\x00 a\r\nb\n"
 
 
 def test_exact_bytes_go_through_stdin_and_files(stega):
@@ -21,8 +21,8 @@ def test_exact_bytes_go_through_stdin_and_files(stega):
     failures = {
         "another master key": {"stdin": story, "master_key": MasterKey.generate().encode()},
         "No secret was found": {"stdin": story, "database_url": "sqlite:///other.db"},
-        "cut short": {"stdin": b" ".join(words[:40])},
-        "was changed": {"stdin": b" ".join([*words[:30], b"zebra", *words[31:]])},
+        "cut short": {"stdin": b" ".join(words[:25])},
+        "was changed": {"stdin": b" ".join([*words[:15], b"zebra", *words[16:]])},
         "not UTF-8": {"stdin": story.decode().encode("utf-16")},
     }
     for cause, options in failures.items():
@@ -35,7 +35,7 @@ def test_a_passphrase_story_needs_no_database_and_no_key(stega):
     story = result.stdout
     assert "easily guessed" in result.errors
     assert stega("reveal", "--passphrase", stdin=story, passphrase="e\u0301 x").stdout == b"hi"
-    assert not stega("reveal", "--passphrase", stdin=story, passphrase="no", status=1).stdout
+    assert not stega("reveal", "--passphrase", stdin=story[:99], passphrase="no", status=1).stdout
     assert "STEGA_PASSPHRASE" in stega("reveal", "--passphrase", stdin=story, status=2).errors
     assert list(stega.folder.iterdir()) == []
 

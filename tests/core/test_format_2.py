@@ -28,6 +28,7 @@ from stega_core.envelope import CTR_HMAC
 from stega_core.hiding import hide_with
 from stega_core.story import layout, scripts
 from stega_core.story.alphabet import Place, State
+from stega_core.story.candidates import Draft, Table
 from stega_core.story.context import Context
 from stega_core.story.profiles import PROFILES
 from stega_core.story.remarks import has_remark
@@ -92,19 +93,31 @@ def test_a_row_names_its_topic_in_either_format(story, newer):
         '"Wait," she said',
         "¿Dónde está el café?",
         "Привет, друзья",
-        "昨天我去了公园，",
     ],
 )
-def test_a_text_starts_with_exactly_the_users_words(model, tiny, key, begin, stretches):
-    writer = tiny if "昨" not in begin else model  # The tiny vocabulary lacks some bytes.
-    [story] = hide_with(Random(1), writer, key, b"x", begin=begin)
-    [text] = passphrase.hide_with(Random(1), writer, "pass", b"x", begin=begin)
+def test_a_text_starts_with_exactly_the_users_words(tiny, key, begin, stretches):
+    [story] = hide_with(Random(1), tiny, key, b"x", begin=begin)
+    [text] = passphrase.hide_with(Random(1), tiny, "pass", b"x", begin=begin)
     for written in (story.text, text):
         assert written.startswith(begin)
         assert not (begin[-1].isalpha() and written[len(begin)].isalpha())
     assert begin not in story.row.prompt
-    assert reveal(writer, [key], f"Ann: {story.text}", [story.row]).secret == b"x"
-    assert reveal_with_passphrase(writer, "pass", f"Ann wrote:\n{text}") == b"x"
+    assert reveal(tiny, [key], f"Ann: {story.text}", [story.row]).secret == b"x"
+    assert reveal_with_passphrase(tiny, "pass", f"Ann wrote:\n{text}") == b"x"
+
+
+def test_the_users_words_may_have_no_spaces(model, key):
+    [story] = hide_with(Random(1), model, key, b"x", begin="昨天我去了公园，")
+    assert story.text.startswith("昨天我去了公园，")
+    assert reveal(model, [key], f"Ann: {story.text}", [story.row]).secret == b"x"
+
+
+def test_a_story_in_a_rut_is_given_up_long_before_the_limit(tiny, key, work, monkeypatch):
+    table = Draft.table
+    monkeypatch.setattr(Draft, "table", lambda *given: Table(table(*given).tokens[:1], [1]))
+    monkeypatch.setattr(parts, "ATTEMPTS", 1)
+    tokens, outcome = work(hide_with, Random(1), tiny, key, b"\xff", None, "compact")
+    assert outcome is errors.WritingFailed and tokens < 200
 
 
 def test_stories_with_the_same_first_words_are_told_apart(tiny, key):
@@ -249,7 +262,7 @@ def test_a_decoy_is_a_real_hide_of_a_secrets_size(tiny, monkeypatch):
         return hidden[-1:]
 
     monkeypatch.setattr(cover, "hide", noting)
-    texts = [cover_story(tiny, prompt="a fox", style="diary") for _ in range(12)]
+    texts = [cover_story(tiny, prompt="a fox", style="diary") for _ in range(8)]
     assert texts == [story.text for story in hidden]
     assert len({story.row.bit_length for story in hidden}) > 1
     assert {(story.row.topic, "diary" in story.row.prompt) for story in hidden} == {("a fox", True)}

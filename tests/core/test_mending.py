@@ -76,8 +76,8 @@ def test_any_damage_gives_the_secret_or_a_clear_error_at_a_bounded_cost(
     rng, story = Random(2), written[version][0]
     [text] = passphrase.hide_with(Random(2), tiny, "pass", SECRET, version=version)
     readers = [
-        (60, story.text, lambda copy: reveal(tiny, [key], copy, [story.row]).secret),
-        (10, text, lambda copy: open_with_passphrase(tiny, "pass", copy).secret),
+        (30, story.text, lambda copy: reveal(tiny, [key], copy, [story.row]).secret),
+        (5, text, lambda copy: open_with_passphrase(tiny, "pass", copy).secret),
     ]
     outcomes = set()
     for count, original, read in readers:

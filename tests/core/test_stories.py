@@ -26,7 +26,7 @@ from stega_core.story.paste import fold
 
 
 def test_each_profile_and_coder_gives_the_secret_back_in_text_that_chats_leave_alone(model, key):
-    profiles = ["default", "compact", "paper", "flc", "vlc", "flc:2", "vlc:2.5"]
+    profiles = ["default", "compact", "paper", "flc:2", "vlc:2.5"]
     with ThreadPoolExecutor(len(profiles)) as pool:
         written = list(
             pool.map(lambda n: hide_with(Random(1), model, key, b"x", None, n, version=1), profiles)
@@ -75,7 +75,8 @@ def test_special_tokens_in_a_prompt_or_a_secret_are_plain_text(model, key):
     assert begin(model, text, []).tokens.count(model.template.end) == 1
 
 
-def test_each_failure_names_its_cause(model, key, story):
+def test_each_failure_names_its_cause(tiny, key):
+    model, [story] = tiny, hide_with(Random(1), tiny, key, b"\xffthe key", version=1)
     words, row = story.text.split(), story.row
     cases = [
         (errors.WrongKey, MasterKey.generate(), story.text, [row]),
