@@ -28,8 +28,13 @@ setup(
         *find_packages(include=["bot*", "stega_core*"]),
         "stega_migrations",
         "stega_migrations.versions",
+        "stega_web",
     ],
-    package_dir={"stega_migrations": "migrations"},
-    package_data={"": ["py.typed", "*.json", "*.mako", "*.sql", "*.tsv", "*.txt", "locales/*.po"]},
+    package_dir={"stega_migrations": "migrations", "stega_web": "web"},
+    package_data={
+        "": ["py.typed", "*.json", "*.mako", "*.sql", "*.tsv", "*.txt", "locales/*.po"],
+        "stega_core.model": ["kernels/*.[ch]"],
+        "stega_web": ["src/**/*"],
+    },
     ext_modules=[kernels],
 )
