@@ -1,13 +1,16 @@
 """Starts the contenders, and gives each its turn in every round."""
 
+import json
 import os
 import platform
+import re
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
@@ -70,14 +73,33 @@ def lay_course(settings: Settings, model: Model, scratch: Path) -> Course:
     )
 
 
-def run(settings: Settings, rounds: int, tell: Callable[[str], object]) -> dict[str, Any]:
+def _cpu() -> str:
+    if sys.platform == "darwin":
+        command = ["sysctl", "-n", "machdep.cpu.brand_string"]
+        return subprocess.check_output(command, text=True).strip()
+    named = re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return named[1] if named else platform.machine()
+
+
+def _llama_cpp_can_run(course: Course) -> bool:
+    """gguf_file.py writes only the Llama family."""
+    config = json.loads((course.folder / "config.json").read_bytes())
+    return config["model_type"] == "llama" and all(map(find_spec, ("llama_cpp", "gguf")))
+
+
+def run(
+    settings: Settings, rounds: int, tell: Callable[[str], object], quick: bool = False
+) -> dict[str, Any]:
+    """A `quick` run only writes and reads, against llama.cpp and the bandwidth limit."""
     model = open_model(settings.model_copy(update={"backend": "auto"}))
-    names = [n for n in contenders.CONTENDERS if "AVX2" not in n or model.backend == "avx512"]
+    names = [n for n in contenders.CONTENDERS if "AVX2" not in n or "avx512" in model.backend]
+    names = ["engine", "llama.cpp", "memory"] if quick else names
+    tasks = {task: _TASKS[task] for task in ("write", "read")} if quick else _TASKS
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         course = lay_course(settings, model, scratch)
-        if find_spec("llama_cpp") and find_spec("gguf"):
+        if _llama_cpp_can_run(course):
             from bot.bench.gguf_file import write_gguf
 
             write_gguf(model, Path(course.gguf))
@@ -87,18 +109,21 @@ def run(settings: Settings, rounds: int, tell: Callable[[str], object]) -> dict[
         running = {name: stack.enter_context(_Contender(name, course)) for name in names}
         for contender in running.values():
             contender.rate("write")
-        startup.starts(course, scratch)
+        starts: Callable[[], dict[str, float]]
+        starts = dict if quick else partial(startup.starts, course, scratch)
+        starts()
         for number in range(1, rounds + 1):
             tell(f"Round {number} of {rounds}")
-            for task, takers in _TASKS.items():
+            for task, takers in tasks.items():
                 for name in filter(running.__contains__, takers):
                     figures[task][name].append(running[name].rate(task))
-            for name, seconds in startup.starts(course, scratch).items():
+            for name, seconds in starts().items():
                 figures["start"][name].append(seconds)
     return {
         "model": model.name,
         "backend": model.backend,
         "machine": platform.machine(),
+        "cpu": _cpu(),
         "threads": course.threads,
         "weight_bytes": course.weight_bytes,
         "medians": {task: {n: median(v) for n, v in f.items()} for task, f in figures.items()},

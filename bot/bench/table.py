@@ -23,14 +23,14 @@ _RATIOS = {
 
 def report(results: dict[str, Any]) -> str:
     medians = results["medians"]
-    lines = ["{model} on {machine}, {backend} back end, {threads} threads".format_map(results)]
-    for task, heading in _HEADINGS.items():
-        lines += ["", heading]
+    lines = ["{model} on {cpu}, {backend} back end, {threads} threads".format_map(results)]
+    for task in filter(medians.__contains__, _HEADINGS):
+        lines += ["", _HEADINGS[task]]
         for name, rounds in results["rounds"][task].items():
             spread = f"({min(rounds):.2f} to {max(rounds):.2f})"
             lines.append(f"  {name:<30}{medians[task][name]:8.2f}  {spread}")
     lines += ["", "The engine against the others"]
     for label, ((task, name), (other_task, other)) in _RATIOS.items():
-        if other in medians[other_task]:
+        if other in medians.get(other_task, ()):
             lines.append(f"  {label:<30}{medians[task][name] / medians[other_task][other]:8.2f}")
     return "\n".join(lines)

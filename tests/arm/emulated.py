@@ -45,7 +45,7 @@ class _Cache:
 class Emulated:
     def __init__(self, weights, path, program, *, cpu=None, threads=1, group=None, options=()):
         self.name, self._weights, self._group = path, weights, group or native.GROUPS[path]
-        self._free = list(range(256))
+        self._free, self.vocabulary = list(range(256)), weights.shape.vocabulary
         command = ["qemu-aarch64", "-cpu", cpu or CPUS[path], *options, program]
         self._server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.close = weakref.finalize(self, self._server.communicate)
@@ -83,14 +83,16 @@ class Emulated:
         return copy
 
     def forward(self, steps):
-        vocabulary = self._weights.shape.vocabulary
         self._send(sum(len(step.tokens) for step in steps))
         for step in steps:
             for i, token in enumerate(step.tokens):
                 wanted = i >= len(step.tokens) - step.rows
                 self._send(step.cache.index, token, step.position + i, wanted)
         self._server.stdin.flush()
-        ends, width = np.cumsum([step.rows for step in steps]), native.padded((vocabulary, 0))[0]
+        ends, width = (
+            np.cumsum([step.rows for step in steps]),
+            native.padded((self.vocabulary, 0))[0],
+        )
         data = self._server.stdout.read(4 * int(ends[-1]) * width)
         logits = np.frombuffer(data, np.float32).reshape(ends[-1], width)
-        return np.split(logits[:, :vocabulary].copy(), ends[:-1])
+        return np.split(logits[:, : self.vocabulary].copy(), ends[:-1])

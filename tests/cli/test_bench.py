@@ -20,6 +20,6 @@ def test_the_report_divides_medians_and_leaves_out_an_absent_peer():
         "start": {"engine": 2, "transformers": 5},
     }
     figures = {task: {name: [x] for name, x in row.items()} for task, row in medians.items()}
-    about = dict.fromkeys(["model", "machine", "backend", "threads"], "")
+    about = dict.fromkeys(["model", "cpu", "backend", "threads"], "")
     ratios = report({"medians": medians, "rounds": figures, **about}).partition("the others\n")[2]
     assert [float(line.split()[-1]) for line in ratios.splitlines()] == [7.5, 0.75, 30, 3, 0.4]

@@ -21,17 +21,22 @@ ROOT = Path(__file__).parents[2]
 WORKER = """
 import json, sys, time
 from stega_core import MasterKey, hide, load_model, reveal
+from stega_core.model.backend import Step
 
-threads = int(sys.argv[1]) or None
-model, key = load_model(threads=threads), MasterKey(bytes(32))
-clock = time.process_time if threads == 1 else time.perf_counter
+threads, path = int(sys.argv[1]) or None, sys.argv[2]
+model, key = load_model(threads=threads, backend=path or "auto"), MasterKey(bytes(32))
+backend, clock = model.engine.backend, time.process_time if threads == 1 else time.perf_counter
 for line in sys.stdin:
     secret, began = bytes.fromhex(line), clock()
+    if path:
+        backend.forward([Step(backend.new_cache(), 0, range(500, 564), 64)])
+        print(json.dumps({"64 tokens, s": clock() - began}), flush=True)
+        continue
     stories = hide(model, key, secret)
     text, hidden = "\\n\\n\\n".join(story.text for story in stories), clock()
     assert reveal(model, [key], text, [story.row for story in stories]).secret == secret
-    figures = {"hide": hidden - began, "reveal": clock() - hidden, "words": len(text.split())}
-    print(json.dumps(figures), flush=True)
+    figures = {"Hide, s": hidden - began, "Reveal, s": clock() - hidden}
+    print(json.dumps(figures | {"Words": len(text.split())}), flush=True)
 """
 
 
@@ -47,9 +52,9 @@ def checkout(release, scratch):
     return folder
 
 
-def start(folder, threads):
+def start(folder, options):
     return subprocess.Popen(
-        [sys.executable, "-c", WORKER, str(threads)],
+        [sys.executable, "-c", WORKER, str(options.threads), options.kernel],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(folder)},
         stdin=subprocess.PIPE,
@@ -69,13 +74,14 @@ def main():
     parser.add_argument("--secrets", type=int, default=30, help="how many of the everyday ones")
     parser.add_argument("--bytes", type=int, help="one secret of this many random bytes instead")
     parser.add_argument("--threads", type=int, default=0, help="with 1, CPU time is counted")
+    parser.add_argument("--kernel", default="", help="only time this back end's reading")
     options = parser.parse_args()
     secrets = everyday_secrets()[: options.secrets]
     secrets = [Random(0).randbytes(options.bytes)] if options.bytes else secrets
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         folders = {"release": checkout(options.release, scratch), "this tree": ROOT}
-        workers = {n: stack.enter_context(start(f, options.threads)) for n, f in folders.items()}
+        workers = {n: stack.enter_context(start(f, options)) for n, f in folders.items()}
         totals = {name: Counter() for name in workers}
         for worker in workers.values():
             round_trip(worker, b"warm up")
@@ -83,9 +89,9 @@ def main():
             for name, worker in workers.items():
                 totals[name].update(round_trip(worker, secret))
     print(f"Mean of {len(secrets):<4}", *(f"{name:>10}" for name in (*totals, "ratio")))
-    for figure, label in (("hide", "Hide, s"), ("reveal", "Reveal, s"), ("words", "Words")):
+    for figure in totals["release"]:
         old, new = (total[figure] / len(secrets) for total in totals.values())
-        print(f"{label:12} {old:10.2f} {new:10.2f} {old / new:10.2f}")
+        print(f"{figure:12} {old:10.2f} {new:10.2f} {old / new:10.2f}")
 
 
 if __name__ == "__main__":
