@@ -16,7 +16,8 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 @click.option("--rounds", default=3, type=click.IntRange(1), show_default=True)
-def bench(as_json: bool, rounds: int) -> None:
+@click.option("--quick", is_flag=True, help="Only writing and reading, against llama.cpp.")
+def bench(as_json: bool, rounds: int, quick: bool) -> None:
     """Measure the engine against transformers and llama.cpp.
 
     The contenders take turns within each round, and each figure is the median. llama.cpp takes
@@ -25,7 +26,7 @@ def bench(as_json: bool, rounds: int) -> None:
     from bot.bench import report, run
     from bot.settings import load_settings
 
-    results = run(load_settings(), rounds, terminal.tell)
+    results = run(load_settings(), rounds, terminal.tell, quick)
     click.echo(json.dumps(results, indent=1) if as_json else report(results))
 
 
