@@ -1,11 +1,13 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t stega-bot .
 FROM python:3.11-bookworm AS build
 ARG EXTRAS=postgres,voice
-# Set it to PyTorch's CPU index, and the image is spared gigabytes of CUDA libraries.
 ARG PIP_EXTRA_INDEX_URL
+# PyTorch's CPU build spares the image gigabytes of CUDA libraries.
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/venv \
+    && /opt/venv/bin/pip install --no-cache-dir -c constraints.txt --no-deps --index-url "${TORCH_INDEX}" torch \
     && /opt/venv/bin/pip install --no-cache-dir -c constraints.txt ".[${EXTRAS}]"
 
 FROM python:3.11-slim-bookworm

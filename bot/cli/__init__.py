@@ -5,11 +5,7 @@ from typing import Any
 
 import click
 
-<<<<<<< HEAD
-from bot.cli import data, dictate, measure, models, serve, setup, stories, web
-=======
-from bot.cli import contacts, data, dictate, measure, models, serve, setup, stories
->>>>>>> main
+from bot.cli import contacts, data, dictate, measure, models, serve, setup, stories, web
 from bot.errors import SettingsError
 from bot.runtime import logs
 from stega_core import StegaError, errors
@@ -57,11 +53,7 @@ def stega() -> None:
     """
 
 
-<<<<<<< HEAD
-for module in (stories, serve, web, setup, data, models, measure, dictate):
-=======
-for module in (stories, contacts, serve, setup, data, models, measure, dictate):
->>>>>>> main
+for module in (stories, contacts, serve, web, setup, data, models, measure, dictate):
     for command in module.COMMANDS:
         stega.add_command(command)
 

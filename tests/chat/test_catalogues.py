@@ -56,6 +56,9 @@ def test_plurals_errors_and_right_to_left_text():
         assert ends == ["минуту.", "минуты.", "минут.", "минуту."]
         for error in (errors.StoryCutShort(part=1, parts=2), errors.MissingParts([2], 3)):
             assert not re.search("[a-z]", outcomes.error(error))
+    with locale.speaking("es"):
+        ends = [texts.revealed(60 * count).split()[-1] for count in (1, 2, 5)]
+        assert ends == ["minuto.", "minutos.", "minutos."]
     with locale.speaking("fa"):
         assert "\u2066/help\u2069" in texts.UNKNOWN_COMMAND()
         assert "\u2068Club {0}\u2069" in texts.goes_to("Club {0}")

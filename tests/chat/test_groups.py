@@ -3,6 +3,7 @@
 import pytest
 
 from bot.chat.ui import texts
+from bot.chat.ui.locale import listed
 from bot.sandbox import Fault
 from tests.harness.chats import choose, hide, is_story, post, received, refused, reveal
 
@@ -146,8 +147,8 @@ def test_only_present_members_read_and_doubt_denies(community, faults):
 
 def test_the_command_menus_are_registered(community):
     alice = community.friend()
-    assert alice.a.menu(community.a) == texts.PRIVATE_COMMANDS
-    assert alice.chat(community.group).menu(community.b) == texts.GROUP_COMMANDS
+    assert alice.a.menu(community.a) == dict(listed(texts.PRIVATE_COMMANDS))
+    assert alice.chat(community.group).menu(community.b) == dict(listed(texts.GROUP_COMMANDS))
 
 
 def test_writing_in_a_group_is_no_membership_where_telegram_says_otherwise(community):

@@ -75,7 +75,7 @@ def test_forget_clears_the_chat_with_every_bot(community):
     choose(alice.a, alice.a.expect("This erases"), "Erase everything")
     left = lambda: [m.text for m in (*alice.a.messages, *alice.b.messages)]  # noqa: E731
     community.sandbox.wait(lambda: left() == [texts.FORGOTTEN()], "the chats to be cleared")
-    assert any(map(is_story, alice.b.chat.history))
+    assert any(map(is_secret, alice.b.chat.history))
 
 
 def test_a_deletion_never_follows_a_group_to_its_new_id(community, faults):
