@@ -15,7 +15,7 @@ kernels = Extension(
         "-ffp-contract=off",
         "-fno-math-errno",
         "-fno-trapping-math",
-        "-fstrict-overflow",  # Python's own flags say otherwise, which keeps loops from vectorising.
+        "-fstrict-overflow",  # Python's own flags say otherwise, and loops then stay scalar.
         "-g0",
     ],
     extra_link_args=["-pthread"],

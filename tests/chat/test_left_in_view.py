@@ -2,7 +2,7 @@
 
 from bot.chat.ui import texts
 from bot.sandbox import Attachment, Fault
-from tests.harness.chats import NOTHING, choose, hide, is_secret, is_story, reveal, written
+from tests.harness.chats import NOTHING, choose, hide, is_secret, reveal, written
 
 
 def test_a_hide_that_is_not_quite_typed_right_is_deleted_from_the_group(community):

@@ -23,6 +23,4 @@ if __name__ == "__main__":
 
     timed(one, 0)
     ratios = [timed(many, n) / timed(one, n) for n in range(ROUNDS)]
-    print(
-        f"500 contacts take {median(ratios):.2f} times as long as one; at most {max(ratios):.2f}"
-    )
+    print(f"500 contacts take {median(ratios):.2f} times as long as one; at most {max(ratios):.2f}")
