@@ -18,7 +18,7 @@ Content = Sequence[bytes | memoryview]
 
 def _pieces(bundle: Bundle, size: int) -> Iterator[Content]:
     piece, room = list[memoryview](), size
-    for chunk in map(memoryview, bundle.chunks()):
+    for chunk in (memoryview(part) for part in bundle.chunks()):
         while chunk:
             if not room:
                 yield piece
