@@ -16,6 +16,7 @@ kernels = Extension(
         "-fno-math-errno",
         "-fno-trapping-math",
         "-fstrict-overflow",  # Python's own flags say otherwise, and loops then stay scalar.
+        "-falign-loops=64",
         "-g0",
     ],
     extra_link_args=["-pthread"],

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import cycle, islice
 from time import perf_counter
 
-DISTANCES = (4096, 0, 2048, 8192)
+DISTANCES = (4096, 0, 1024, 2048, 8192)
 """In bytes. 0 is several pages at once: see fetch_ahead in kernels.h."""
 
 _TURNS = 5

@@ -13,7 +13,7 @@ int stega_supports_avx2(void) { return __builtin_cpu_supports("avx2") != 0; }
 #endif
 
 #define FORWARD stega_forward_avx2
-#define TILE 5
+#define TILE 6
 
 /* Eight outputs a vector. Sixteen registers hold a whole panel's sums for two inputs, and half a
  * panel's for more. */
@@ -22,7 +22,7 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
     int vectors = count <= 2 ? 4 : 2;
     for (int first = 0; first < 4; first += vectors) {
         __m256i totals[TILE][4];
-#pragma GCC unroll 20
+#pragma GCC unroll 24
         for (int i = 0; i < count * vectors; i++) totals[i / vectors][i % vectors] = _mm256_setzero_si256();
         const __m128i *line = (const __m128i *)panel + first * (wide ? 2 : 1);
         int distance = count <= 2 ? lookahead() : NEAR;
@@ -33,7 +33,7 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
             for (int v = 0; v < vectors; v++)
                 weights[v] = wide ? _mm256_loadu_si256((const __m256i *)line + v)
                                   : _mm256_cvtepi8_epi16(_mm_loadu_si128(line + v));
-#pragma GCC unroll 5
+#pragma GCC unroll 6
             for (int t = 0; t < count; t++) {
                 __m256i pair = _mm256_set1_epi32(pair_at(inputs + t * stride + 2 * k));
 #pragma GCC unroll 4
@@ -44,7 +44,7 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
                 }
             }
         }
-#pragma GCC unroll 20
+#pragma GCC unroll 24
         for (int i = 0; i < count * vectors; i++)
             _mm256_storeu_si256((__m256i *)sums[i / vectors] + first + i % vectors, totals[i / vectors][i % vectors]);
     }
