@@ -22,6 +22,7 @@ _TYPED = str.maketrans(
     characters.TYPED
     | dict.fromkeys(characters.chars(characters.LINE_BREAKS), " ")
     | {char: chr(ord(char) - 0xFEE0) for char in characters.chars("FF01-FF5E")}
+    | {char: str(ord(char) % 16) for char in characters.chars("0660-0669 06F0-06F9")}
     | {"\u2013": "-", "\u2014": "--", "\u06cc": "\u064a", "\u06a9": "\u0643"}
 )
 _ACCENTED = (

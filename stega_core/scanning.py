@@ -1,8 +1,9 @@
 """Finds stories with no row in a paste. Nothing marks them, so each likely start is read."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
@@ -36,12 +37,13 @@ _ALLOWANCE, _ALLOWANCE_PER_TOKEN = 220, 2
 """The work, in tokens, that looking for one story may take, and more as a text makes sense."""
 _STORY_LIKE = 12
 """Ordinary text seldom stays in the tables for this many tokens. Only one that does is mended."""
-_SHORTEST_BYTES = 160
+_SHORTEST_BYTES, _SAMPLED_BYTES = 100, 160
+"""Not counting spaces. No profile fits the smallest message into fewer than the first."""
 _FIRST_CHUNK = 12
 _DOUBT_CHARS = 300
 """A start is tried as if it were this much further on for each degree of doubt."""
 _MOST_REPEATS = 2
-_STOP = re.compile("[.!?。！？]")
+_STOP = re.compile("[.!?。！？\u0589\u061f\u06d4\u0964\u1362]")
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,13 @@ class _Place:
     offset: int
     sentences: range
     doubt: float
-    leading: bool = False
-    """The very start of the text, which is read whatever it costs."""
+    assured: bool
+    """At the text's first word. It is read whatever it costs, so an exact copy always opens."""
+
+    @property
+    def rank(self) -> float:
+        leading = not self.offset and self.sentences[0] == 1
+        return self.doubt - REACH if leading else self.offset + _DOUBT_CHARS * self.doubt
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,12 +105,22 @@ def open_text(
     meter: Meter,
 ) -> Contents | None:
     """Nothing names a story's model, so each is tried. The likeliest of `forms` comes first."""
+    unusable, tried = None, False
     for held in _each(models):
-        with held as model:
+        with ExitStack() as stack:
+            try:
+                model = stack.enter_context(held)
+            except errors.ModelError as error:
+                unusable = unusable or error
+                logging.getLogger(__name__).warning("A model is left out: %s", error)
+                continue
+            tried = True
             scan = Scan(model, source, text, forms, meter)
             if parts := model.engine.run([scan.parts()])[0]:
                 secret = unpacked(model, scan.form, b"".join(part.piece for part in parts), meter)
                 return Contents(secret, parts[0].key, scan.mended)
+    if unusable and not tried:
+        raise unusable
     return None
 
 
@@ -160,15 +177,18 @@ class Scan:
         search, began = Search(self._model, self._predictor, self._judge), self._predictor.spent
         followed: list[tuple[Format, int, int]] = []
         self._source.salts.clear()
-        for place in self._places(begin, end):
+        places = self._places(begin, end)
+        reserved = sum(place.assured for place in places)
+        for place in places:
+            reserved -= place.assured
             allowance = _ALLOWANCE + _ALLOWANCE_PER_TOKEN * search.furthest
-            self._source.most = inf if place.leading else MAX_SALTS - _SALTS_FOR_MENDING
-            if not place.leading and (
+            self._source.most = inf if place.assured else MAX_SALTS - _SALTS_FOR_MENDING
+            if not place.assured and (
                 self._predictor.spent - began >= allowance
-                or len(search.transcripts) >= MAX_STARTS
+                or len(search.transcripts) + reserved >= MAX_STARTS
                 or len(self._source.salts) >= self._source.most
             ):
-                break
+                continue
             form, cleaned = place.form, self._cleaned[place.form.version]
             inside = any(form is other and a < place.offset < b for other, a, b in followed)
             if inside and place.doubt >= 1 and not self._parts:
@@ -200,7 +220,7 @@ class Scan:
             for age, version in enumerate(self._cleaned)
             for place in self._places_in(FORMATS[version], begin, end, age / 2)
         ]
-        return sorted(places, key=lambda p: (not p.leading, p.offset + _DOUBT_CHARS * p.doubt))
+        return sorted(places, key=lambda place: place.rank)
 
     def _places_in(self, form: Format, begin: int, end: int, doubt: float) -> Iterator[_Place]:
         cleaned, first = self._cleaned[form.version], range(1, 2)
@@ -219,11 +239,12 @@ class Scan:
             )
             own = doubt + start.doubt + 0.6 * header
             marked = with_its_mark(cleaned, start.offset)[: 1 + form.manner.takes_begin]
+            assured = not begin and start is found[0]
             for rank, offset in enumerate(marked):
-                yield _Place(form, offset, first, own + 0.3 * rank, leading=not offset)
+                yield _Place(form, offset, first, own + 0.3 * rank, assured)
                 if form.opening_sentences > 1 and stop and stop.end() - offset < MAX_BEGIN_CHARS:
                     later = range(2, form.opening_sentences + 1)
-                    yield _Place(form, offset, later, own + 0.3 * rank + 0.7)
+                    yield _Place(form, offset, later, own + 0.3 * rank + 0.7, assured)
 
     def _judge(self, transcript: Transcript, reading: Reading) -> Job[tuple[_Opened, int] | None]:
         form = next(f for f in FORMATS.values() if f.rules is transcript.context.rules)
@@ -233,10 +254,10 @@ class Scan:
 
 def _may_be_story(form: Format, cleaned: str) -> bool:
     """With no model: whether there is enough of it, with at most a typo outside the alphabet."""
-    data = "".join(cleaned.split()).encode()[:_SHORTEST_BYTES]
+    data = "".join(cleaned.split()).encode()[:_SAMPLED_BYTES]
     chars = data.decode(errors="ignore")
     foreign = sum(form.rules.alphabet.outline(char) is None for char in chars)
-    return len(data) == _SHORTEST_BYTES and foreign <= 1
+    return len(data) >= _SHORTEST_BYTES and foreign <= 1
 
 
 def _without_copies(cleaned: str, start: int, end: int) -> str:

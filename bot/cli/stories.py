@@ -128,9 +128,10 @@ def hide(
     terminal.write(("\n\n\n".join(texts) + "\n").encode())
 
 
-def _writer(shelf: Shelf, code: str) -> str:
+def _writer(shelf: Shelf, code: str, wanted: str | None = None) -> str:
     language = language_named(code)
-    name = language.writer(shelf)
+    name = wanted if wanted and language.suits(shelf.fingerprint(wanted)) else None
+    name = name or language.writer(shelf)
     if language.rough:
         terminal.tell(f"{language.name} is rough here. Read the text before you send it.")
     return name
@@ -145,15 +146,12 @@ def _hide_for_contact(
     check_profile(options["profile"])
     book, shelf = address_book(settings), open_shelf(settings)
     card, language = book.card_of(name), language_named(options["language"])
-    theirs, writer = shelf.find(card.model), _writer(shelf, language.code)
-    if not theirs:
+    if not (theirs := shelf.find(card.model)):
         raise ModelUnavailable(
             f"Their card asks for a model that is not here, whose fingerprint begins {card.model}. "
             "Get it with `stega models download`, or ask for a card that names another."
         )
-    if language.suits(shelf.fingerprint(theirs)):
-        writer = theirs
-    else:
+    if (writer := _writer(shelf, language.code, theirs)) != theirs:
         terminal.tell(f"The model on their card writes no {language.name}. They need {writer}.")
     options = {key: value for key, value in options.items() if key != "version"}
     with shelf.use(writer) as model, terminal.progress("Writing") as report:

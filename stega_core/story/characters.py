@@ -34,7 +34,9 @@ _CAPITALS = {
     "0041-005A 00C0-00D6 00D8-00DE 0391-03A1 03A3-03A9 0410-042F": 32,
     "0400-040F": 80,
     "0531-0556": 48,
-    "0110 0141 0152 0490": 1,
+    "0110 0126 0141 014A 0152 0490 0492 0496 0498 049A 04A0 04A2 04AA 04AE 04B0 04B2 04B6": 1,
+    "04BA 04D8 04E8": 1,
+    "018F": 202,
 }
 LOWER = {ord(c): ord(c) + step for ranges, step in _CAPITALS.items() for c in chars(ranges)}
 

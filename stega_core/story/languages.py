@@ -48,7 +48,8 @@ class Language:
         if self == ENGLISH:
             return shelf.default
         installed = shelf.installed()
-        own = [name for name in shelf.names if self.suits(shelf.fingerprint(name))]
+        default_last = sorted(shelf.names, key=lambda name: name == shelf.default)
+        own = [name for name in default_last if self.suits(shelf.fingerprint(name))]
         names = [name for name in self.models if name in installed] + own
         if not names:
             raise self.unavailable()

@@ -22,6 +22,7 @@ from stega_core import (
     reveal_with_passphrase,
     revealing,
     rowless,
+    scanning,
 )
 from stega_core.compression import finely_padded_size
 from stega_core.envelope import CTR_HMAC
@@ -104,6 +105,26 @@ def test_a_text_starts_with_exactly_the_users_words(tiny, key, begin, stretches)
     assert begin not in story.row.prompt
     assert reveal(tiny, [key], f"Ann: {story.text}", [story.row]).secret == b"x"
     assert reveal_with_passphrase(tiny, "pass", f"Ann wrote:\n{text}") == b"x"
+
+
+@pytest.mark.parametrize(
+    "begin",
+    [
+        "Hi all 🎉 Big news! We moved. Party: Friday at 7.",
+        "Hey team: Good news! Venue: The Old Mill. Time: Friday at 7. Bring: Snacks.",
+        "नमस्ते। आप कैसे हैं।",
+    ],
+)
+def test_an_exact_copy_opens_with_no_budget_for_searching(tiny, begin, stretches, monkeypatch):
+    [text] = passphrase.hide_with(Random(1), tiny, "pass", b"x", begin=begin)
+    monkeypatch.setattr(scanning, "_ALLOWANCE", -10_000)
+    assert reveal_with_passphrase(tiny, "pass", text) == b"x"
+
+
+def test_the_shortest_stories_open(model, stretches):
+    for seed in range(3):
+        [text] = passphrase.hide_with(Random(seed), model, "p", b"ok", None, "compact", begin="Hi.")
+        assert reveal_with_passphrase(model, "p", text) == b"ok"
 
 
 def test_the_users_words_may_have_no_spaces(model, key):

@@ -93,13 +93,16 @@ def test_a_bad_language_is_refused_without_a_model():
 
 
 def test_a_language_takes_an_installed_model_before_one_of_unknown_skill():
-    def writer(code, default, *installed):
-        shelf = SimpleNamespace(default=default, names=[default], installed=lambda: installed)
+    def writer(code, default, *installed, more=()):
+        shelf = SimpleNamespace(
+            default=default, names=[default, *more], installed=lambda: installed
+        )
         shelf.fingerprint = lambda name: PINS[name].fingerprint if name in PINS else "0"
         return LANGUAGES[code].writer(shelf)
 
     assert writer("en", SMALL_MODEL, DEFAULT_MODEL) == SMALL_MODEL
     assert writer("es", "mine", MULTILINGUAL_MODEL) == MULTILINGUAL_MODEL
+    assert writer("es", "mine", more=["extra"]) == "extra"
     assert writer("ru", "mine", MULTILINGUAL_MODEL) == "mine"
     with pytest.raises(errors.LanguageUnavailable):
         writer("es", DEFAULT_MODEL, DEFAULT_MODEL, SMALL_MODEL)

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli import stega
-from stega_core import DEFAULT_MODEL, SMALL_MODEL, errors
+from stega_core import DEFAULT_MODEL, SMALL_MODEL, errors, passphrase
 from stega_core.model import load_model, selection
 from stega_core.model.convert import convert
 from stega_core.model.engine import Feed
@@ -110,6 +110,15 @@ def test_a_failed_load_leaves_the_shelf_usable(stock):
             touch(shelf, None)
     shelf.add(load_model(names[1], cache_dir=cache, threads=1))
     assert touch(shelf, names[1])().name == names[1]
+
+
+def test_a_model_that_will_not_load_hides_no_story_of_another(model, tmp_path, stretches):
+    [text] = passphrase.hide_with(Random(1), model, "pass", b"x")
+    shelf = Shelf([str(tmp_path)], cache_dir=tmp_path)
+    with pytest.raises(errors.UnsupportedModel):
+        passphrase.reveal_with_passphrase(shelf, "pass", text)
+    shelf.add(model)
+    assert passphrase.reveal_with_passphrase(shelf, "pass", text) == b"x"
 
 
 def test_a_model_that_is_no_longer_named_is_found_by_its_fingerprint(stock, shelf_for):

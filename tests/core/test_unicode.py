@@ -65,6 +65,8 @@ def test_the_older_passphrase_rule_is_still_nfc():
         ('"ok" -- fine...', "“Ok” — fine…"),
         ("élan vie\u0302\u0323t", "E\u0301lan vi\u1ec7t"),
         ("ёлка зима", "Ёлка зима"),
+        ("қала бар", "Қала бар"),
+        ("کد 123", "كد ۱٢۳"),
         ("iyi gün", "İyi gün"),
         ("pin 42", "ｐｉｎ\u3000４２"),
         ("한글", "\u1112\u1161\u11ab\u1100\u1173\u11af"),

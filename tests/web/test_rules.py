@@ -68,7 +68,7 @@ def test_a_copy_is_folded_alike(core):
 
 
 def test_a_passphrase_is_folded_and_judged_alike(core):
-    calls = [[text] for text in texts(PLAIN + ODD)]
+    calls = [[text] for text in texts([*PLAIN, *ODD, *"ҚƏ۳٢"])]
     agree(core, "foldPassphrase", calls, lambda text: fold_passphrase(text).decode())
     words = [*PLAIN, "password", "qwerty", "1984", " zebra", " Kumquat", " jolt", "X7"]
     calls = [[f"a{text}"] for text in texts(words, 500, 20)]

@@ -17,6 +17,7 @@ export function foldPassphrase(passphrase: string): string {
   const words = untyped(passphrase)
     .replace(LINE_BREAK, " ")
     .replace(/[\uff01-\uff5e]/g, (char) => String.fromCharCode(char.charCodeAt(0) - 0xfee0))
+    .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => String(digit.charCodeAt(0) % 16))
     .replaceAll("\u2013", "-")
     .replaceAll("\u2014", "--")
     .replaceAll("\u06cc", "\u064a")

@@ -22,12 +22,13 @@ const [MAX_STARTS, MAX_SALTS, SALTS_FOR_MENDING] = [16, 7, 2];
 const [ALLOWANCE, ALLOWANCE_PER_TOKEN] = [300, 3];
 /** Ordinary text seldom stays in the tables for this many tokens. Only one that does is mended. */
 const STORY_LIKE = 12;
-const SHORTEST_BYTES = 160;
+/** Not counting spaces. No profile fits the smallest message into fewer than the first. */
+const [SHORTEST_BYTES, SAMPLED_BYTES] = [100, 160];
 const FIRST_CHUNK = 12;
 /** A start is tried as if it were this much further on for each degree of doubt. */
 const DOUBT_CHARS = 300;
 const MOST_REPEATS = 2;
-const STOP = /[.!?。！？]/g;
+const STOP = /[.!?。！？\u0589\u061f\u06d4\u0964\u1362]/g;
 
 export interface Contents {
   secret: Uint8Array;
@@ -40,8 +41,8 @@ interface Place {
   offset: number;
   sentences: [fewest: number, most: number];
   doubt: number;
-  /** The very start of the text, which is read whatever it costs. */
-  leading?: boolean;
+  /** At the text's first word. It is read whatever it costs, so an exact copy always opens. */
+  assured: boolean;
 }
 
 interface Opened {
@@ -132,13 +133,16 @@ class Scan {
     const began = model.engine.spent;
     const followed: [number, number][] = [];
     this.salts.clear();
-    for (const { offset, sentences, doubt, leading } of this.places(begin, end)) {
-      this.mostSalts = leading ? Infinity : MAX_SALTS - SALTS_FOR_MENDING;
+    const places = this.places(begin, end);
+    let reserved = places.filter((place) => place.assured).length;
+    for (const { offset, sentences, doubt, assured } of places) {
+      reserved -= +assured;
+      this.mostSalts = assured ? Infinity : MAX_SALTS - SALTS_FOR_MENDING;
       const exhausted =
         model.engine.spent - began >= ALLOWANCE + ALLOWANCE_PER_TOKEN * search.furthest ||
-        search.transcripts.length >= MAX_STARTS ||
+        search.transcripts.length + reserved >= MAX_STARTS ||
         this.salts.size >= this.mostSalts;
-      if (exhausted && !leading) break;
+      if (exhausted && !assured) continue;
       const inside = followed.some(([a, b]) => a < offset && offset < b);
       if (inside && doubt >= 1 && !this.found.length) continue;
       const read = (line: string) => transcribe(model, profiles, sentences, line);
@@ -169,15 +173,16 @@ class Scan {
       const stop = start.offset + ahead.search(STOP);
       // A header reads as the start of the story's first sentence.
       const header = clear.some(({ offset }) => start.offset < offset && offset < stop);
+      const assured = !begin && start === found[0];
       return withItsMark(cleaned, start.offset).flatMap((offset, rank): Place[] => {
         const doubt = start.doubt + 0.6 * +header + 0.3 * rank;
-        const first: Place = { offset, sentences: [1, 1], doubt, leading: !offset };
+        const first: Place = { offset, sentences: [1, 1], doubt, assured };
         if (stop < start.offset || stop + 1 - offset >= MAX_BEGIN_CHARS) return [first];
-        return [first, { offset, sentences: [2, OPENING_SENTENCES], doubt: doubt + 0.7 }];
+        return [first, { offset, sentences: [2, OPENING_SENTENCES], doubt: doubt + 0.7, assured }];
       });
     });
     return sortedBy(places, (place) =>
-      place.leading ? -1 : place.offset + DOUBT_CHARS * place.doubt,
+      !place.offset && place.sentences[0] === 1 ? -1 : place.offset + DOUBT_CHARS * place.doubt,
     );
   }
 
@@ -198,9 +203,9 @@ class Scan {
 
 /** With no model: whether there is enough of it, with at most a typo outside the alphabet. */
 function mayBeStory(cleaned: string): boolean {
-  const data = utf8(cleaned.replace(/[ \n\r]/g, "")).subarray(0, SHORTEST_BYTES);
+  const data = utf8(cleaned.replace(/[ \n\r]/g, "")).subarray(0, SAMPLED_BYTES);
   const chars = Array.from(textOf(data).replace(/\ufffd$/, ""));
-  return data.length === SHORTEST_BYTES && chars.filter((char) => !isListed(char)).length <= 1;
+  return data.length >= SHORTEST_BYTES && chars.filter((char) => !isListed(char)).length <= 1;
 }
 
 /** Blanks the later copies of an opened story, as far as their last whole sentence. */
