@@ -43,7 +43,7 @@ _FIRST_CHUNK = 12
 _DOUBT_CHARS = 300
 """A start is tried as if it were this much further on for each degree of doubt."""
 _MOST_REPEATS = 2
-_STOP = re.compile("[.!?。！？\u0589\u061f\u06d4\u0964\u1362]")
+_STOP = re.compile(r"\.(?![0-9])|[!?。！？\u0589\u061f\u06d4\u0964\u1362]")
 
 
 @dataclass(frozen=True)

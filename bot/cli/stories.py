@@ -172,6 +172,9 @@ def _hide_with_row(settings: Settings, work: Hide) -> list[str]:
             return list(at_once(deployment, work, report).stories)
 
 
+_READING = "Reading. If it doesn't open as it is, mending and each other model take longer."
+
+
 @click.command(short_help="Read the secret in a story.")
 @terminal.input_file
 @_passphrase_option
@@ -189,11 +192,14 @@ def reveal(file: BinaryIO, passphrase: bool, contacts: bool) -> None:
     text = terminal.read_story(file)
     if passphrase:
         phrase = passphrases.ask(settings)
+        terminal.tell_a_person(_READING)
         opened = stega_core.open_with_passphrase(open_shelf(settings), phrase, text)
         terminal.write(opened.secret)
         mended = opened.mended
     elif contacts:
-        letter = stega_core.open_from_contacts(open_shelf(settings), address_book(settings), text)
+        book = address_book(settings)
+        terminal.tell_a_person(_READING)
+        letter = stega_core.open_from_contacts(open_shelf(settings), book, text)
         terminal.tell(f"{'Your own story, to' if letter.own else 'From'} {letter.contact}.")
         terminal.write(letter.secret)
         mended = letter.mended

@@ -77,6 +77,12 @@ def progress(label: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(round(1000 * share) - bar.pos)
 
 
+def tell_a_person(text: str) -> None:
+    """For what a script has no use for."""
+    if sys.stderr.isatty():
+        tell(text)
+
+
 def require_extra(name: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise SettingsError(f"This needs the `{name}` extra: install stega-bot[{name}].")

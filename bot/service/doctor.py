@@ -90,8 +90,8 @@ class _Doctor:
             yield Finding(
                 "note",
                 "privacy mode",
-                "on, so the bot can miss a command in a group that has other bots. Make it an "
-                "admin there, or send /setprivacy to BotFather and add it to the group again.",
+                "on, so the bot can miss a command in a group where it isn't an admin. Make it "
+                "one, or send /setprivacy to BotFather and add it to the group again.",
             )
 
     def database(self) -> Iterator[Finding]:

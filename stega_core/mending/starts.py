@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from stega_core.story.paste import BREAK, GAP
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"(?P<stamp>[0-9]+(?:[.:/-][0-9]+)+)|[^\W_]+")
 _RUNNING_TEXT = " .!?,;'\"-:/()$%&—–。！？，、"
 _STOPS = '.!?"。！？'
 
@@ -26,6 +26,8 @@ def starts(cleaned: str, begin: int, end: int) -> Iterator[Start]:
         before, last = cleaned[max(last - 2, 0) : last], found.end()
         wrapped = between in (BREAK, GAP) or between.strip(BREAK + GAP) in (",", "-")
         set_off = between.strip(_RUNNING_TEXT) or between.startswith((": ", "："))
+        if found["stamp"] and before and not set(between) & {BREAK, GAP}:
+            continue  # A header's date or time.
         if not before or (set_off and not (wrapped and first.islower())):
             yield Start(found.start(), 0)
         elif not between or (first.islower() and not wrapped):

@@ -7,6 +7,7 @@ import pytest
 
 from stega_core import digests, errors, locate, open_with_passphrase, passphrase, reveal
 from stega_core.hiding import hide_with
+from stega_core.mending.starts import starts
 from tests.measure import damage
 
 SECRET = b"\xffthe key"
@@ -68,6 +69,12 @@ def test_a_passphrase_story_is_mended_and_says_so(tiny, version, stretches):
     for copy in (damage.broken(text, 40), text[:middle] + text[middle + 1 :]):
         opened = open_with_passphrase(tiny, "pass", copy)
         assert (opened.secret, opened.mended) == (SECRET, True)
+
+
+def test_a_headers_date_and_time_start_no_story():
+    text = "Ann Lee, [27.12.2026 07:41]\n9:30 came. It rained."
+    words = [text[start.offset :].split()[0] for start in starts(text, 0, len(text))]
+    assert words == ["Ann", "Lee,", "9:30", "It"]
 
 
 def test_any_damage_gives_the_secret_or_a_clear_error_at_a_bounded_cost(

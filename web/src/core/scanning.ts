@@ -28,7 +28,7 @@ const FIRST_CHUNK = 12;
 /** A start is tried as if it were this much further on for each degree of doubt. */
 const DOUBT_CHARS = 300;
 const MOST_REPEATS = 2;
-const STOP = /[.!?。！？\u0589\u061f\u06d4\u0964\u1362]/g;
+const STOP = /\.(?![0-9])|[!?。！？\u0589\u061f\u06d4\u0964\u1362]/g;
 
 export interface Contents {
   secret: Uint8Array;

@@ -6,6 +6,7 @@ export interface Start {
   doubt: number;
 }
 
+const WORD = /(?<stamp>[0-9]+(?:[.:/-][0-9]+)+)|[\p{L}\p{N}]+/gu;
 const NOT_RUNNING_TEXT = /[^ .!?,;'"\-:/()$%&—–。！？，、]|^: |^：/;
 const WRAPPED = /^([\n\r]|[\n\r]*[,-][\n\r]*)$/;
 
@@ -14,12 +15,13 @@ export const isSmall = (text: string): boolean => /^\p{Ll}/u.test(text);
 /** Each at a letter or a digit, in order. */
 export function* starts(cleaned: string, begin: number, end: number): Generator<Start> {
   let last = begin;
-  for (const found of cleaned.slice(begin, end).matchAll(/[\p{L}\p{N}]+/gu)) {
+  for (const found of cleaned.slice(begin, end).matchAll(WORD)) {
     const offset = begin + found.index;
     const between = cleaned.slice(last, offset);
     const before = cleaned.slice(Math.max(last - 2, 0), last);
     const [wrapped, small] = [WRAPPED.test(between), isSmall(found[0])];
     last = offset + found[0].length;
+    if (found.groups?.stamp && before && !/[\n\r]/.test(between)) continue; // A header's date or time.
     if (!before || (NOT_RUNNING_TEXT.test(between) && !(wrapped && small))) {
       yield { offset, doubt: 0 };
     } else if (between && (wrapped || !small)) {
