@@ -176,12 +176,15 @@ class Scan:
         """One story that starts in a stretch of the text."""
         search, began = Search(self._model, self._predictor, self._judge), self._predictor.spent
         followed: list[tuple[Format, int, int]] = []
+        promising: dict[int, Format] = {}
         self._source.salts.clear()
         places = self._places(begin, end)
         reserved = sum(place.assured for place in places)
         for place in places:
             reserved -= place.assured
-            allowance = _ALLOWANCE + _ALLOWANCE_PER_TOKEN * search.furthest
+            allowance: float = _ALLOWANCE + _ALLOWANCE_PER_TOKEN * search.furthest
+            if promising.get(place.offset, place.form) is not place.form:
+                allowance = inf  # The formats' tables are alike, so it may be this one's story.
             self._source.most = inf if place.assured else MAX_SALTS - _SALTS_FOR_MENDING
             if not place.assured and (
                 self._predictor.spent - began >= allowance
@@ -207,6 +210,7 @@ class Scan:
                     opening = reading.draft.vocabulary.text(reading.draft.tokens[: reading.lead])
                     body = place.offset + len(opening) + 4
                     followed.append((form, body, place.offset + len(reading.draft.text)))
+                    promising.setdefault(place.offset, form)
         self._source.most = MAX_SALTS - _SALTS_FOR_MENDING
         found = yield from search.reconsider()
         if found or search.furthest < _STORY_LIKE or not self._missing():
