@@ -197,7 +197,8 @@ def main(arguments: list[str]) -> None:
         sys.exit(f"The installation failed: {error}.")
     if arguments[:1] == ["test"]:
         os.chdir(ROOT)
-        os.execv(PYTHON, [PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadfile", *arguments[1:]])
+        spread = ["-n", "3", "--dist", "loadfile", "--no-loadscope-reorder"]  # Many tests wait.
+        os.execv(PYTHON, [PYTHON, "-m", "pytest", *spread, *arguments[1:]])
     if not arguments:  # If the settings are wrong, the demo says how.
         token = subprocess.run([PYTHON, "-P", "-c", _HAS_TOKEN], capture_output=True).stdout.strip()
         arguments = ["bot" if token else "demo"]

@@ -35,6 +35,8 @@ MAX_SALTS, _SALTS_FOR_MENDING = 7, 2
 """These three are for each story that is sought."""
 _ALLOWANCE, _ALLOWANCE_PER_TOKEN = 220, 2
 """The work, in tokens, that looking for one story may take, and more as a text makes sense."""
+_ALLOWANCE_FOR_A_PART = 660
+"""In the place of the first, once an opened part has shown that there is another."""
 _STORY_LIKE = 12
 """Ordinary text seldom stays in the tables for this many tokens. Only one that does is mended."""
 _SHORTEST_BYTES, _SAMPLED_BYTES = 100, 160
@@ -180,9 +182,10 @@ class Scan:
         self._source.salts.clear()
         places = self._places(begin, end)
         reserved = sum(place.assured for place in places)
+        least = _ALLOWANCE_FOR_A_PART if self._parts and self._missing() else _ALLOWANCE
         for place in places:
             reserved -= place.assured
-            allowance: float = _ALLOWANCE + _ALLOWANCE_PER_TOKEN * search.furthest
+            allowance: float = least + _ALLOWANCE_PER_TOKEN * search.furthest
             if promising.get(place.offset, place.form) is not place.form:
                 allowance = inf  # The formats' tables are alike, so it may be this one's story.
             self._source.most = inf if place.assured else MAX_SALTS - _SALTS_FOR_MENDING

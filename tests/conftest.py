@@ -12,7 +12,7 @@ os.environ["PTB_TIMEDELTA"] = "1"
 
 @pytest.fixture(scope="session")
 def model():
-    """The 135M model. One thread, because the tests run two at a time."""
+    """The 135M model. One thread, because the tests run three at a time."""
     return stega_core.load_model(stega_core.SMALL_MODEL, threads=1)
 
 

@@ -14,7 +14,8 @@ REMARK = re.compile(
     r"\b(Smol|Hugging|[Ll]anguage model|artificial intelligence|(simple|plain) words|first.person"
     r"|([Tt]his|[Tt]he|my|honest|fun) (review|message|entry|passage|description)|writing this"
     r"|[Hh]ope th(is|at) help|help you with|happy to help|assist you|you asked|Note:|P\.? ?S\b"
-    r"|The [Ee]nd\.|(Best|Warm|Kind) (regards|wishes),|Sincerely|Your [Nn]ame|Dear [Dd]iary)"
+    r"|The [Ee]nd\.|(Best|Warm|Kind) (regards|wishes),|Sincerely|Your [Nn]ame|Dear [Dd]iary"
+    r"|diary entry)"
 )
 """It talks about its task, or signs off."""
 OTHER_SCRIPT = re.compile("[\u0250-\u1dff\u3000-\ud7ff]")

@@ -68,7 +68,7 @@ STYLES = {
             "diary",
             "a diary entry",
             "Write a diary entry about my day, in plain words.",
-            choices("Dear Diary, what a day.|Dear Diary, so much happened.|Dear Diary, I am home."),
+            choices("Dear Diary, I have news.|Dear Diary, I keep thinking of it.|What a day."),
             "Now it is late, and time for bed.",
             _NEWS,
         ),

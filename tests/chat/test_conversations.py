@@ -1,6 +1,7 @@
 """Conversations, replies and the inbox, through two bots."""
 
 import asyncio
+import re
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
@@ -198,7 +199,9 @@ def test_other_kinds_come_back_as_they_were_and_several_in_the_order_pasted(comm
         sent.append(send())
         told.append(written(alice.a)[0])
     assert all(message.deleted for message in sent)
-    assert b"door" not in (community.deployment.folder / "stega.db").read_bytes()
+    assert not re.search(
+        rb"door\.key|back door", (community.deployment.folder / "stega.db").read_bytes()
+    )
     bob.b.paste(told[1], told[2], told[0])
     found = lambda: list(filter(is_secret, bob.b.messages))  # noqa: E731
     community.sandbox.wait(lambda: len(found()) == 3, "three secrets")

@@ -172,7 +172,9 @@ def test_an_answer_takes_the_cover_that_the_secret_took(world):
     window.send("/inbox")
     choose(window, window.expect("1. Olga · Book Club"), "Read 1")
     before = len(world.group.history)
-    window.send("ten", reply_to=received(window))
+    secret = received(window)
+    window.expect("Your secret is below")
+    window.send("ten", reply_to=secret)
     assert "Readers: Olga" in window.expect("waiting for your next /story in Book Club").text
     assert len(world.group.history) == before
     world.owner.forward(tell(world, window))

@@ -262,6 +262,7 @@ def test_remarks_and_strays_into_another_script_are_caught_but_not_in_the_users_
         "Sure, a cat sat.",
         "Short Tale: a cat",
         "It sat. I hope this helps!",
+        "I slept. I will write another diary entry soon.",
         "It was 行",
     ):
         assert has_remark("It is about a cat.", line, 0)

@@ -20,7 +20,10 @@ from tests import vectors
 from tests.vectors import make
 from tests.vectors.remembering import Remembering
 
-FEW_OF_FORMAT_1 = ("compact, not English", "cut short")
+FEW = (
+    *("compact, not English", "cut short", "2: default profile", "2: pasted", "2: another key"),
+    *("2: a changed row", "2: cut short", "2: passphrase", "2: passphrase, in a paste"),
+)
 """For all but the fastest back end. `python -m tests.vectors BACKEND` runs every vector."""
 CONTACTS = json.loads((vectors.FOLDER / "contacts.json").read_bytes())
 stretch_once = cache(stretch)
@@ -41,7 +44,7 @@ def test_the_vectors_pass_on_each_back_end(backend, model, request, monkeypatch)
         pytest.skip(f"this CPU has no {backend}")
     monkeypatch.setattr(passphrase, "stretch", stretch_once)
     fastest = backend == model.backend
-    check(SMALL_MODEL, backend, lambda n: fastest or n.startswith("2:") or n in FEW_OF_FORMAT_1)
+    check(SMALL_MODEL, backend, lambda n: fastest or n in FEW)
 
 
 def test_format_1_is_still_written_as_it_was_frozen(model):

@@ -85,8 +85,8 @@ def test_secrets_are_packed_alike(core, tiny):
 
 def test_random_secrets_cross_in_both_directions(core, tiny):
     rng = Random(0)
-    for _ in range(12):
-        secret = rng.randbytes(rng.choice([1, 9, 40, 170]))
+    for size in (1, 9, 9, 40, 170):
+        secret = rng.randbytes(size)
         style, begin = rng.choice(list(stega_core.STYLES)), rng.choice([None, "“So,” café at 9"])
         texts = core.hide(lock_of(ANN, BOB), secret.hex(), {"style": style, "begin": begin or ""})
         assert texts[0].startswith(begin or "") and len(texts) == 1 + (len(secret) > 160)

@@ -20,6 +20,8 @@ const REACH = 2 * MAX_STORY_CHARS;
 const [MAX_STARTS, MAX_SALTS, SALTS_FOR_MENDING] = [16, 7, 2];
 /** The work, in tokens, that looking for one story may take, and more as a text makes sense. */
 const [ALLOWANCE, ALLOWANCE_PER_TOKEN] = [300, 3];
+/** In the place of the first, once an opened part has shown that there is another. */
+const ALLOWANCE_FOR_A_PART = 900;
 /** Ordinary text seldom stays in the tables for this many tokens. Only one that does is mended. */
 const STORY_LIKE = 12;
 /** Not counting spaces. No profile fits the smallest message into fewer than the first. */
@@ -134,12 +136,13 @@ class Scan {
     const followed: [number, number][] = [];
     this.salts.clear();
     const places = this.places(begin, end);
+    const least = this.found.length && this.missing().length ? ALLOWANCE_FOR_A_PART : ALLOWANCE;
     let reserved = places.filter((place) => place.assured).length;
     for (const { offset, sentences, doubt, assured } of places) {
       reserved -= +assured;
       this.mostSalts = assured ? Infinity : MAX_SALTS - SALTS_FOR_MENDING;
       const exhausted =
-        model.engine.spent - began >= ALLOWANCE + ALLOWANCE_PER_TOKEN * search.furthest ||
+        model.engine.spent - began >= least + ALLOWANCE_PER_TOKEN * search.furthest ||
         search.transcripts.length + reserved >= MAX_STARTS ||
         this.salts.size >= this.mostSalts;
       if (exhausted && !assured) continue;

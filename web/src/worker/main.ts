@@ -41,6 +41,16 @@ async function job<T>(work: () => Promise<T>): Promise<Outcome<T>> {
   }
 }
 
+/** Drops a report while the page is still busy with the last, so that they never pile up. */
+function paced<Given extends unknown[]>(report: (...given: Given) => unknown) {
+  let busy = false;
+  return (...given: Given) => {
+    if (busy) return;
+    busy = true;
+    void Promise.resolve(report(...given)).finally(() => (busy = false));
+  };
+}
+
 function loaded(): Model {
   if (!model) throw new StegaError("ModelUnavailable");
   return model;
@@ -63,7 +73,7 @@ const jobs = {
     }),
 
   hide: (request: Request, lock: Lock, report: (share: number, texts: string[]) => void) =>
-    job(() => hide(loaded(), keysOf(lock), request, report)),
+    job(() => hide(loaded(), keysOf(lock), request, paced(report))),
 
   /** One reading of the text serves every lock. */
   reveal: (text: string, locks: Lock[], report: (share: number) => void) =>
@@ -71,7 +81,7 @@ const jobs = {
       const sources = locks.map(keysOf);
       const keys: KeySource["keys"] = async (...given) =>
         (await Promise.all(sources.map((source) => source.keys(...given)))).flat();
-      return openText(loaded(), { keys }, text, report);
+      return openText(loaded(), { keys }, text, paced(report));
     }),
 
   seal: (book: AddressBook, passphrase: string) => job(() => sealed(book, passphrase)),

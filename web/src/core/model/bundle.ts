@@ -50,10 +50,11 @@ export class BundleReader {
   }
 
   private async line(): Promise<string> {
-    for (let line = ""; ; await this.advance()) {
+    for (let line = ""; ;) {
       const end = this.piece.indexOf(10) + 1;
       line += textOf(this.take(end || Infinity)); // The lines are ASCII.
       if (end) return line.slice(0, -1);
+      await this.advance();
     }
   }
 
