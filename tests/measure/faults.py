@@ -224,6 +224,9 @@ class FaultRun:
         figures["Stories posted"] = len(posts)
         figures["BAD: stories posted twice"] = posts.total() - len(posts)
         strays = {m.text for m in sent if m.chat is self.group or is_story(m)} - self.written.keys()
+        for message in (m for m in sent if m.text in strays):
+            near = [m for m in message.chat.history if abs(m.id - message.id) < 8]
+            print(f"Stray: {message.text}", *near, sep="\n")
         figures["BAD: stories that nobody asked for, or other words in the group"] = len(strays)
         keys = [stega_core.MasterKey.parse(self.deployment.master_key)]
         wanted = set().union(*(user.due for user in self.users))
