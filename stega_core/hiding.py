@@ -1,6 +1,5 @@
 """Writes the stories of a secret whose reader has the master key and the rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from random import Random, SystemRandom
 
@@ -32,8 +31,8 @@ class Instalment:
 
     series: bytes
     index: int
-    parts_for: Callable[[int], int]
-    """From a packed secret's size, the number of its parts."""
+    size: int
+    """The bytes in each. Zeros fill the last."""
 
 
 def hide(
@@ -85,7 +84,7 @@ def write_stories(
     only: Instalment | None = None,
 ) -> list[Story]:
     form, profile, language = request.form, request.profile, request.language
-    pieces = packed_parts(model, request, meter, only.parts_for if only else None)
+    pieces = packed_parts(model, request, meter, only.size if only else None)
     series = only.series if only else rng.randbytes(16)
 
     def write(part: int) -> Job[Story]:

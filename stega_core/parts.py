@@ -57,15 +57,15 @@ class Meter:
 
 
 def packed_parts(
-    model: Model, request: Request, meter: Meter, parts_for: Callable[[int], int] | None = None
+    model: Model, request: Request, meter: Meter, size: int | None = None
 ) -> list[bytes]:
-    """The packed secret in even pieces, each small enough for one story."""
+    """The packed secret in even pieces, each of `size` bytes or else small enough for one story."""
     request.language.check(model)
     meter.tick()
     job = pack(model, request.secret, meter.tick, request.form.packing)
     [packed] = model.engine.run([job], long=len(request.secret) > _LONG_SECRET)
-    fewest = -(-len(packed) // request.profile.part_bytes)
-    meter.parts = count = parts_for(len(packed)) if parts_for else fewest
+    meter.parts = count = -(-len(packed) // (size or request.profile.part_bytes))
+    packed = packed.ljust(count * (size or 0), b"\0")
     cuts = [len(packed) * index // count for index in range(count + 1)]
     return [packed[start:end] for start, end in pairwise(cuts)]
 

@@ -95,9 +95,7 @@ def write(deployment: Deployment, work: Tell, progress: Progress) -> Written:
         except StegaError as error:  # The group must not see that, and the secret goes on waiting.
             log.warning("A waiting secret could not be written. %s", error)
     with deployment.writer(work.language) as model:
-        return Written(
-            Outcome(stories=(cover.cover_story(model, version=work.version, **options),))
-        )
+        return Written(Outcome(stories=(cover.decoy(model, version=work.version, **options),)))
 
 
 def _carrier(

@@ -26,7 +26,7 @@ from stega_core import (
 )
 from stega_core.compression import finely_padded_size
 from stega_core.envelope import CTR_HMAC
-from stega_core.hiding import hide_with
+from stega_core.hiding import hide_with, write_stories
 from stega_core.story import layout, scripts
 from stega_core.story.alphabet import Place, State
 from stega_core.story.candidates import Draft, Table
@@ -288,6 +288,26 @@ def test_a_decoy_is_a_real_hide_of_a_secrets_size(tiny, monkeypatch):
     assert texts == [story.text for story in hidden]
     assert len({story.row.bit_length for story in hidden}) > 1
     assert {(story.row.topic, "diary" in story.row.prompt) for story in hidden} == {("a fox", True)}
+
+
+def test_every_carrier_and_decoy_holds_as_many_bits(tiny, key, version, monkeypatch):
+    written = []
+
+    def noting(*arguments):
+        written.extend(write_stories(*arguments))
+        return written[-1:]
+
+    monkeypatch.setattr(cover, "write_stories", noting)
+    for secret in (b"ok", b"\xff" * 22, b"\xff" * 23, b"see you at the old bridge, at nine"):
+        count = cover.carriers_for([s.row for s in hide(tiny, key, secret, version=version)])
+        stories = [
+            cover.carrier(tiny, key, secret, bytes(16), part + 1, version=version)
+            for part in range(count)
+        ]
+        text = "\n\n".join(story.text for story in stories)
+        assert reveal(tiny, [key], text, [story.row for story in stories]).secret == secret
+    assert cover.decoy(tiny, version=version) == written[-1].text
+    assert len({story.row.bit_length for story in written}) == 1
 
 
 def test_each_failure_names_its_cause_and_can_be_worded_again(tiny, key):

@@ -144,11 +144,11 @@ def told(service, user_id, failure=None):
 def test_a_long_secret_answers_its_authors_stories_a_part_at_a_time(teller):
     secret = b"\xff" + Random(1).randbytes(46)
     [whole] = stega_core.hide(teller.model, teller.deployment.keyring.current, secret)
-    assert stega_core.cover.carriers_for([whole.row]) == 4
-    leave_waiting(teller, secret, "story", parts=4)
+    assert stega_core.cover.carriers_for([whole.row]) == 3
+    leave_waiting(teller, secret, "story", parts=3)
     assert opened(teller, told(teller, teller.member)) is None
     assert not told(teller, teller.author, NotSent)
-    parts = [told(teller, teller.author) for _ in range(4)]
+    parts = [told(teller, teller.author) for _ in range(3)]
     assert opened(teller, "\n\n".join(parts)) == secret
     assert not teller.ask(teller.author, waiting.own)
     assert opened(teller, told(teller, teller.author)) is None
