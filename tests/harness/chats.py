@@ -74,6 +74,8 @@ _OWN_WORDS += [
     "database",
     "can't read it",
     "/leave",
+    "Posted to ",
+    "whether the story reached",
 ]
 
 
