@@ -7,8 +7,8 @@ import { type Listing, openShelf, pieceAddress } from "./shelf";
 
 /** The waits before each try at a piece, in milliseconds. */
 const TRIES = [0, 300, 1500];
-/** A download that brings nothing for this long has broken. */
-const STALL = 30_000;
+/** A first try at a piece that takes this long has broken. Each later try gets as much again. */
+const PATIENCE = 90_000;
 
 export interface Loading {
   stage: "loading" | "downloading";
@@ -40,10 +40,7 @@ export class Download {
       let piece = await keptPiece(shelf, address);
       if (!piece || !fits(piece)) {
         this.report({ stage: (stage = "downloading"), share: index / pieces.length });
-        await shelf?.delete(address).catch(() => false);
-        piece = await this.fetched(address, fits);
-        if (this.kept)
-          await shelf?.put(address, new Response(piece)).catch(() => (this.kept = false));
+        piece = await this.fetched(shelf, address, fits);
       }
       this.report({ stage, share: (index + 1) / pieces.length });
       yield piece;
@@ -51,13 +48,25 @@ export class Download {
     }
   }
 
-  private async fetched(address: string, fits: (piece: Uint8Array) => boolean): Promise<Piece> {
+  /** All but the last try go straight to the shelf, which spares the worker two copies. */
+  private async fetched(
+    shelf: Cache | undefined,
+    address: string,
+    fits: (piece: Uint8Array) => boolean,
+  ): Promise<Piece> {
     let piece: Piece | undefined;
-    for (const wait of TRIES) {
+    for (const [tried, wait] of TRIES.entries()) {
       await new Promise((resolve) => setTimeout(resolve, wait));
-      piece = await fetchPiece(address, this.signal).catch(() => undefined);
+      const through = this.kept && tried < TRIES.length - 1 ? shelf : undefined;
+      const patience = PATIENCE * (tried + 1);
+      piece = await fetchPiece(through, address, this.signal, patience).catch(() => undefined);
+      if (piece && fits(piece)) {
+        if (this.kept && !through)
+          await shelf?.put(address, new Response(piece)).catch(() => (this.kept = false));
+        return piece;
+      }
+      await shelf?.delete(address).catch(() => false);
       this.signal.throwIfAborted();
-      if (piece && fits(piece)) return piece;
     }
     throw new StegaError(piece ? "ModelDamaged" : "ModelUnavailable");
   }
@@ -83,34 +92,36 @@ async function keptPiece(shelf: Cache | undefined, address: string): Promise<Pie
   }
 }
 
-async function fetchPiece(address: string, cancel: AbortSignal): Promise<Piece> {
+async function fetchPiece(
+  shelf: Cache | undefined,
+  address: string,
+  cancel: AbortSignal,
+  patience: number,
+): Promise<Piece | undefined> {
+  cancel.throwIfAborted();
   const request = new AbortController();
   const abort = () => {
     request.abort();
   };
-  let timer = setTimeout(abort, STALL);
+  const timer = setTimeout(abort, patience);
   cancel.addEventListener("abort", abort);
   try {
     // The HTTP cache would hold the model a second time, and give a damaged piece again.
     const response = await fetch(address, { signal: request.signal, cache: "no-store" });
-    if (!response.ok || !response.body) throw new StegaError("ModelUnavailable");
-    const reader = response.body.getReader();
-    const chunks: Piece[] = [];
-    for (let next; !(next = await reader.read()).done; chunks.push(next.value)) {
-      clearTimeout(timer);
-      timer = setTimeout(abort, STALL);
-    }
-    const piece = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
-    chunks.reduce((size, chunk) => (piece.set(chunk, size), size + chunk.length), 0);
-    chunks.forEach(release);
-    return piece;
+    if (!response.ok) return undefined;
+    if (!shelf) return new Uint8Array(await response.arrayBuffer());
+    await shelf.put(address, response);
+    return await keptPiece(shelf, address);
   } finally {
     clearTimeout(timer);
     cancel.removeEventListener("abort", abort);
   }
 }
 
-/** Frees memory now, where the browser can. Its collector would let many pieces pile up first. */
+/** Frees memory now, by sending it nowhere. The collector would let many pieces pile up first. */
 function release(piece: Piece): void {
-  if ("transfer" in piece.buffer) piece.buffer.transfer(0);
+  const { port1, port2 } = new MessageChannel();
+  port2.close();
+  port1.postMessage(null, [piece.buffer]);
+  port1.close();
 }
