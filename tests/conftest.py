@@ -10,6 +10,15 @@ pytest_plugins = ["tests.harness.fixtures"]
 os.environ["PTB_TIMEDELTA"] = "1"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="every case, where some are sampled")
+
+
+@pytest.fixture(scope="session")
+def thorough(request):
+    return request.config.getoption("thorough")
+
+
 @pytest.fixture(scope="session")
 def model():
     """The 135M model. One thread, because the tests run three at a time."""

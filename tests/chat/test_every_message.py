@@ -76,7 +76,13 @@ def community(module_deploy):
     return Community(module_deploy(**dict.fromkeys(limits, 10_000)))
 
 
-def play(community, deployment, state):
+def share(kinds, state, stride):
+    """Each kind goes to one state in `stride`."""
+    return list(kinds)[STATES.index(state) % stride :: stride]
+
+
+def play(community, deployment, state, stride):
+    captioned, kinds = (share(some, state, stride) for some in (CAPTIONED, ANY_KIND))
     rng, friend, sandbox = Random(state), community.friend(), community.sandbox
     conversation = Conversation(deployment, community.a.id, friend.id)
     private, group, done = friend.a, friend.chat(community.group), 0
@@ -105,30 +111,31 @@ def play(community, deployment, state):
     with ExitStack() as stack:
         for kind in ("hide", "reveal", "dictate"):
             stack.enter_context(community.deployment.holding(friend, kind))
-        for kind in rng.sample(list(CAPTIONED), len(CAPTIONED)):
+        for kind in rng.sample(captioned, len(captioned)):
             check(group, kind, rng.choice(NEARLY_HIDE).format(MARKER))
         if state == "no longer admitted":
             community.group.leave(friend.person)
-        for kind in rng.sample(list(ANY_KIND), len(ANY_KIND)):
+        for kind in rng.sample(kinds, len(kinds)):
             check(private, kind, rng.choice(["{}"] * 6 + list(NEARLY_HIDE)).format(MARKER))
             done += 1
-        for kind in OTHER_UPDATES:
+        for kind in share(OTHER_UPDATES, state, stride):
             chat = rng.choice([private.chat, community.group])
             sandbox.deliver(community.a, kind, sample_update(kind, friend.person, chat, MARKER))
         community.group.add(friend.person)
-        for kind in ANY_KIND.keys() - CAPTIONED.keys() - {"reply"}:
+        for kind in set(kinds) - CAPTIONED.keys() - {"reply"}:
             ANY_KIND[kind](group, "chatter")
         private.send("/cancel")
         private.expect("ancel")
     return done
 
 
-def test_no_secret_is_left_in_view_unmentioned(community):
+def test_no_secret_is_left_in_view_unmentioned(community, thorough):
+    stride = 1 if thorough else 3
     community.processes[1].kill()
     community.group.leave(community.b)
     with community.deployment.opened() as deployment, ThreadPoolExecutor(len(STATES)) as pool:
-        checked = list(pool.map(lambda state: play(community, deployment, state), STATES))
-    assert checked == [len(ANY_KIND)] * len(STATES)
+        checked = list(pool.map(lambda state: play(community, deployment, state, stride), STATES))
+    assert sum(checked) == len(ANY_KIND) * len(STATES) // stride
     assert not [m for m in community.group.messages if MARKER in m.text]
     assert 'File "' not in community.deployment.logs and MARKER not in community.deployment.logs
     assert not [m for m in community.sandbox.history if texts.FAILED() in m.text]

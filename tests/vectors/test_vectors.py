@@ -20,11 +20,8 @@ from tests import vectors
 from tests.vectors import make
 from tests.vectors.remembering import Remembering
 
-FEW = (
-    *("compact, not English", "cut short", "2: default profile", "2: pasted", "2: another key"),
-    *("2: a changed row", "2: cut short", "2: passphrase", "2: passphrase, in a paste"),
-)
-"""For all but the fastest back end. `python -m tests.vectors BACKEND` runs every vector."""
+FEW = ("compact, not English", "2: default profile", "2: another key", "2: cut short")
+"""For all but the fastest back end, without --thorough."""
 CONTACTS = json.loads((vectors.FOLDER / "contacts.json").read_bytes())
 stretch_once = cache(stretch)
 
@@ -39,12 +36,12 @@ def check(source, backend, wanted=bool):
 
 
 @pytest.mark.parametrize("backend", BACKENDS[1:])
-def test_the_vectors_pass_on_each_back_end(backend, model, request, monkeypatch):
+def test_the_vectors_pass_on_each_back_end(backend, model, request, monkeypatch, thorough):
     if backend != "reference" and backend not in request.getfixturevalue("paths"):
         pytest.skip(f"this CPU has no {backend}")
     monkeypatch.setattr(passphrase, "stretch", stretch_once)
     fastest = backend == model.backend
-    check(SMALL_MODEL, backend, lambda n: fastest or n in FEW)
+    check(SMALL_MODEL, backend, lambda n: fastest or thorough or n in FEW)
 
 
 def test_format_1_is_still_written_as_it_was_frozen(model):
