@@ -2,35 +2,37 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import cycle, islice
+from statistics import median_low
 from time import perf_counter
 
-DISTANCES = (4096, 0, 1024, 2048, 8192)
-"""In bytes. 0 is several pages at once: see fetch_ahead in kernels.h."""
+DISTANCES = (4096, 0, 1024, 2048, 8192, -1024)
+"""In bytes. 0 is several pages at once, and a negative one two streams: see kernels/fetch.h."""
 
-_TURNS = 5
+_TURNS = 4
 
 
 class Lookahead:
-    """The distances take turns over the first passes, and the one with the fastest pass stays.
-
-    Other work on the machine only ever slows a pass, so the fastest is the truest.
-    """
+    """The distances take turns over the first passes. After each heat the slowest drops out, so
+    the closest are compared longest."""
 
     def __init__(self, apply: Callable[[int], object]) -> None:
         self._apply = apply
-        self._trials = islice(cycle(DISTANCES), _TURNS * len(DISTANCES))
-        self._times: list[tuple[float, int]] = []
+        self._times: dict[int, list[float]] = {distance: [] for distance in DISTANCES}
+        self._heat = [*DISTANCES] * _TURNS
 
     @contextmanager
     def timing(self) -> Iterator[None]:
         """Around a pass of one token, which waits on memory."""
-        distance = next(self._trials, None)
-        if distance is None:
+        if not self._heat:
             yield
             return
-        self._apply(distance)
+        self._apply(distance := self._heat[-1])
         began = perf_counter()
         yield
-        self._times.append((perf_counter() - began, distance))
-        self._apply(min(self._times)[1])
+        self._times[distance].append(perf_counter() - began)
+        self._heat.pop()
+        if not self._heat:
+            *kept, slowest = sorted(self._times, key=lambda d: median_low(self._times[d]))
+            del self._times[slowest]
+            self._heat = kept * _TURNS if kept[1:] else []
+            self._apply(kept[0])

@@ -1,7 +1,9 @@
 """The kernels against the torch reference, on seeded networks built to be hard."""
 
 import logging
+from ctypes import c_int
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -85,15 +87,25 @@ def test_logits_that_nobody_wants_change_nothing(paths):
         np.testing.assert_array_equal(np.concatenate(found), [*expected[-2:], *expected], path)
 
 
+@pytest.mark.parametrize("distance", lookahead.DISTANCES)
+def test_no_way_of_fetching_changes_a_bit(distance, paths, monkeypatch):
+    monkeypatch.setattr(lookahead, "DISTANCES", (distance,))
+    for path in paths:
+        selftest.prove(path, partial(native.Native, path=path, threads=2))
+    assert c_int.in_dll(native._library(), "stega_lookahead").value == distance
+
+
 @pytest.mark.parametrize("best", lookahead.DISTANCES)
-def test_the_distance_with_the_fastest_pass_stays_despite_stalls(best, monkeypatch):
-    applied, now, rng = [], [0.0], Random(1)
+def test_the_fastest_distance_stays_despite_stalls_drift_and_a_lucky_pass(best, monkeypatch):
+    applied, now = [], [0.0]
     monkeypatch.setattr(lookahead, "perf_counter", lambda: now[0])
     chooser = lookahead.Lookahead(applied.append)
-    for _ in range(40):
+    for count in range(100):
         with chooser.timing():
-            now[0] += (1.0 if applied[-1] == best else 1.1) + rng.choice([0, 0, 5])
+            seconds = (1.0 if applied[-1] == best else 1.1) * (1 + count / 500)
+            now[0] += 0.5 if count == 3 else seconds + 5 * (count % 7 == 0)
     assert set(applied) == set(lookahead.DISTANCES) and applied[-1] == best
+    assert len(applied) < 100
 
 
 def test_the_self_test_passes_the_reference_and_catches_one_wrong_scale():

@@ -50,9 +50,9 @@ static inline int has_feature(const char *name) {
         line += wide ? 4 * PANEL : 2 * PANEL; \
     } while (0)
 
-static inline __attribute__((always_inline)) void widening_tile(const void *panel, int wide,
+static inline __attribute__((always_inline)) void widening_tile(const void *panel, int wide, Share next,
         const int16_t *inputs, size_t stride, int pairs, int count, int32_t (*sums)[PANEL]) {
-    int distance = count == 1 ? lookahead() : NEAR;
+    int distance = lookahead();
     for (int first = 0; first < PANEL; first += 16) {
         int32x4_t totals[WIDENED][4];
         int16x8_t x[WIDENED];
@@ -61,6 +61,7 @@ static inline __attribute__((always_inline)) void widening_tile(const void *pane
         const int8_t *line = (const int8_t *)panel + first * (wide ? 4 : 2);
         for (int k = 0; k + 4 <= pairs; k += 4) {
             if (!wide && count == 1) fetch_lines_ahead(line, 4, distance);
+            else if (!wide) fetch_share(&next, 4);
 #pragma GCC unroll 5
             for (int t = 0; t < count; t++) x[t] = vld1q_s16(inputs + t * stride + 2 * k);
             ADD_PAIR(0, 1);

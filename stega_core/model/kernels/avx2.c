@@ -17,17 +17,17 @@ int stega_supports_avx2(void) { return __builtin_cpu_supports("avx2") != 0; }
 
 /* Eight outputs a vector. Sixteen registers hold a whole panel's sums for two inputs, and half a
  * panel's for more. */
-static inline __attribute__((always_inline)) void tile(const void *panel, int wide,
+static inline __attribute__((always_inline)) void tile(const void *panel, int wide, Share next,
         const int16_t *inputs, size_t stride, int pairs, int count, int32_t (*sums)[PANEL]) {
-    int vectors = count <= 2 ? 4 : 2;
+    int vectors = count <= 2 ? 4 : 2, distance = lookahead();
     for (int first = 0; first < 4; first += vectors) {
         __m256i totals[TILE][4];
 #pragma GCC unroll 24
         for (int i = 0; i < count * vectors; i++) totals[i / vectors][i % vectors] = _mm256_setzero_si256();
-        const __m128i *line = (const __m128i *)panel + first * (wide ? 2 : 1);
-        int distance = count <= 2 ? lookahead() : NEAR;
-        for (int k = 0; k < pairs; k++, line += wide ? 8 : 4) {
-            if (!wide) fetch_ahead(line, distance);
+        for (int turn = 0; turn < pairs; turn++) {
+            size_t k = wide || count > 2 ? turn : line_at(panel, pairs, turn, distance);
+            if (!wide && count > 2) fetch_share(&next, 1);
+            const __m128i *line = (const __m128i *)panel + (4 * k + first) * (wide ? 2 : 1);
             __m256i weights[4];
 #pragma GCC unroll 4
             for (int v = 0; v < vectors; v++)

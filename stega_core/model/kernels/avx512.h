@@ -2,21 +2,22 @@
 
 #define TILE 10
 
-static inline __attribute__((always_inline)) void tile(const void *panel, int wide,
+static inline __attribute__((always_inline)) void tile(const void *panel, int wide, Share next,
         const int16_t *inputs, size_t stride, int pairs, int count, int32_t (*sums)[PANEL]) {
     __m512i left[TILE], right[TILE];
 #pragma GCC unroll 10
     for (int t = 0; t < count; t++) left[t] = right[t] = _mm512_setzero_si512();
-    const __m256i *line = panel;
     int distance = count <= 4 ? lookahead() : NEAR;
 #pragma GCC unroll 2
-    for (int k = 0; k < pairs; k++, line += wide ? 4 : 2, inputs += 2) {
-        if (!wide) fetch_ahead(line, distance);
+    for (int turn = 0; turn < pairs; turn++) {
+        size_t k = wide ? turn : line_at(panel, pairs, turn, distance);
+        if (!wide && count > 4) fetch_share(&next, 2);
+        const __m256i *line = (const __m256i *)panel + k * (wide ? 4 : 2);
         __m512i a = wide ? _mm512_loadu_si512(line) : _mm512_cvtepi8_epi16(_mm256_loadu_si256(line));
         __m512i b = wide ? _mm512_loadu_si512(line + 2) : _mm512_cvtepi8_epi16(_mm256_loadu_si256(line + 1));
 #pragma GCC unroll 10
         for (int t = 0; t < count; t++) {
-            __m512i pair = _mm512_set1_epi32(pair_at(inputs + t * stride));
+            __m512i pair = _mm512_set1_epi32(pair_at(inputs + t * stride + 2 * k));
             MULTIPLY_ADD(left[t], a, pair);
             MULTIPLY_ADD(right[t], b, pair);
         }

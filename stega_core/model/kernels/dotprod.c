@@ -22,13 +22,13 @@ int stega_supports_dotprod(void) { return HAS_DOTPROD; }
     __asm__ volatile("sdot %0.4s, %1.16b, %2.4b[" #lane "]" : "+w"(sum) : "w"(weights), "w"(x))
 
 /* A vector of weights is four inputs of four outputs. */
-static inline __attribute__((always_inline)) void tile(const void *panel, int wide,
+static inline __attribute__((always_inline)) void tile(const void *panel, int wide, Share next,
         const int16_t *inputs, size_t stride, int pairs, int count, int32_t (*sums)[PANEL]) {
     if (wide) {
-        widening_tile(panel, wide, inputs, stride, pairs, count, sums);
+        widening_tile(panel, wide, next, inputs, stride, pairs, count, sums);
         return;
     }
-    int vectors = count == 1 ? 8 : 4, distance = count == 1 ? lookahead() : NEAR;
+    int vectors = count == 1 ? 8 : 4, distance = lookahead();
     for (int first = 0; first < 8; first += vectors) {
         int32x4_t high[TILE][8], low[TILE][8];
 #pragma GCC unroll 12
@@ -37,7 +37,7 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
         const int8_t *line = (const int8_t *)panel + 16 * first;
         for (int k = 0; k < pairs / 4; k++, line += 8 * PANEL) {
             if (count == 1) fetch_lines_ahead(line, 4, distance);
-            else fetch_ahead(line, distance), fetch_ahead(line + 4 * PANEL, distance);
+            else fetch_share(&next, 4);
             int16x8_t x[TILE];
 #pragma GCC unroll 3
             for (int t = 0; t < count; t++) x[t] = vld1q_s16(inputs + t * stride + 8 * k);

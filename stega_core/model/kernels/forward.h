@@ -2,10 +2,11 @@
  *
  * The including file defines FORWARD, the entry point's name, and the inner product:
  *
- *   tile(panel, wide, inputs, stride, pairs, count, sums)
+ *   tile(panel, wide, next, inputs, stride, pairs, count, sums)
  *
  * multiplies a panel of int8 (or, if `wide`, int16) by `count` <= TILE vectors of 2 * `pairs` int16
  * that lie `stride` apart. `wide` and `count` are constants, so that the sums stay in registers.
+ * `next` is its share of the next int8 panel to fetch.
  *
  * It may also define GROUP, if it wants its int8 panels in groups of more than two inputs, and
  * ARRANGE(inputs, columns), which rewrites their inputs in place. */
@@ -18,14 +19,14 @@
 #endif
 
 #define TILE_CASE(wide, count) \
-    case count: if (count <= TILE) tile(panel, wide, inputs, stride, pairs, count <= TILE ? count : TILE, sums); break;
+    case count: if (count <= TILE) tile(panel, wide, next, inputs, stride, pairs, count <= TILE ? count : TILE, sums); break;
 
 /* Between two tokens' inputs. A constant spares a tile a register for each, and an odd number of
  * cache lines puts them in different cache sets. */
 #define INPUT_STRIDE (SPAN + 32)
 
-static void weight_product(const int8_t *panel, const int16_t *inputs, int pairs, int count,
-                           int32_t (*sums)[PANEL]) {
+static void weight_product(const int8_t *panel, Share next, const int16_t *inputs, int pairs,
+                           int count, int32_t (*sums)[PANEL]) {
     const size_t stride = INPUT_STRIDE;
     switch (count) {
         TILE_CASE(0, 1) TILE_CASE(0, 2) TILE_CASE(0, 3) TILE_CASE(0, 4) TILE_CASE(0, 5)
@@ -35,6 +36,7 @@ static void weight_product(const int8_t *panel, const int16_t *inputs, int pairs
 
 static void cache_product(const int16_t *panel, const int16_t *inputs, size_t stride, int pairs,
                           int count, int32_t (*sums)[PANEL]) {
+    const Share next = {0};
     switch (count) { TILE_CASE(1, 1) TILE_CASE(1, 2) TILE_CASE(1, 3) }
 }
 
@@ -69,12 +71,13 @@ static void panel_task(void *context, int panel) {
     _Alignas(64) int32_t sums[TILE][PANEL];
     _Alignas(64) double totals[TILE][PANEL];
     /* Even tiles: a last tile of one or two tokens would wait on its own additions. */
-    int tiles = (pass->count + TILE - 1) / TILE;
-    for (int first = 0, count; tiles; first += count, tiles--) {
-        count = (pass->count - first) / tiles;
+    int tiles = (pass->count + TILE - 1) / TILE, step = (LINE / 2 + tiles - 1) / tiles;
+    for (int done = 0, first = 0, count; done < tiles; done++, first += count) {
+        count = (pass->count - first) / (tiles - done);
         for (int start = 0; start < columns; start += SPAN) {
             int span = columns - start < SPAN ? columns - start : SPAN;
-            weight_product(weights + (size_t)start * PANEL, inputs_at(pass, first, start),
+            Share next = {weights + (size_t)columns * PANEL + (done * columns + start) * step, step};
+            weight_product(weights + (size_t)start * PANEL, next, inputs_at(pass, first, start),
                            span / 2, count, sums);
             for (int t = 0; t < count; t++)
                 for (int i = 0; i < PANEL; i++) totals[t][i] = (start ? totals[t][i] : 0) + sums[t][i];

@@ -19,20 +19,21 @@ int stega_supports_i8mm(void) { return HAS_I8MM; }
 
 /* A vector of weights is eight inputs of two outputs. With a token's high and low bytes for the
  * other matrix, the product is both outputs' high sums, and then their low sums. */
-static inline __attribute__((always_inline)) void tile(const void *panel, int wide,
+static inline __attribute__((always_inline)) void tile(const void *panel, int wide, Share next,
         const int16_t *inputs, size_t stride, int pairs, int count, int32_t (*sums)[PANEL]) {
     if (wide) {
-        widening_tile(panel, wide, inputs, stride, pairs, count, sums);
+        widening_tile(panel, wide, next, inputs, stride, pairs, count, sums);
         return;
     }
-    int vectors = count == 1 ? 16 : count <= 3 ? 8 : 4, distance = count == 1 ? lookahead() : NEAR;
+    int vectors = count == 1 ? 16 : count <= 3 ? 8 : 4, distance = lookahead();
     for (int first = 0; first < 16; first += vectors) {
         int32x4_t totals[TILE][16];
 #pragma GCC unroll 24
         for (int i = 0; i < count * vectors; i++) totals[i / vectors][i % vectors] = vdupq_n_s32(0);
         const int8_t *line = (const int8_t *)panel + 16 * first;
         for (int k = 0; k < pairs / 4; k++, line += 8 * PANEL) {
-            fetch_lines_ahead(line, vectors / 4, distance);
+            if (count == 1) fetch_lines_ahead(line, 4, distance);
+            else fetch_share(&next, vectors / 2);
 #pragma GCC unroll 4
             for (int start = 0; start < vectors; start += 4) {
                 int8x16_t weights[4];

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fetch.h"
+
 #if defined(__FAST_MATH__)
 #error "The forward pass needs IEEE arithmetic."
 #endif
@@ -38,30 +40,6 @@
 static inline size_t place_in_panel(int group, int columns, int n, int k) {
     int start = k - k % group, width = columns - start < group ? columns - start : group;
     return (size_t)start * PANEL + n * width + k % group;
-}
-
-/* With few tokens a product waits on memory, and how far ahead to fetch differs between machines.
- * lookahead.py measures it. Any value gives the same bits. */
-extern int stega_lookahead;
-static inline int lookahead(void) { return __atomic_load_n(&stega_lookahead, __ATOMIC_RELAXED); }
-
-#define NEAR 2048 /* For a product that waits on arithmetic. */
-
-/* Fetches the weights `distance` bytes after `line`. At 0 it takes a line from each of the next
- * pages in turn, since some cores draw more from several pages at once than from one. */
-static inline __attribute__((always_inline)) void fetch_ahead(const void *line, int distance) {
-    enum { LINE = 64, PAGE = 4096, PAGES = 4, BLOCK = PAGES * PAGE };
-    uintptr_t at = (uintptr_t)line, turn = at % BLOCK / LINE;
-    uintptr_t spread = at - at % BLOCK + BLOCK + turn % PAGES * PAGE + turn / PAGES * LINE;
-    __builtin_prefetch((const void *)(distance ? at + distance : spread));
-}
-
-static inline __attribute__((always_inline)) void fetch_lines_ahead(const int8_t *line, int count,
-                                                                    int distance) {
-    if (distance)
-        for (int i = 0; i < count; i++) __builtin_prefetch(line + distance + 64 * i);
-    else
-        for (int i = 0; i < count; i++) fetch_ahead(line + 64 * i, 0);
 }
 
 static inline int32_t pair_at(const int16_t *inputs) {

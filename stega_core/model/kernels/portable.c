@@ -9,7 +9,7 @@ int stega_supports_portable(void) { return 1; }
 #define GROUP SPAN
 #define ROWS 2
 
-static inline __attribute__((always_inline)) void tile(const void *panel, int wide,
+static inline __attribute__((always_inline)) void tile(const void *panel, int wide, Share next,
         const int16_t *inputs, size_t stride, int pairs, int count, int32_t (*sums)[PANEL]) {
     if (wide) {
         int32_t totals[TILE][PANEL] = {{0}};
@@ -28,7 +28,7 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
     for (int n = 0; n < PANEL; n += ROWS) {
         const int8_t *rows = (const int8_t *)panel + n * columns;
         int32_t totals[ROWS * TILE] = {0};
-        if (count == 1) fetch_lines_ahead(rows, ROWS * columns / 64, 2 * NEAR);
+        if (count == 1) fetch_lines_ahead(rows, ROWS * columns / LINE, 2 * NEAR);
         for (int k = 0; k < columns; k++)
 #pragma GCC unroll 16
             for (int i = 0; i < ROWS * count; i++)

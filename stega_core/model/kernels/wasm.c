@@ -32,7 +32,7 @@ void stega_parallel(Pool *pool, Task *task, void *context, int count) {
 #define TILE 4
 
 /* Four outputs a vector, and eight sums at a time, which any CPU's registers hold. */
-static inline __attribute__((always_inline)) void tile(const void *panel, int wide,
+static inline __attribute__((always_inline)) void tile(const void *panel, int wide, Share next,
         const int16_t *inputs, size_t stride, int pairs, int count, int32_t (*sums)[PANEL]) {
     int vectors = count == 1 ? 8 : count == 2 ? 4 : 2;
     for (int first = 0; first < 8; first += vectors) {
