@@ -69,11 +69,11 @@ def _feed(model: Model, context: Sequence[str], tokens: list[int], start: int, r
     end = start + rows - 1
     if start % _WINDOW:
         return Feed(tokens[start - 1 : end], rows)
-    *fixed, last = [
+    fixed = (
         *model.template.before,
         *(t for text in (_REQUEST, *context) for t in model.encode(text) + model.template.after),
-    ]
-    return Feed([last, *tokens[max(start - _OVERLAP, 0) : end]], rows, prefix=tuple(fixed))
+    )
+    return Feed(tokens[max(start - _OVERLAP, 0) : end], rows, prefix=fixed)
 
 
 def _bounds(logits: Floats) -> Bounds:

@@ -27,7 +27,7 @@ PASS_TOKENS = 64
 """The most that a pass takes. It bounds memory, and the wait of a call that has just come."""
 
 PASS_COST = 3
-"""A pass reads every weight, which takes about as long as this many more tokens."""
+"""What a pass counts for besides its tokens, since it reads every weight."""
 
 SHORT_TOKENS = 600
 """A call that has asked for more is a long one."""
@@ -45,7 +45,8 @@ class Feed:
     rows: int = 1
     prefix: tuple[int, ...] | None = None
     """Starts a new sequence with these first. They are computed once and kept, so they must be
-    one of a few fixed texts, and never a user's."""
+    one of a few fixed texts, and never a user's. The logits after them are kept too, so `rows`
+    may be one more than `tokens` has, and a feed of no tokens costs no pass."""
     back: int = 0
     """Drops this many tokens from the sequence's end first."""
     aside: Callable[[], object] | None = None
@@ -104,7 +105,7 @@ class Engine:
         self._resumed: list[_Task] = []
         self._thread: threading.Thread | None = None
         self._tasks: deque[_Task] = deque()  # Only the engine's thread touches these three.
-        self._prefixes: dict[tuple[int, ...], Any] = {}
+        self._prefixes: dict[tuple[int, ...], tuple[Any, Floats]] = {}
         self._owed = 0  # The short calls' work since the long ones last had a pass.
 
     def run(self, jobs: Iterable[Job[T]], *, long: bool = False) -> list[T]:
@@ -194,39 +195,47 @@ class Engine:
     def _pass(self) -> None:
         batch = self._batch()
         try:
-            steps = [self._step(task, count) for task, count in batch]
-            logits = self.backend.forward(steps) if steps else []
+            steps = [step for task, count in batch if (step := self._step(task, count))]
+            logits = iter(self.backend.forward(steps) if steps else [])
         except Exception as error:
             for task, _ in batch:
                 task.call.fail(error)
             return
-        for (task, count), rows in zip(batch, logits, strict=True):
+        for task, count in batch:
             task.position += count
             task.fed += count
-            task.logits.append(rows)
+            rows = task.logits
+            if count:
+                rows.append(next(logits))
             if task.fed < len(task.feed.tokens):
                 self._tasks.appendleft(task)
             else:
-                self._advance(task, np.concatenate(task.logits) if task.logits[1:] else rows)
+                self._advance(task, np.concatenate(rows) if rows[1:] else rows[0])
 
-    def _step(self, task: _Task, count: int) -> Step[Any]:
+    def _step(self, task: _Task, count: int) -> Step[Any] | None:
+        """None if the prefix's logits are all that is wanted."""
         feed, end = task.feed, task.fed + count
         if not task.fed:
             task.position -= feed.back
             if feed.prefix is not None:
-                task.cache = self.backend.copy_cache(self._cached(feed.prefix), len(feed.prefix))
+                cache, last = self._cached(feed.prefix)
+                task.cache = self.backend.copy_cache(cache, len(feed.prefix))
                 task.position = len(feed.prefix)
+                if feed.prefix and feed.rows > len(feed.tokens):
+                    task.logits.append(last.copy())
+                    if not feed.tokens:
+                        return None
             elif task.cache is None:
                 task.cache = self.backend.new_cache()
         rows = min(count, max(0, end - (len(feed.tokens) - feed.rows)))
         return Step(task.cache, task.position, feed.tokens[task.fed : end], rows)
 
-    def _cached(self, prefix: tuple[int, ...]) -> Any:
+    def _cached(self, prefix: tuple[int, ...]) -> tuple[Any, Floats]:
         if prefix not in self._prefixes:
-            cache = self.backend.new_cache()
+            cache, last = self.backend.new_cache(), np.empty(0, np.float32)
             if prefix:
-                self.backend.forward([Step(cache, 0, prefix, 0)])
-            self._prefixes[prefix] = cache
+                [last] = self.backend.forward([Step(cache, 0, prefix, 1)])
+            self._prefixes[prefix] = cache, last
         return self._prefixes[prefix]
 
     def _advance(self, task: _Task, logits: Floats | None) -> None:

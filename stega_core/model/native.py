@@ -9,6 +9,7 @@ from contextlib import nullcontext, suppress
 from ctypes import POINTER, Structure, byref, c_float, c_int, c_size_t, c_void_p
 from functools import cache
 from importlib.util import find_spec
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -121,7 +122,7 @@ class Native:
         weakref.finalize(self, _library().stega_pool_stop, self._pool).atexit = False
 
     def new_cache(self) -> Memory:
-        return zeroed_memory(self._cache_bytes(CONTEXT))
+        return zeroed_memory(self._cache_bytes(CONTEXT), huge_pages=True)
 
     def copy_cache(self, cache: Memory, length: int) -> Memory:
         copy, used = self.new_cache(), self._cache_bytes(length)
@@ -137,14 +138,14 @@ class Native:
                 (address, token, step.position + i, i >= first_wanted)
                 for i, token in enumerate(step.tokens)
             ]
-        ends = np.cumsum([step.rows for step in steps])
+        ends = list(accumulate((step.rows for step in steps), initial=0))
         logits = np.empty((ends[-1], self._network.head.rows), np.float32)
         batch = (_Slot * len(slots))(*slots)
         target = c_void_p(logits.ctypes.data)
         with self._lookahead.timing() if len(slots) == len(logits) == 1 else nullcontext():
             if self._forward(self._pool, byref(self._network), batch, len(slots), target):
                 raise MemoryError
-        return np.split(logits[:, : self._vocabulary], ends[:-1])
+        return [logits[start:end, : self._vocabulary] for start, end in pairwise(ends)]
 
     def _cache_bytes(self, length: int) -> int:
         return int(_library().stega_cache_bytes(byref(self._network), length))

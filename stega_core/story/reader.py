@@ -13,8 +13,10 @@ from stega_core.story.context import Context, Predictor
 from stega_core.story.profiles import Profile
 from stega_core.story.writer import Written
 
-_BITS_PER_TOKEN, _MARGIN = 3, 5
-"""To guess where a payload ends. Falling short costs a pass, which is worth a few tokens."""
+_BITS_PER_TOKEN = 3
+"""To guess where a payload ends, since the ending needn't be read. It errs on the short side."""
+_FEWEST = 6
+"""A pass of fewer tokens is no faster: it waits on memory."""
 
 
 def tokens_of(model: Model, line: str) -> list[int]:
@@ -98,9 +100,7 @@ class Transcript:
         ]:
             start = min(at for at, _ in wanting)
             lacking = max(8 * reading.size - reading.extractor.bits for _, reading in wanting)
-            end = start + lacking // _BITS_PER_TOKEN + _MARGIN  # The ending needn't be read.
-            end = min(start + chunk, end if len(tokens) - end > _MARGIN else len(tokens))
-            end = min(end, len(tokens))
+            end = min(start + min(chunk, max(lacking // _BITS_PER_TOKEN, _FEWEST)), len(tokens))
             logits = yield from predictor.logits(self.context, tokens[: end - 1], end - start)
             for at, reading in wanting:
                 reading.follow(logits[at - start :], tokens[at:end])

@@ -43,6 +43,27 @@ def test_a_story_does_not_depend_on_its_batch(model, key, secret, newer):
     assert len({stories[0].text for stories in batch}) == 3
 
 
+def test_the_logits_after_a_prefix_are_computed_once(model):
+    def rows_of(*feeds):
+        rows = []
+        for feed in feeds:
+            rows += [*(yield feed)]
+        return np.array(rows)
+
+    [expected] = model.engine.run([rows_of(Feed([1, 2, 3, 4, 5], 3))])
+    engine = Engine(Recording(model.engine.backend))
+    at_once = rows_of(Feed([4, 5], 3, prefix=(1, 2, 3)))
+    in_turn = rows_of(Feed([], prefix=(1, 2, 3)), Feed([4, 5], 2))
+    np.testing.assert_array_equal(engine.run([at_once, in_turn]), [expected] * 2)
+    passes = len(engine.backend.sizes)
+    [alone] = engine.run([rows_of(Feed([], prefix=(1, 2, 3)))])
+    np.testing.assert_array_equal(alone, expected[:1])
+    assert len(engine.backend.sizes) == passes
+    for empty in (Feed([]), Feed([], prefix=()), Feed([], 0, prefix=(1, 2, 3))):
+        with pytest.raises(ValueError, match="outside"):
+            engine.run([rows_of(empty)])
+
+
 def test_a_job_joins_and_leaves_while_another_runs(model):
     alone = [model.engine.run([greedy(first, 4)])[0] for first in (500, 600)]
     engine, begun, left = (
