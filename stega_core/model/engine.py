@@ -216,12 +216,14 @@ class Engine:
         """None if the prefix's logits are all that is wanted."""
         feed, end = task.feed, task.fed + count
         if not task.fed:
+            if feed.rows > len(feed.tokens) + bool(feed.prefix) or not (feed.tokens or feed.rows):
+                raise ValueError("the feed is empty, or asks for rows outside its tokens")
             task.position -= feed.back
             if feed.prefix is not None:
                 cache, last = self._cached(feed.prefix)
                 task.cache = self.backend.copy_cache(cache, len(feed.prefix))
                 task.position = len(feed.prefix)
-                if feed.prefix and feed.rows > len(feed.tokens):
+                if feed.rows > len(feed.tokens):
                     task.logits.append(last.copy())
                     if not feed.tokens:
                         return None

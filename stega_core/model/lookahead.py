@@ -1,5 +1,6 @@
 """Chooses how far ahead the kernels fetch weights, by timing passes that have to run anyway."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import median_low
@@ -19,20 +20,23 @@ class Lookahead:
         self._apply = apply
         self._times: dict[int, list[float]] = {distance: [] for distance in DISTANCES}
         self._heat = [*DISTANCES] * _TURNS
+        self._trial = threading.Lock()
 
     @contextmanager
     def timing(self) -> Iterator[None]:
         """Around a pass of one token, which waits on memory."""
-        if not self._heat:
-            yield
-            return
-        self._apply(distance := self._heat[-1])
-        began = perf_counter()
+        with self._trial:
+            if self._heat:
+                self._apply(self._heat[-1])
+                began = perf_counter()
+                yield
+                self._record(perf_counter() - began)
+                return
+        self._apply(*self._times)  # Each time, since another model may have set its own.
         yield
-        self._times[distance].append(perf_counter() - began)
-        self._heat.pop()
-        if not self._heat:
-            *kept, slowest = sorted(self._times, key=lambda d: median_low(self._times[d]))
-            del self._times[slowest]
-            self._heat = kept * _TURNS if kept[1:] else []
-            self._apply(kept[0])
+
+    def _record(self, seconds: float) -> None:
+        self._times[self._heat.pop()].append(seconds)
+        if not self._heat and len(self._times) > 1:
+            del self._times[max(self._times, key=lambda d: median_low(self._times[d]))]
+            self._heat = [*self._times] * _TURNS if len(self._times) > 1 else []

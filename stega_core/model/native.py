@@ -130,6 +130,8 @@ class Native:
         return copy
 
     def forward(self, steps: Sequence[Step[Memory]]) -> list[Floats]:
+        if not steps:
+            return []
         slots: list[Any] = []
         for step in steps:
             step.check(self._vocabulary)
@@ -160,7 +162,7 @@ class Native:
         shape, arrays = weights.shape, weights.arrays
         names = [f"{n}.{part}" for n in range(shape.layers) for part in LAYER_MATRICES]
         names += dict.fromkeys([weights.head, "embedding"])
-        # One block, in the order of use: a token's pass is then a single sequential read.
+        # One block, in the order of use: what is fetched past a matrix's end is then needed next.
         size = sum(int(np.prod(padded(arrays[name].shape))) for name in names)
         self._buffers.append(zeroed_memory(size, huge_pages=True))
         address = self._buffers[-1].ctypes.data

@@ -9,6 +9,7 @@ from stega_core.errors import BackendUnavailable
 from stega_core.hashing import sha256
 from stega_core.model.arithmetic import CONTEXT, Floats
 from stega_core.model.backend import Backend, Step
+from stega_core.model.lookahead import DISTANCES
 from stega_core.model.weights import Shape, Weights, quantise_matrix
 
 EXPECTED = "3295106fca933cc0b6e7f2e730e154c6b41f8714430095fb7100488f2e39a027"
@@ -69,6 +70,9 @@ def probe(build: Callable[[Weights], Backend[Any]]) -> str:
     backend = build(extreme_weights(_SHAPE, seed=1))
     alike, varied = backend.new_cache(), backend.new_cache()
     logits = backend.forward([Step(alike, 0, [1] * 34, 2), Step(varied, 0, [2], 1)])
+    # A back end may sum one token's products in a different order each time, to time them.
+    again = [backend.forward([Step(varied, 1, [1], 1)])[0] for _ in DISTANCES]
+    logits += [row for row in again if not np.array_equal(row, again[0])]
     position = 1
     for count in range(1, 11):
         tokens = [(position + i) % _SHAPE.vocabulary for i in range(count)]

@@ -16,7 +16,7 @@ from stega_core.story.writer import Written
 _BITS_PER_TOKEN = 3
 """To guess where a payload ends, since the ending needn't be read. It errs on the short side."""
 _FEWEST = 6
-"""A pass of fewer tokens is no faster: it waits on memory."""
+"""A pass of fewer tokens saves little, since it waits on memory."""
 
 
 def tokens_of(model: Model, line: str) -> list[int]:

@@ -87,12 +87,22 @@ def test_logits_that_nobody_wants_change_nothing(paths):
         np.testing.assert_array_equal(np.concatenate(found), [*expected[-2:], *expected], path)
 
 
+def test_no_steps_give_no_logits(paths):
+    assert native.Native(extreme_weights(SMALL, 1), paths[0], 1).forward([]) == []
+
+
 @pytest.mark.parametrize("distance", lookahead.DISTANCES)
-def test_no_way_of_fetching_changes_a_bit(distance, paths, monkeypatch):
-    monkeypatch.setattr(lookahead, "DISTANCES", (distance,))
-    for path in paths:
-        selftest.prove(path, partial(native.Native, path=path, threads=2))
-    assert c_int.in_dll(native._library(), "stega_lookahead").value == distance
+def test_the_self_test_catches_a_fault_in_any_one_way_of_fetching(distance, paths):
+    class Faulty(native.Native):
+        def forward(self, steps):
+            logits = super().forward(steps)
+            applied = c_int.in_dll(native._library(), "stega_lookahead").value
+            return [
+                rows + (len(rows) == len(steps) == 1 and applied == distance) for rows in logits
+            ]
+
+    with pytest.raises(BackendUnavailable, match="failed its self-test"):
+        selftest.prove("faulty", partial(Faulty, path=paths[0], threads=1))
 
 
 @pytest.mark.parametrize("best", lookahead.DISTANCES)
@@ -104,8 +114,7 @@ def test_the_fastest_distance_stays_despite_stalls_drift_and_a_lucky_pass(best, 
         with chooser.timing():
             seconds = (1.0 if applied[-1] == best else 1.1) * (1 + count / 500)
             now[0] += 0.5 if count == 3 else seconds + 5 * (count % 7 == 0)
-    assert set(applied) == set(lookahead.DISTANCES) and applied[-1] == best
-    assert len(applied) < 100
+    assert set(applied) == set(lookahead.DISTANCES) and applied[-20:] == [best] * 20
 
 
 def test_the_self_test_passes_the_reference_and_catches_one_wrong_scale():

@@ -59,9 +59,9 @@ def test_the_logits_after_a_prefix_are_computed_once(model):
     [alone] = engine.run([rows_of(Feed([], prefix=(1, 2, 3)))])
     np.testing.assert_array_equal(alone, expected[:1])
     assert len(engine.backend.sizes) == passes
-    for empty in (Feed([]), Feed([], prefix=()), Feed([], 0, prefix=(1, 2, 3))):
-        with pytest.raises(ValueError, match="outside"):
-            engine.run([rows_of(empty)])
+    for wrong in (Feed([]), Feed([], prefix=()), Feed([], 0, (1, 2)), Feed([], 2, (1, 2))):
+        with pytest.raises(ValueError, match="the feed is empty"):
+            engine.run([rows_of(wrong)])
 
 
 def test_a_job_joins_and_leaves_while_another_runs(model):
