@@ -22,6 +22,7 @@ from bot.bench.isa import ISA_LIMITS
 from bot.settings import Settings, open_model
 from stega_core import Model, StegaError
 from stega_core.model.loading import load_bundle, model_folder
+from stega_core.model.native import PATHS
 from stega_core.model.selection import default_threads
 from stega_core.story.context import begin
 
@@ -92,7 +93,8 @@ def run(
 ) -> dict[str, Any]:
     """A `quick` run only writes and reads, against llama.cpp and the bandwidth limit."""
     model = open_model(settings.model_copy(update={"backend": "auto"}))
-    names = [n for n in contenders.CONTENDERS if "AVX2" not in n or "avx512" in model.backend]
+    beyond_avx2 = model.backend in PATHS[: PATHS.index("avx2")]
+    names = [name for name in contenders.CONTENDERS if beyond_avx2 or "AVX2" not in name]
     names = ["engine", "llama.cpp", "memory"] if quick else names
     tasks = {task: _TASKS[task] for task in ("write", "read")} if quick else _TASKS
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))

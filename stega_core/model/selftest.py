@@ -66,7 +66,7 @@ def extreme_weights(shape: Shape, seed: int) -> Weights:
 
 
 def probe(build: Callable[[Weights], Backend[Any]]) -> str:
-    """The hash of the logits of two sequences, fed in batches of every tile's size."""
+    """The hash of the logits of two sequences, fed in batches of one to ten tokens, and of 35."""
     backend = build(extreme_weights(_SHAPE, seed=1))
     alike, varied = backend.new_cache(), backend.new_cache()
     logits = backend.forward([Step(alike, 0, [1] * 34, 2), Step(varied, 0, [2], 1)])

@@ -94,12 +94,3 @@ static inline void split_in_bytes(int16_t *inputs, int columns) {
 static inline int32x4_t joined(int32x4_t high, int32x4_t low) {
     return vreinterpretq_s32_u32(vmlaq_n_u32(vreinterpretq_u32_s32(low), vreinterpretq_u32_s32(high), 128));
 }
-
-/* Adds the inputs after the last whole eight, which were not split. */
-static inline void add_rest(const int8_t *panel, int group, const int16_t *inputs, size_t stride,
-                            int columns, int count, int32_t (*sums)[PANEL]) {
-    for (int k = columns / 8 * 8; k < columns; k++)
-        for (int t = 0; t < count; t++)
-            for (int n = 0; n < PANEL; n++)
-                sums[t][n] += panel[place_in_panel(group, columns, n, k)] * inputs[t * stride + k];
-}

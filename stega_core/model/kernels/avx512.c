@@ -16,9 +16,8 @@ int stega_supports_avx512(void) {
 #endif
 
 #define FORWARD stega_forward_avx512
-
-/* In assembly because GCC 12 copies the sum to another register around the intrinsic. */
-#define MULTIPLY_ADD(sum, a, b) __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
+#define TILE VECTOR_TILE
+#define tile vector_tile
 
 #include "avx512.h"
 #include "forward.h"

@@ -1,10 +1,14 @@
-/* The inner product on 512-bit vectors. The including file defines MULTIPLY_ADD(sum, a, b). */
+/* The inner product on 512-bit vectors. A CPU without VNNI needs its own MULTIPLY_ADD(sum, a, b). */
 
-#define TILE 10
+#define VECTOR_TILE 10
 
-static inline __attribute__((always_inline)) void tile(const void *panel, int wide, Share next,
+#ifndef MULTIPLY_ADD /* In assembly because GCC 12 copies the sum to another register around the intrinsic. */
+#define MULTIPLY_ADD(sum, a, b) __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
+#endif
+
+static inline __attribute__((always_inline)) void vector_tile(const void *panel, int wide, Share next,
         const int16_t *inputs, size_t stride, int pairs, int count, int32_t (*sums)[PANEL]) {
-    __m512i left[TILE], right[TILE];
+    __m512i left[VECTOR_TILE], right[VECTOR_TILE];
 #pragma GCC unroll 10
     for (int t = 0; t < count; t++) left[t] = right[t] = _mm512_setzero_si512();
     int distance = count <= 4 ? lookahead() : NEAR;

@@ -16,6 +16,8 @@ int stega_supports_avx512bw(void) {
 #endif
 
 #define FORWARD stega_forward_avx512bw
+#define TILE VECTOR_TILE
+#define tile vector_tile
 
 /* In assembly because GCC 12 copies the sum to another register around the intrinsic. */
 #define MULTIPLY_ADD(sum, a, b) __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(_mm512_madd_epi16(a, b)))

@@ -66,7 +66,7 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
             vst1q_s32(sums[t] + 4 * (first + v), joined(high[t][v], low[t][v]));
         }
     }
-    add_rest(panel, GROUP, inputs, stride, 2 * pairs, count, sums);
+    add_rest(panel, GROUP, 8, inputs, stride, 2 * pairs, count, sums);
 }
 
 #include "forward.h"

@@ -31,6 +31,8 @@ static void weight_product(const int8_t *panel, Share next, const int16_t *input
     switch (count) {
         TILE_CASE(0, 1) TILE_CASE(0, 2) TILE_CASE(0, 3) TILE_CASE(0, 4) TILE_CASE(0, 5)
         TILE_CASE(0, 6) TILE_CASE(0, 7) TILE_CASE(0, 8) TILE_CASE(0, 9) TILE_CASE(0, 10)
+        TILE_CASE(0, 11) TILE_CASE(0, 12) TILE_CASE(0, 13) TILE_CASE(0, 14) TILE_CASE(0, 15)
+        TILE_CASE(0, 16)
     }
 }
 

@@ -57,7 +57,7 @@ static inline __attribute__((always_inline)) void tile(const void *panel, int wi
                                                         vcombine_s32(vget_high_s32(a), vget_high_s32(b))));
         }
     }
-    add_rest(panel, GROUP, inputs, stride, 2 * pairs, count, sums);
+    add_rest(panel, GROUP, 8, inputs, stride, 2 * pairs, count, sums);
 }
 
 #include "forward.h"

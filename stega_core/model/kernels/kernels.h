@@ -28,7 +28,7 @@
 #define EXP2_LIMIT 40.0f
 
 /* Weights, keys and values all lie in panels: PANEL outputs side by side, two inputs at a time.
- * Input k of output n is at [k / 2][n][k % 2], so a product reads a panel straight through. */
+ * Input k of output n is at [k / 2][n][k % 2], so a product reads whole cache lines. */
 #define PANEL 32
 
 /* The most inputs summed in 32 bits: 2048 * 127 * ACTIVATION_MAX < 2^31. Attention's sums are
@@ -40,6 +40,15 @@
 static inline size_t place_in_panel(int group, int columns, int n, int k) {
     int start = k - k % group, width = columns - start < group ? columns - start : group;
     return (size_t)start * PANEL + n * width + k % group;
+}
+
+/* For a back end that takes `depth` inputs at a time: adds those that are left over. */
+static inline void add_rest(const int8_t *panel, int group, int depth, const int16_t *inputs,
+                            size_t stride, int columns, int count, int32_t (*sums)[PANEL]) {
+    for (int k = columns / depth * depth; k < columns; k++)
+        for (int t = 0; t < count; t++)
+            for (int n = 0; n < PANEL; n++)
+                sums[t][n] += panel[place_in_panel(group, columns, n, k)] * inputs[t * stride + k];
 }
 
 static inline int32_t pair_at(const int16_t *inputs) {
