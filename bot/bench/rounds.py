@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -49,9 +50,13 @@ class _Contender(subprocess.Popen[str]):
         print(course.model_dump_json(), file=self.stdin)
 
     def rate(self, task: str) -> float:
-        print(task, file=self.stdin, flush=True)
+        if self.poll() is None:
+            print(task, file=self.stdin, flush=True)
         if not (self.stdout and (answer := self.stdout.readline())):
-            raise StegaError(f"The benchmark of {self._name} failed. Is memory short?")
+            status = self.wait()
+            cause = signal.strsignal(-status) if status < 0 else "for the reason above"
+            hint = " Is memory short?" if status == -signal.SIGKILL else ""
+            raise StegaError(f"The benchmark of {self._name} failed ({cause}).{hint}")
         return float(answer)
 
 
