@@ -38,7 +38,7 @@ print("yes" if settings.bot_token or settings.bot_token_file else "")
 _OWN_SOURCE = re.compile(
     r"^(global|install|:env:)\.(index-url|extra-index-url|find-links|no-index)='[^']", re.MULTILINE
 )
-_PROGRESS = re.compile(r"Downloading \S+ \(\d\d+\.\d MB\)|Building editable for \S+(?= .*started)")
+_PROGRESS = re.compile(r"Downloading \S+ \(\d\d+\.\d MB\)")
 
 
 class Machine(NamedTuple):
@@ -129,8 +129,10 @@ def pip_install(*arguments: str, compiler: str | None = None) -> None:
         lines.append(line)
         if step := _PROGRESS.search(line):
             tell(f"  {step[0]}")
+        elif re.search(r"Building editable for .*started", line):
+            tell("  Building stega-bot")
         elif line.startswith("Installing collected packages"):
-            tell(f"  Unpacking {line.count(',') + 1} of the packages")
+            tell(f"  Unpacking the packages: {line.count(',') + 1}")
     log.write_text("".join(lines), encoding="utf-8")
     if pip.wait():
         tell("".join(lines[-15:]).rstrip())
@@ -203,7 +205,7 @@ def main(arguments: list[str]) -> None:
         token = subprocess.run([PYTHON, "-P", "-c", _HAS_TOKEN], capture_output=True).stdout.strip()
         arguments = ["bot" if token else "demo"]
         if not token:
-            tell("No token is set, so this is the demo. `run.py init` sets one.")
+            tell("No token is set, so this is the demo. `python3 run.py init` sets one.")
     os.execv(PYTHON, [PYTHON, "-P", "-m", "bot", *arguments])
 
 

@@ -24,7 +24,7 @@ class Stage:
 
 @contextmanager
 def open_stage(settings: Settings) -> Iterator[Stage]:
-    print(f"Loading {settings.model}. The first run downloads it.", file=sys.stderr)
+    print(f"Loading {settings.model}, which is downloaded only once.", file=sys.stderr)
     load_bundle(settings.model, settings.cache_dir)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="stega-demo-")))

@@ -120,7 +120,7 @@ def test_pips_warnings_stay_in_the_log_and_its_failure_is_shown(checkout, capfd)
         wheel.writestr("a-1.dist-info/RECORD", "")
     offline = "--no-index", "-f", ".", "-f", "absent", "--target", "site"
     run.pip_install(*offline, "a")
-    assert capfd.readouterr() == ("", "  Unpacking 1 of the packages\n")
+    assert capfd.readouterr() == ("", "  Unpacking the packages: 1\n")
     assert "WARNING" in (run.VENV / "install.log").read_text()
     with pytest.raises(SystemExit, match="Run this again"):
         run.pip_install(*offline, "b")
