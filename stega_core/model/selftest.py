@@ -12,7 +12,7 @@ from stega_core.model.backend import Backend, Step
 from stega_core.model.lookahead import DISTANCES
 from stega_core.model.weights import Shape, Weights, quantise_matrix
 
-EXPECTED = "3295106fca933cc0b6e7f2e730e154c6b41f8714430095fb7100488f2e39a027"
+EXPECTED = "139d992b5765419c935d28046c6bb72deb822e74dccdb767db8ce77269d1f9b7"
 """SHA-256 of `probe`'s logits under the reference."""
 
 _SHAPE = Shape(
@@ -66,15 +66,16 @@ def extreme_weights(shape: Shape, seed: int) -> Weights:
 
 
 def probe(build: Callable[[Weights], Backend[Any]]) -> str:
-    """The hash of the logits of two sequences, fed in batches of one to ten tokens, and of 35."""
+    """The hash of the logits of two sequences, fed in batches of many sizes.
+
+    The page replays these passes, and hashes every row that they give.
+    """
     backend = build(extreme_weights(_SHAPE, seed=1))
     alike, varied = backend.new_cache(), backend.new_cache()
     logits = backend.forward([Step(alike, 0, [1] * 34, 2), Step(varied, 0, [2], 1)])
-    # A back end may sum one token's products in a different order each time, to time them.
-    again = [backend.forward([Step(varied, 1, [1], 1)])[0] for _ in DISTANCES]
-    logits += [row for row in again if not np.array_equal(row, again[0])]
     position = 1
-    for count in range(1, 11):
+    # A back end may sum one token's products in a different order each time, to time them.
+    for count in (*[1] * len(DISTANCES), *range(2, 11), 16):
         tokens = [(position + i) % _SHAPE.vocabulary for i in range(count)]
         logits += backend.forward([Step(varied, position, tokens, count)])
         position += count
