@@ -22,7 +22,8 @@ from stega_core.model.lookahead import Lookahead
 from stega_core.model.weights import LAYER_MATRICES, LAYER_NORMS, LAYER_OPTIONS, Weights
 
 PATHS = ("amx", "avx512", "avx512bw", "avx2", "i8mm", "dotprod", "neon", "portable")
-"""The instruction sets that the kernels are compiled for: x86's and then Arm's, fastest first."""
+"""The instruction sets that the kernels are compiled for: x86's and then Arm's, fastest first.
+The order is that of reading. With a few tokens a pass, amx is a little slower than avx512."""
 
 GROUPS = dict.fromkeys(PATHS, 2) | {"amx": 4, "i8mm": 8, "dotprod": 4, "portable": 2048}
 """Each one's GROUP: how many of an output's weights lie together."""

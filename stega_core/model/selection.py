@@ -39,14 +39,23 @@ def _proven(name: str, threads: int | None) -> Callable[[Weights], Backend[Any]]
     return build
 
 
+def _fastest(threads: int | None) -> Callable[[Weights], Backend[Any]]:
+    try:
+        *faster, slowest = native.supported_paths()
+        for path in faster:
+            try:
+                return _proven(path, threads)
+            except BackendUnavailable as error:
+                _log.warning("%s Until then the next fastest runs.", error)
+        return _proven(slowest, threads)
+    except BackendUnavailable as error:
+        _log.warning("%s Until then the torch reference runs: same stories, but slower.", error)
+        return _proven("reference", threads)
+
+
 def start_backend(weights: Weights, name: str, threads: int | None) -> Backend[Any]:
     if name not in BACKENDS:
         raise BackendUnavailable(f"There is no such back end. Use one of {', '.join(BACKENDS)}.")
     if name != "auto":
         return _proven(name, threads)(weights)
-    try:
-        build = _proven(native.supported_paths()[0], threads)
-    except BackendUnavailable as error:
-        _log.warning("%s Until then the torch reference runs: same stories, but slower.", error)
-        build = _proven("reference", threads)
-    return build(weights)
+    return _fastest(threads)(weights)

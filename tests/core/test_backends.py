@@ -137,6 +137,20 @@ def test_kernels_that_fail_the_self_test_yield_to_the_reference(monkeypatch, cap
         selection.start_backend(extreme_weights(SMALL, 1), paths[0], 1)
 
 
+def test_one_kernel_that_fails_the_self_test_yields_to_the_next(monkeypatch, caplog, paths):
+    forward = native.Native.forward
+
+    def faulty(backend, steps):
+        wrong = backend.name == paths[0] and len(steps[0].tokens) == 16
+        return [rows + wrong for rows in forward(backend, steps)]
+
+    monkeypatch.setattr(native.Native, "forward", faulty)
+    with caplog.at_level(logging.WARNING):
+        chosen = selection.start_backend(extreme_weights(SMALL, 1), "auto", 1)
+    assert chosen.name == [*paths, "reference"][1]
+    assert f"The {paths[0]} back end failed its self-test" in caplog.text
+
+
 def test_exp2_and_the_rotary_table_are_close_to_the_real_functions():
     x = np.linspace(-39, 39, 100_001, dtype=np.float32)
     np.testing.assert_allclose(arithmetic.exp2(x), 2.0 ** x.astype(float), rtol=4e-6)
