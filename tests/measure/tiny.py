@@ -27,13 +27,14 @@ def _tokenizer():
     return json.dumps(definition)
 
 
-def _commonness(token, piece):
+def _commonness(token, piece, full_stop):
     if re.fullmatch(" ?[A-Z][a-z]+| [a-z]{2,}", piece):
         return -1.5 * np.log(token / 256)
-    return {".": 2.5, ",": 1.5, "s": 0, "ing": 0}.get(piece, -20)
+    return {".": full_stop, ",": 1.5, "s": 0, "ing": 0}.get(piece, -20)
 
 
-def tiny_model():
+def tiny_model(full_stop=2.5):
+    """At this commonness of the full stop, four attempts in five at a long story find no end."""
     rng, definition = np.random.default_rng(0), _tokenizer()
     tokenizer = Tokenizer.from_str(definition)
     pieces = [tokenizer.decode([token]) for token in range(SHAPE.vocabulary)]
@@ -43,7 +44,7 @@ def tiny_model():
 
     embedding, head = noise(0.7, len(pieces), 32), noise(0.4, len(pieces), 32)
     embedding[:, :2] = [(4, 4 * (piece == ".")) for piece in pieces]
-    head[:, 0] = [_commonness(*item) / 4 for item in enumerate(pieces)]
+    head[:, 0] = [_commonness(*item, full_stop) / 4 for item in enumerate(pieces)]
     head[:, 1] = [3 * bool(re.match(" [A-Z]", piece)) for piece in pieces]
     head[[bool(re.match("[A-Z]", piece)) for piece in pieces], 0] -= 2
     out = noise(0.1, 32, 32)

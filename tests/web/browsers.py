@@ -43,8 +43,9 @@ def harness_files():
 
 @cache
 def tiny_bundle():
+    """The page's draws can't be seeded, so its model must end its sentences readily."""
     with patch.object(tiny, "Model", lambda name, bundle, **_: bundle):
-        return tiny.tiny_model()
+        return tiny.tiny_model(full_stop=4.5)
 
 
 @contextmanager
