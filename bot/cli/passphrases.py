@@ -6,6 +6,8 @@ import getpass
 import warnings
 from typing import TYPE_CHECKING
 
+import click
+
 from bot.cli import terminal
 from bot.errors import SettingsError
 from stega_core import is_easily_guessed
@@ -14,6 +16,12 @@ from stega_core.keys import passphrase_bytes
 
 if TYPE_CHECKING:
     from bot.settings import Settings
+
+option = click.option(
+    "--passphrase",
+    is_flag=True,
+    help="Use a passphrase, from STEGA_PASSPHRASE or the terminal, and no database or key.",
+)
 
 
 def ask(settings: Settings, setting: str = "passphrase", *, confirm: bool = False) -> str:

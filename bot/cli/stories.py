@@ -1,9 +1,8 @@
-"""`stega hide` and `stega reveal`."""
+"""`stega hide` and `stega story`."""
 
 from __future__ import annotations
 
 import logging
-from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
@@ -12,7 +11,7 @@ import stega_core
 from bot.cli import passphrases, terminal
 from bot.cli.contacts import address_book
 from stega_core import LANGUAGES, MAX_SECRET_BYTES, PROFILES, STYLES, language_named
-from stega_core.errors import ModelUnavailable, NoStory, UnknownVersion
+from stega_core.errors import ModelUnavailable, UnknownVersion
 from stega_core.passphrase import check_profile
 
 if TYPE_CHECKING:
@@ -21,13 +20,6 @@ if TYPE_CHECKING:
     from stega_core.model.shelf import Shelf
 
 _PROFILE_HELP = "; ".join(f"{name} ({profile.summary})" for name, profile in PROFILES.items())
-_passphrase_option = click.option(
-    "--passphrase",
-    is_flag=True,
-    help="Use a passphrase, from STEGA_PASSPHRASE or the terminal, and no database or key.",
-)
-
-
 _prompt_option = click.option(
     "--prompt", metavar="TEXT", help="What the story is about. By default, a new idea."
 )
@@ -62,7 +54,7 @@ _language_option = click.option(
 @click.option(
     "--format", "version", type=int, metavar="N", help="1 is for a reader who hasn't upgraded."
 )
-@_passphrase_option
+@passphrases.option
 @click.option("--to", metavar="NAME", help="For this contact alone, with no database or key.")
 def hide(
     file: BinaryIO,
@@ -172,52 +164,6 @@ def _hide_with_row(settings: Settings, work: Hide) -> list[str]:
             return list(at_once(deployment, work, report).stories)
 
 
-_READING = "Reading. If it doesn't open as it is, mending and each other model take longer."
-
-
-@click.command(short_help="Read the secret in a story.")
-@terminal.input_file
-@_passphrase_option
-@click.option("--contacts", is_flag=True, help="Try each contact, and name the writer on stderr.")
-def reveal(file: BinaryIO, passphrase: bool, contacts: bool) -> None:
-    """Read the story in FILE or stdin, as UTF-8, and print the secret's exact bytes.
-
-    Give all the stories of a long secret, in any order.
-    """
-    from bot.settings import open_shelf
-
-    if passphrase and contacts:
-        raise click.UsageError("Give --contacts or --passphrase, not both.")
-    settings = terminal.settings()
-    text = terminal.read_story(file)
-    if passphrase:
-        phrase = passphrases.ask(settings)
-        terminal.tell_a_person(_READING)
-        opened = stega_core.open_with_passphrase(open_shelf(settings), phrase, text)
-        terminal.write(opened.secret)
-        mended = opened.mended
-    elif contacts:
-        book = address_book(settings)
-        terminal.tell_a_person(_READING)
-        letter = stega_core.open_from_contacts(open_shelf(settings), book, text)
-        terminal.tell(f"{'Your own story, to' if letter.own else 'From'} {letter.contact}.")
-        terminal.write(letter.secret)
-        mended = letter.mended
-    else:
-        from bot.service.deployment import open_deployment
-        from bot.service.reveal import at_once
-
-        ask = partial(passphrases.ask, settings)
-        try:
-            mended = at_once(open_deployment(settings), text, ask, terminal.write)
-        except NoStory as error:
-            raise NoStory(
-                f"{error} If it was hidden with --passphrase, add that; with --to, add --contacts."
-            ) from None
-    if mended:
-        terminal.tell("The copy was damaged, and has been mended. The secret is exact.")
-
-
 @click.command(short_help="Write a story that carries nothing.")
 @_prompt_option
 @_style_option
@@ -240,4 +186,4 @@ def story(prompt: str | None, style: str, language: str) -> None:
     terminal.write(f"{text}\n".encode())
 
 
-COMMANDS = (hide, reveal, story)
+COMMANDS = (hide, story)
