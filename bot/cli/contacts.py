@@ -12,8 +12,8 @@ import click
 import stega_core
 from bot.cli import passphrases, terminal
 from stega_core import AddressBook, Card, errors, safety_words
-from stega_core.contacts.book import MAX_BOOK_BYTES, sealed_body
 from stega_core.contacts.cards import MAX_CARD_CHARS
+from stega_core.contacts.exports import MAX_BOOK_BYTES, find_export
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -165,7 +165,7 @@ def export(target: Path | None) -> None:
 def import_(file: BinaryIO, replace: bool) -> None:
     """Take the identity and contacts in an export. Contacts that only you have are kept."""
     settings, data = terminal.settings(), terminal.read(file, MAX_BOOK_BYTES, "export")
-    sealed_body(data)
+    find_export(data)
     new, own = AddressBook.unsealed(data, passphrases.ask(settings)), _file(settings)
     with own.held():
         if (old := own.read()) and not replace:

@@ -66,7 +66,10 @@ class Card:
             text = text.translate(_NOISE).translate(characters.LOWER)
             lines = (base64.b32decode(line.upper()) for line in _LINE.findall(text))
             if not (found := set(filter(_is_whole, lines))):
-                raise InvalidCard(cause="damaged" if _PREFIX in text else "absent")
+                if _PREFIX in text:
+                    raise InvalidCard(cause="damaged")
+                is_wide = _PREFIX in text.replace("\0", "")  # UTF-16 has a zero beside each letter.
+                raise InvalidCard(cause="encoding" if is_wide else "absent")
         data, *others = found
         if others:
             raise InvalidCard(cause="several")

@@ -14,7 +14,7 @@ from bot.sandbox.process import environment
 from bot.settings import Settings
 from bot.settings.contacts_file import ContactsFile
 from stega_core import DEFAULT_MODEL, SMALL_MODEL, AddressBook, Card, Identity, passphrase
-from stega_core.contacts import book as books
+from stega_core.contacts import exports
 from stega_core.hashing import sha256
 from stega_core.model.pins import PINS
 from stega_core.model.shelf import Shelf
@@ -30,7 +30,7 @@ def run(tmp_path, monkeypatch):
     """Runs `stega contacts` in this process, with a fast hash in the place of Argon2id."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("bot.runtime.logs.configure", lambda level: None)
-    for module in (books, passphrase):
+    for module in (exports, passphrase):
         monkeypatch.setattr(module, "stretch", lambda words, salt: 2 * sha256(words, salt))
 
     def run(who, *arguments, stdin=None, status=0, **settings):

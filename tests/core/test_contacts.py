@@ -17,9 +17,11 @@ from stega_core import (
     safety_words,
 )
 from stega_core.contacts import book as books
+from stega_core.contacts import exports
 from stega_core.contacts.letters import hide_with
 from stega_core.hashing import sha256
 from stega_core.rowless import Embedder
+from tests.core.contact_samples import ALIKE, DIFFERENT, copies
 from tests.measure import damage
 
 SECRET = b"\xffthe key"
@@ -152,8 +154,77 @@ def test_replacing_a_key_is_deliberate_and_changing_a_model_is_not():
         held.without("Zoë B").card_of("Zoë B")
 
 
-def test_an_export_opens_only_whole_and_with_its_passphrase(monkeypatch):
-    monkeypatch.setattr(books, "stretch", lambda words, salt: 2 * sha256(words, salt))
+def cause_of(work, *given, **options):
+    with pytest.raises(errors.InvalidInput) as refusal:
+        work(*given, **options)
+    return refusal.value.parameters.get("cause", type(refusal.value).__name__)
+
+
+@pytest.mark.parametrize("pair", ALIKE, ids=ascii)
+def test_names_that_look_alike_are_one_name(pair):
+    for first, second in (pair, pair[::-1]):
+        held = book(ANN).adding(first, card(BOB))
+        assert cause_of(held.adding, second, card(EVE)) == "ContactConflict"
+        assert held.card_of(second) == card(BOB)
+        assert held.adding(second, card(BOB)) == held
+
+
+@pytest.mark.parametrize("pair", DIFFERENT, ids=ascii)
+def test_names_that_differ_are_two_names(pair):
+    held = book(ANN).adding(pair[0], card(BOB)).adding(pair[1], card(EVE))
+    assert [held.card_of(name) for name in pair] == [card(BOB), card(EVE)]
+    assert tuple(map(held.label_of, pair)) == pair
+
+
+@pytest.mark.parametrize("pair", [*ALIKE, ("x" * 64, "\u0445" * 64)], ids=ascii)
+def test_a_stored_pair_opens_is_shown_apart_and_is_never_guessed_at(pair):
+    held = AddressBook.from_json(book(ANN, **{pair[0]: BOB, pair[1]: EVE}).to_json())
+    labels = [held.label_of(name) for name in held.contacts]
+    assert [label[-9:] for label in labels] == [f"#{one.key.hex()[:8]}" for one in (BOB, EVE)]
+    assert [held.card_of(label) for label in labels] == [card(BOB), card(EVE)]
+    for name in pair:
+        assert cause_of(held.card_of, name) == cause_of(held.without, name) == "ambiguous"
+        assert cause_of(held.adding, name, card(person(1)), replace=True) == "ambiguous"
+    left = held.without(labels[1])
+    assert left.label_of(pair[0]) == pair[0] and left.card_of(pair[1]) == card(BOB)
+    assert left.merged(held) == book(ANN).merged(held) == held
+    assert cause_of(left.merged, held.without(labels[0])) == "ContactConflict"
+
+
+def test_a_name_that_shows_nothing_is_refused_but_a_stored_one_can_be_removed():
+    assert cause_of(book(ANN).adding, "\u200b \u3164", card(BOB)) == "InvalidName"
+    held = AddressBook.from_json(book(ANN, **{"\u200b": BOB}).to_json())
+    assert not held.without(held.label_of("\u200b").replace("\u200b ", "")).contacts
+
+
+@pytest.fixture
+def quick_hash(monkeypatch):
+    monkeypatch.setattr(exports, "stretch", lambda words, salt: 2 * sha256(words, salt))
+
+
+@pytest.mark.parametrize("name", ["Bo", "Bob", "Bobo"])  # One for each length of Base64's padding.
+def test_a_card_or_an_export_opens_however_it_was_passed_on(quick_hash, name):
+    held = book(ANN, **{name: BOB})
+    for copy in copies(held.sealed("p")):
+        assert AddressBook.unsealed(copy, "p") == AddressBook.unsealed(copy.encode(), "p") == held
+        assert cause_of(AddressBook.unsealed, copy, "q") == "passphrase"
+    for copy in copies(f"{card(BOB)}\n"):
+        assert Card.parse(copy) == Card.parse(copy.encode()) == card(BOB)
+    titled = f"Copia de José\n{held.sealed('p')}".encode("cp1252")
+    assert AddressBook.unsealed(titled, "p") == held
+
+
+def test_a_card_or_an_export_that_does_not_open_names_the_cause(quick_hash):
+    text = book(ANN, Bob=BOB).sealed("p")
+    for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
+        assert cause_of(AddressBook.unsealed, text.encode(encoding), "p") == "encoding"
+        assert cause_of(Card.parse, str(card(BOB)).encode(encoding)) == "encoding"
+    for end in range(21, len(text.rstrip("=\n"))):
+        assert cause_of(AddressBook.unsealed, text[:end], "p") == "damaged"
+    assert cause_of(AddressBook.unsealed, text + book(EVE).sealed("p"), "p") == "several"
+
+
+def test_an_export_opens_only_whole_and_with_its_passphrase(quick_hash):
     held = book(ANN, Bob=BOB)
     text = held.sealed("otter's maple")
     assert ANN.material.hex() not in text + repr(held) + repr(ANN) and "Bob" not in text
@@ -165,7 +236,7 @@ def test_an_export_opens_only_whole_and_with_its_passphrase(monkeypatch):
 
     fields = json.loads(held.to_json())
     [bob], own = fields["contacts"], {"name": "Me", "card": str(card(ANN))}
-    twins = [bob, {"name": "BOB", "card": str(card(EVE))}], [bob, bob | {"name": "B"}]
+    twins = [bob, {"name": "Bob", "card": str(card(EVE))}], [bob, bob | {"name": "B"}]
     lists = (*twins, [own], [bob | {"name": 1}], [bob | {"card": []}], [1], None)
     for change in ({"identity": "00"}, {"identity": 1}, *({"contacts": c} for c in lists)):
         with pytest.raises(errors.InvalidAddressBook):
