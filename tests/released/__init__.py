@@ -1,11 +1,13 @@
-"""A database that the first release made, with all that it seals. Never make it again.
+"""A database that each release made, with all that it seals. Never make them again.
 
-Its people have the ids that a sandbox gives in this order: the bot, the owner, Alice, who wrote
+Their people have the ids that a sandbox gives in this order: the bot, the owner, Alice, who wrote
 every story, Bob, Carol, whom the owner admitted, and someone whom the owner removed.
 """
 
+import base64
 import json
 import time
+import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -14,13 +16,20 @@ from sqlalchemy import LargeBinary, MetaData
 from bot.storage import schema
 from bot.storage.database import Database
 
-FROZEN = json.loads(Path(__file__).with_name("r0001.json").read_bytes())
-_TIMES = ("created_at", "expires_at")
+RELEASES = {
+    revision: json.loads(Path(__file__).with_name(f"r{revision}.json").read_bytes())
+    for revision in ("0001", "0006")
+}
+FROZEN = RELEASES["0001"]
+SECOND_BACKUP = zlib.decompress(base64.b64decode(RELEASES["0006"]["backup"]))
+"""The file that the second release's `stega db backup` made of its database."""
+_TIMES = ("created_at", "expires_at", "at")
 
 
-def fill(url):
+def fill(url, revision="0001"):
     """Makes it in an empty database, as if it had been left just now."""
-    age = time.time() - FROZEN["made_at"]
+    frozen = RELEASES[revision]
+    age = time.time() - frozen["made_at"]
 
     def value(column, stored):
         if stored is not None and isinstance(column.type, LargeBinary):
@@ -28,9 +37,9 @@ def fill(url):
         return stored + age if stored and column.name in _TIMES else stored
 
     with closing(Database(url)) as database, schema.exclusively(database) as connection:
-        schema.migrate(connection, "0001")
+        schema.migrate(connection, revision)
         (tables := MetaData()).reflect(connection)
         for table in tables.sorted_tables:
-            for row in FROZEN["tables"].get(table.name, []):
+            for row in frozen["tables"].get(table.name, []):
                 values = {name: value(table.c[name], stored) for name, stored in row.items()}
                 connection.execute(table.insert().values(values))
