@@ -1,6 +1,5 @@
 """How soon a passphrase would be guessed, and passphrases that wouldn't be."""
 
-import re
 import secrets
 
 from stega_core.keys import fold_passphrase
@@ -27,14 +26,3 @@ def generate_passphrase() -> str:
         words = " ".join("".join(map(secrets.choice, letters)) for _ in range(6))
         if not is_easily_guessed(words):
             return words
-
-
-# Only bot/web/data.py reads these, for the page's estimator.
-_ENOUGH_BITS = 50
-_FAMOUS = re.compile(
-    r"p[a@]ss ?(w[o0]rd|phrase)|correct|horse|battery|staple|open ?sesame|i ?love ?you|let ?me ?in"
-    r"|secret|welcome|admin|quick brown fox|jumps over|lazy dog|to be or not|hello|(19|20)\d\d"
-    r"|\b(the|this|that|and|is|my|of|to|in|it|you|your|very|one|two|three|four|five)\b",
-    re.IGNORECASE,
-)
-_RUNS = "abcdefghijklmnopqrstuvwxyz 01234567890 qwertyuiop asdfghjkl zxcvbnm йцукенгшщз фывапролд"

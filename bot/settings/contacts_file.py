@@ -10,7 +10,7 @@ from filelock import FileLock
 from bot.errors import SettingsError
 from bot.settings import Settings
 from stega_core import AddressBook
-from stega_core.contacts.book import MAX_BOOK_BYTES
+from stega_core.contacts.exports import MAX_BOOK_BYTES
 from stega_core.errors import InvalidAddressBook
 
 

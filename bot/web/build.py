@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from bot.web import SOURCES, selftest, tools, words
 from bot.web.data import shared_data
+from bot.web.lists import shared_lists
 from stega_core.hashing import sha256
 
 POLICY = (
@@ -30,6 +31,7 @@ def _generated() -> dict[str, bytes]:
     weights, passes = selftest.recorded()
     return {
         "selftest.bin": weights,
+        "lists.json": json.dumps(shared_lists(), ensure_ascii=False).encode(),
         "data.json": json.dumps(shared_data() | {"selftest": passes}).encode(),
         "words.json": json.dumps(words.catalogues()).encode(),
     }

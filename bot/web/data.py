@@ -7,8 +7,8 @@ from typing import Any
 
 from mnemonic import Mnemonic
 
-from stega_core import compression, guessing, limits, parts, rowless
-from stega_core.contacts import book, cards
+from stega_core import compression, limits, parts, rowless
+from stega_core.contacts import book, cards, exports
 from stega_core.story import characters, context, endings, pen, profiles, prompts, remarks
 from stega_core.story.languages import LANGUAGES, Language
 
@@ -60,7 +60,8 @@ def shared_data() -> dict[str, Any]:
     return {
         "limits": _taken(limits, "MAX_SECRET_BYTES MAX_BEGIN_CHARS MAX_TEXT_CHARS")
         | _taken(limits, "MAX_STORY_CHARS MAX_STORY_TOKENS")
-        | _taken(book, "MAX_CONTACTS MAX_NAME_CHARS MAX_BOOK_BYTES")
+        | _taken(book, "MAX_CONTACTS MAX_NAME_CHARS")
+        | _taken(exports, "MAX_BOOK_BYTES")
         | _taken(cards, "MAX_CARD_CHARS")
         | _taken(parts, "ATTEMPTS"),
         "characters": _taken(characters, "LETTERS UNSPACED_LETTERS PICTURES LINE_BREAKS TYPED")
@@ -76,6 +77,5 @@ def shared_data() -> dict[str, Any]:
         "languages": {code: _language(language) for code, language in LANGUAGES.items()},
         "packing": _taken(compression, "REQUEST ENGLISH_WORDS SIGN")
         | {"CONTEXTS": compression.BY_LANGUAGE.contexts, "MODES": compression.BY_LANGUAGE.modes},
-        "guessing": _taken(guessing, "FAMOUS RUNS CONSONANTS VOWELS ENOUGH_BITS"),
         "SAFETY_WORDS": Mnemonic("english").wordlist,
     }

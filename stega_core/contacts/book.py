@@ -15,7 +15,6 @@ from stega_core.contacts.names import skeletons
 MAX_CONTACTS = 1000
 """A reader tries each, so this bounds the chance of a false opening."""
 MAX_NAME_CHARS = 64
-MAX_BOOK_BYTES = exports.MAX_BOOK_BYTES
 
 _TAG_BYTES = 4
 _UNSHOWABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

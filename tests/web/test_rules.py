@@ -1,6 +1,7 @@
 """The rules that need no model, held to stega_core's on seeded random input."""
 
 import json
+from itertools import chain
 from random import Random
 
 import pytest
@@ -14,6 +15,7 @@ from stega_core import (
     is_easily_guessed,
 )
 from stega_core.coders.trees import FixedLength, VariableLength
+from stega_core.contacts.names import look_alikes, skeletons
 from stega_core.keys import fold_passphrase
 from stega_core.model.loading import load_bundle
 from stega_core.model.pins import MULTILINGUAL_MODEL
@@ -22,6 +24,7 @@ from stega_core.story import characters, layout, scripts
 from stega_core.story.alphabet import State
 from stega_core.story.remarks import has_remark
 from stega_core.versions import FORMAT_2
+from tests.core.contact_samples import ALIKE, DIFFERENT, copies
 from tests.web.browsers import core_with
 
 PLAIN = [
@@ -70,9 +73,21 @@ def test_a_copy_is_folded_alike(core):
 def test_a_passphrase_is_folded_and_judged_alike(core):
     calls = [[text] for text in texts([*PLAIN, *ODD, *"ҚƏ۳٢"])]
     agree(core, "foldPassphrase", calls, lambda text: fold_passphrase(text).decode())
-    words = [*PLAIN, "password", "qwerty", "1984", " zebra", " Kumquat", " jolt", "X7"]
-    calls = [[f"a{text}"] for text in texts(words, 500, 20)]
-    assert set(agree(core, "isEasilyGuessed", calls, is_easily_guessed)) == {True, False}
+    words = [*PLAIN, "password", "qwerty", "1984", " zebra", " Kumquat", " jolt", "X7", "🙂"]
+    calls = [[f"a{text}"] for text in texts(words, 300, 6)]
+    found = core.each("isEasilyGuessed", calls)
+    assert 60 < sum(found) < 240
+    # They are two implementations of one estimate, so a few cases near the bar may differ.
+    differing = [c for c, f in zip(calls, found, strict=True) if f != is_easily_guessed(*c)]
+    assert len(differing) <= 3, differing
+    weak = [
+        "Password123!",
+        "michael jennifer",
+        "qwertyuiop" * 999,
+        "ＰＡＳＳＷＯＲＤ１２３",
+        "🙂🙃😉😊😇",
+    ]
+    assert set(agree(core, "isEasilyGuessed", [[w] for w in weak], is_easily_guessed)) == {True}
     suggested = core.each("generatePassphrase", [[]] * 20)
     assert len(set(suggested)) == 20 and not any(map(is_easily_guessed, suggested))
 
@@ -168,13 +183,50 @@ def test_contacts_are_added_or_refused_alike(core):
             assert by_name(found) == by_name(expected), (name, line)
 
 
-def test_an_export_is_read_however_it_was_saved_and_nothing_else_is(core):
-    book = AddressBook().adding("Ann 🙂", Identity.generate().card("0" * 64))
+def test_the_same_names_look_alike(core):
+    table = sorted(look_alikes())[::4]
+    names = [*chain(*ALIKE, *DIFFERENT), *table, *texts([*PLAIN, *ODD, *"ΣςẞǅᏸᎠᾳ"], 1000)]
+    names = [name for name in names if not {"\x1c", "\x85"} & set(name)]  # No name has these.
+    found = core.each("skeletons", [[name] for name in names])
+    assert [name for name, own in zip(names, found, strict=True) if {*own} != skeletons(name)] == []
+
+    bob, eve = (Identity(bytes([n]) * 32).card("ab" * 32) for n in (1, 2))
+    for pairs, is_refused in ((ALIKE, True), (DIFFERENT, False)):
+        for first, second in pairs:
+            fields = json.loads(AddressBook(contacts={first: bob}).to_json())
+            assert ("error" in core.adding(fields, second, str(eve))) == is_refused, ascii(second)
+
+
+def test_a_stored_pair_of_look_alikes_opens_and_is_shown_apart(core):
+    bob, eve, other = (Identity(bytes([n]) * 32).card("ab" * 32) for n in range(1, 4))
+    book = AddressBook(contacts={"Bob": bob, "Bob\u200b": eve})
+    fields = json.loads(book.to_json())
+    assert core.unsealed(book.sealed("p"), "p") == fields
+    labels = [core.labelOf(fields, name) for name in book.contacts]
+    assert labels == list(map(book.label_of, book.contacts)) and all("#" in x for x in labels)
+    assert core.adding(fields, "bob", str(other))["cause"] == "ambiguous"
+    first = fields | {"contacts": fields["contacts"][:1]}
+    assert core.labelOf(first, "Bob") == "Bob"
+
+
+def test_a_card_or_an_export_is_read_however_it_was_passed_on(core):
+    card = Identity.generate().card("0" * 64)
+    book = AddressBook().adding("Ann 🙂", card)
     fields, phrase = json.loads(book.to_json()), "x" * 300
     text = core.sealed(fields, phrase)
     assert AddressBook.unsealed(text, phrase).to_json() == book.to_json()
-    assert core.unsealed("\ufeff\n " + text.replace("\n", " \r\n"), phrase) == fields
+    for copy in copies(text):
+        assert core.unsealed(copy, phrase) == fields, copy
+    for copy in copies(f"{card}\n"):
+        assert core.card(copy) == str(card)
+
+    def as_a_browser_reads(saved):
+        return saved.encode("utf-16").decode(errors="replace")
+
+    assert core.card(as_a_browser_reads(str(card)))["cause"] == "encoding"
     assert core.unsealed(text, "another")["cause"] == "passphrase"
     twice = core.sealed(fields | {"contacts": fields["contacts"] * 2}, phrase)
-    for wrong in ("", "hello", f"hello {text}", text[:30], f"{text}!", twice):
-        assert core.unsealed(wrong, phrase) == {"error": "InvalidAddressBook", "cause": ""}
+    wrong = ["", "hello", twice, text[:30], text[:-9], text + twice, as_a_browser_reads(text)]
+    refusals = agree(core, "unsealed", [[copy, phrase] for copy in wrong], AddressBook.unsealed)
+    causes = ["", "", "", "damaged", "damaged", "several", "encoding"]
+    assert [one["cause"] for one in refusals] == causes

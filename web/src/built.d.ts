@@ -87,7 +87,6 @@ declare module "built/data.json" {
       CONTEXTS: string[][];
       MODES: number[];
     };
-    guessing: Record<"FAMOUS" | "RUNS" | "CONSONANTS" | "VOWELS", string> & { ENOUGH_BITS: number };
     SAFETY_WORDS: string[];
     selftest: {
       expected: string;

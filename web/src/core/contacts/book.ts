@@ -1,18 +1,16 @@
-/** An identity with its contacts, and the file that holds them. Each change gives a new book. */
+/** An identity with its contacts, and the JSON that holds them. Each change gives a new book. */
 
-import { gcm } from "@noble/ciphers/aes.js";
 import { hexToBytes } from "@noble/curves/utils.js";
-import { base64 } from "@scure/base";
-import { equalBytes, hex, joined, textOf, utf8 } from "../bytes";
+import { equalBytes, hex, textOf, utf8 } from "../bytes";
 import { StegaError } from "../errors";
-import { foldPassphrase, stretch } from "../keys";
-import { MAX_BOOK_BYTES, MAX_CONTACTS, MAX_NAME_CHARS } from "../limits";
+import { MAX_CONTACTS, MAX_NAME_CHARS } from "../limits";
 import { randomBytes } from "../random";
 import { distinct, lengthOf } from "../sequences";
 import { type Card, cardLine, type Identity, KEY_BYTES, keyOf, parseCard } from "./cards";
+import { seal, unseal } from "./exports";
+import { skeletons } from "./names";
 
-const HEADER = "stega-bot contacts 1";
-const SALT_BYTES = 16;
+const TAG_BYTES = 4;
 
 export interface Contact {
   name: string;
@@ -39,14 +37,37 @@ function cleanName(given: string): string {
   return name;
 }
 
-const caseless = (name: string): string => name.toLowerCase().toUpperCase();
+const tagged = ({ name, card }: Contact): string =>
+  `${name} #${hex(card.key.subarray(0, TAG_BYTES))}`;
 
-/** A known name never takes another key. Its model may change. */
+const remembered = new WeakMap<Contact, string[]>();
+
+/** The contacts that a name might mean. A stored book may hold several. */
+function alike(book: AddressBook, name: string): Contact[] {
+  const wanted = skeletons(name);
+  return book.contacts.filter((contact) => {
+    const own = remembered.get(contact) ?? [contact.name, tagged(contact)].flatMap(skeletons);
+    remembered.set(contact, own);
+    return own.some((skeleton) => wanted.includes(skeleton));
+  });
+}
+
+/** How to show a contact's stored name: with its key's first digits, if it is ambiguous. */
+export function labelOf(book: AddressBook, name: string): string {
+  const contact = book.contacts.find((one) => one.name === name);
+  return contact && alike(book, name).length !== 1 ? tagged(contact) : name;
+}
+
+/** Names that look alike are one name, which never takes another key. Its model may change. */
 export function adding(book: AddressBook, given: string, card: Card): AddressBook {
   const name = cleanName(given);
-  const known = book.contacts.find((contact) => caseless(contact.name) === caseless(name));
-  const others = book.contacts.filter((contact) => contact !== known);
+  if (!skeletons(name).length) throw new StegaError("InvalidName");
   const isThis = (key: Uint8Array) => equalBytes(key, card.key);
+  const found = alike(book, name);
+  const same = found.find((contact) => isThis(contact.card.key));
+  if (!same && found.length > 1) throw new StegaError("ContactConflict", { cause: "ambiguous" });
+  const known = same ?? found[0];
+  const others = book.contacts.filter((contact) => contact !== known);
   if (isThis(keyOf(book.identity))) throw new StegaError("InvalidCard", { cause: "own" });
   if (others.some((other) => isThis(other.card.key))) {
     throw new StegaError("ContactConflict", { cause: "key" });
@@ -56,6 +77,7 @@ export function adding(book: AddressBook, given: string, card: Card): AddressBoo
   return { ...book, contacts: [...others, { name: known?.name ?? name, card }] };
 }
 
+/** By the name exactly as it is stored. */
 export const without = (book: AddressBook, name: string): AddressBook => ({
   ...book,
   contacts: book.contacts.filter((contact) => contact.name !== name),
@@ -64,10 +86,17 @@ export const without = (book: AddressBook, name: string): AddressBook => ({
 /** An export of the same identity adds its contacts to these. Any other takes their place. */
 export function importing(book: AddressBook, exported: AddressBook): AddressBook {
   if (!equalBytes(keyOf(book.identity), keyOf(exported.identity))) return exported;
-  const known = new Set(book.contacts.map(({ card }) => hex(card.key)));
-  return exported.contacts
-    .filter(({ card }) => !known.has(hex(card.key)))
-    .reduce((merged, { name, card }) => adding(merged, name, card), book);
+  const keysIn = ({ contacts }: AddressBook) => new Set(contacts.map(({ card }) => hex(card.key)));
+  const [ours, theirs] = [keysIn(book), keysIn(exported)];
+  const added = exported.contacts.filter(({ card }) => !ours.has(hex(card.key)));
+  // A look-alike pair that the export holds stays a pair.
+  const conflicts = ({ name }: Contact) =>
+    book.contacts.some((known) => known.name === name) ||
+    alike(book, name).some(({ card }) => !theirs.has(hex(card.key)));
+  if (added.some(conflicts)) throw new StegaError("ContactConflict");
+  const contacts = [...book.contacts, ...added];
+  if (contacts.length > MAX_CONTACTS) throw new StegaError("ContactConflict", { cause: "full" });
+  return { ...book, contacts };
 }
 
 interface Fields {
@@ -85,42 +114,28 @@ function fromJson(text: string): AddressBook {
     card: parseCard(card),
   }));
   const keys = [keyOf(identity), ...contacts.map(({ card }) => card.key)].map(hex);
-  const names = contacts.map(({ name }) => caseless(name));
+  const names = contacts.map(({ name }) => name);
   if ([keys, names].some((all) => distinct(all).length < all.length)) {
     throw new RangeError("a key or a name is there twice");
   }
   return { identity, contacts };
 }
 
-async function cipherFor(passphrase: string, salt: Uint8Array) {
-  const key = await stretch(foldPassphrase(passphrase), salt);
-  return gcm(key.subarray(0, 32), key.subarray(32, 44), utf8(HEADER));
-}
-
 /** The text of an export file. */
-export async function sealed(book: AddressBook, passphrase: string): Promise<string> {
+export function sealed(book: AddressBook, passphrase: string): Promise<string> {
   const fields: Fields = {
     identity: hex(book.identity),
     contacts: book.contacts.map(({ name, card }) => ({ name, card: cardLine(card) })),
   };
-  const salt = randomBytes(SALT_BYTES);
-  const body = (await cipherFor(passphrase, salt)).encrypt(utf8(JSON.stringify(fields)));
-  return `${HEADER}\n${base64.encode(joined(salt, body)).replace(/.{1,76}/g, "$&\n")}`;
+  return seal(utf8(JSON.stringify(fields)), passphrase);
 }
 
-function orRefuse<T>(work: () => T, cause = ""): T {
-  try {
-    return work();
-  } catch {
-    throw new StegaError("InvalidAddressBook", { cause });
-  }
-}
-
+/** From any text that has the export in it. */
 export async function unsealed(text: string, passphrase: string): Promise<AddressBook> {
-  const [before, encoded = ""] = text.length > MAX_BOOK_BYTES ? [] : text.split(HEADER);
-  const body = orRefuse(() => base64.decode(encoded.replace(/\s/g, "")));
-  if (before?.trim() || body.length <= SALT_BYTES) throw new StegaError("InvalidAddressBook");
-  const cipher = await cipherFor(passphrase, body.subarray(0, SALT_BYTES));
-  const plain = orRefuse(() => cipher.decrypt(body.subarray(SALT_BYTES)), "passphrase");
-  return orRefuse(() => fromJson(textOf(plain)));
+  const plain = await unseal(text, passphrase);
+  try {
+    return fromJson(textOf(plain));
+  } catch {
+    throw new StegaError("InvalidAddressBook");
+  }
 }

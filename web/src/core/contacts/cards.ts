@@ -85,8 +85,10 @@ function onlyCardIn(given: string): Uint8Array {
     .map((line) => base32.decode(line.slice(PREFIX.length).toUpperCase()))
     .filter(isWhole);
   if (found && !others.length) return found;
-  const cause = found ? "several" : text.includes(PREFIX) ? "damaged" : "absent";
-  throw new StegaError("InvalidCard", { cause });
+  if (found) throw new StegaError("InvalidCard", { cause: "several" });
+  if (text.includes(PREFIX)) throw new StegaError("InvalidCard", { cause: "damaged" });
+  const isWide = text.replaceAll("\0", "").includes(PREFIX); // UTF-16 has a zero beside each letter.
+  throw new StegaError("InvalidCard", { cause: isWide ? "encoding" : "absent" });
 }
 
 /** The same on both sides, unless a card was swapped on its way. */
