@@ -30,13 +30,13 @@ def models(context: click.Context) -> None:
                 f"{pin.size / 1e6:,.0f} MB",
                 "yes" if pin.fingerprint in present else "no",
                 " ".join(pin.languages),
-                pin.note + " In use." * (pin.fingerprint == default),
+                f"{pin.note} In use." if pin.fingerprint == default else pin.note,
             )
         )
     pinned = {pin.fingerprint for pin in PINS.values()}
     for name in dict.fromkeys([settings.model, *installed]):
         if shelf.fingerprint(name) not in pinned:
-            note = "Not pinned." + " In use." * (name == settings.model)
+            note = "Not pinned. In use." if name == settings.model else "Not pinned."
             rows.append((name, "", "yes" if name in installed else "no", "", note))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
@@ -50,8 +50,12 @@ def download(name: str) -> None:
 
     NAME is one that `stega models` lists, another name on the model hub, or a folder.
     """
+    from bot.settings import proxies
+
+    settings = terminal.settings()
+    proxies.check()
     terminal.tell(f"Preparing {name}. The first time takes a few minutes.")
-    click.echo(load_bundle(name, terminal.settings().cache_dir).fingerprint)
+    click.echo(load_bundle(name, settings.cache_dir).fingerprint)
 
 
 COMMANDS = [models]

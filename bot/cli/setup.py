@@ -28,12 +28,10 @@ def init(disguise: bool | None) -> None:
     The token goes into .env in this folder, sealed under the master key. With no terminal it is
     read from stdin.
     """
-    from dotenv import set_key
-
     from bot.chat.transport.connection import identify
     from bot.service.chats import suits_disguise
     from bot.service.deployment import open_deployment
-    from bot.settings import ENV_FILE
+    from bot.settings import env_file
     from bot.settings.token import checked, save_token
 
     settings = terminal.settings()
@@ -44,7 +42,7 @@ def init(disguise: bool | None) -> None:
         typed = click.prompt("Token", hide_input=True, err=True)
     else:
         typed = sys.stdin.buffer.readline(1000).decode("utf-8-sig", errors="replace")
-    token = checked(typed.strip())
+    token = checked(env_file.trim(typed))
     account = identify(settings, token)
     deployment = open_deployment(settings)
     if mismatch := deployment.key_mismatch():
@@ -61,13 +59,13 @@ def init(disguise: bool | None) -> None:
             )
             disguise = click.confirm(question, default=disguise, err=True)
     save_token(token, deployment.keyring)
-    set_key(ENV_FILE, "STEGA_DISGUISE", str(disguise).lower(), quote_mode="never", encoding="utf-8")
+    env_file.write("STEGA_DISGUISE", str(disguise).lower())
     if disguise:
         terminal.tell(
             "The disguise is on: a group's members get only stories, until you /invite them."
         )
     terminal.tell(
-        f"The token of @{account.username} is in {ENV_FILE.resolve()}, sealed.\n"
+        f"The token of @{account.username} is in {env_file.ENV_FILE.resolve()}, sealed.\n"
         "Back up the master key: no story opens without it. `stega doctor` says where it is.\n"
         "Now run `stega bot` in this folder, and open the link that it prints."
     )

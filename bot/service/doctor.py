@@ -3,15 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from dotenv.parser import Original, parse_stream
-
 from bot.service.deployment import key_mismatch, model_mismatch
-from bot.settings import ENV_FILE, SECRET_SETTINGS, Settings, open_model, open_shelf
-from bot.settings.env_file import misread
+from bot.settings import VARIABLES, Settings, env_file, open_model, open_shelf, proxies
 from bot.settings.keyring import key_file, load_keyring
 from bot.settings.token import load_token
 from bot.storage import groups, properties, schema
@@ -19,6 +15,8 @@ from bot.storage.database import Database
 from bot.values import BotAccount
 from stega_core import StegaError, language_named
 
+_UNTIL_SET = "A running bot changes it as soon as Telegram allows"
+_MODEL_HUB = "https://huggingface.co"
 _GIVEAWAY = re.compile(
     "secret|hide|hidden|reveal|passphrase|steg|cipher|crypt|covert", re.IGNORECASE
 )
@@ -36,6 +34,7 @@ def examine(
     doctor = _Doctor(settings)
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
         "settings": doctor.settings,
+        "proxy": doctor.proxy,
         "token": lambda: doctor.token(identify(settings, load_token(settings))),
         "database": doctor.database,
         "disguise": doctor.disguise,
@@ -49,11 +48,6 @@ def examine(
             yield Finding("FAIL", subject, str(error))
 
 
-def _number(statement: Original) -> int:
-    """A statement starts with the blank lines before it."""
-    return statement.line + statement.string.removesuffix(statement.string.lstrip()).count("\n")
-
-
 class _Doctor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -62,24 +56,21 @@ class _Doctor:
 
     def settings(self) -> Iterator[Finding]:
         """Finds what would otherwise be ignored without a word. It never shows a value."""
-        names = list(os.environ)
-        for warning in misread(ENV_FILE, SECRET_SETTINGS):
-            yield Finding("note", "settings", warning)
-        if ENV_FILE.is_file():
-            with ENV_FILE.open(encoding="utf-8-sig") as file:
-                for line in parse_stream(file):
-                    if line.error or (line.key and line.value is None):
-                        where = f"Line {_number(line.original)} of {ENV_FILE}"
-                        yield Finding("FAIL", "settings", f"{where} is not NAME=value.")
-                    elif line.key:
-                        names.append(line.key)
-        known = [f"STEGA_{name.upper()}" for name in Settings.model_fields]
-        for name in sorted({name.upper() for name in names} - set(known)):
+        for number in env_file.ignored(VARIABLES):
+            where = f"Line {number} of {env_file.ENV_FILE}"
+            yield Finding("note", "settings", f"{where} is no setting of stega's, and is ignored.")
+        for name in sorted({name.upper() for name in os.environ} - set(VARIABLES)):
             if re.fullmatch("STEGA_[A-Z_]+", name):
-                [nearest] = get_close_matches(name, known, n=1, cutoff=0)
+                nearest = env_file.nearest(name, VARIABLES, 0)
                 yield Finding("note", "settings", f"{name} is ignored. The nearest is {nearest}.")
         if any(chat_id >= 0 for chat_id in self._settings.allowed_chats):
             yield Finding("FAIL", "settings", "STEGA_ALLOWED_CHATS: a group's id starts with -.")
+
+    def proxy(self) -> Iterator[Finding]:
+        proxies.check()
+        hub = os.getenv("HF_ENDPOINT") or _MODEL_HUB
+        for what, url in (("Telegram", self._settings.api_url), ("model downloads", hub)):
+            yield Finding("ok", "proxy", f"{proxies.route(url) or 'none'}, for {what}")
 
     def token(self, account: BotAccount) -> Iterator[Finding]:
         self._account = account
@@ -126,7 +117,7 @@ class _Doctor:
             return
         shown = [where for where, words in account.public.items() if _GIVEAWAY.search(words)]
         for where in shown:
-            advice = "Change it with BotFather" if "name" in where else "Restart the bot"
+            advice = "Change it with BotFather" if "name" in where else _UNTIL_SET
             yield Finding("FAIL", "disguise", f"The bot's {where} gives it away. {advice}.")
         if not shown:
             yield Finding(

@@ -1,24 +1,33 @@
 """Settings, read once from the environment or a `.env` file and then passed in."""
 
-import logging
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import SettingsError
-from bot.settings.env_file import misread
+from bot.settings import env_file, proxies
+from bot.settings.paths import local_path, model_source
 from stega_core import BACKENDS, DEFAULT_MODEL, FORMAT_VERSION, Model, load_model
 from stega_core.model.shelf import Shelf
 
-ENV_FILE = Path(".env")
 TELEGRAM_API = "https://api.telegram.org"
 TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
 
+_SQLITE = "sqlite:///"
 _PLAINLY = {
+    "bool_parsing": "use true or false",
     "int_parsing": "use whole numbers only",
     "string_pattern_mismatch": "use an address that starts with http:// or https://",
 }
@@ -29,9 +38,15 @@ def _split(value: object) -> object:
 
 
 def _split_at_commas(value: object) -> object:
-    return list(filter(str.strip, value.split(","))) if isinstance(value, str) else value
+    return (
+        list(filter(None, map(env_file.trim, value.split(","))))
+        if isinstance(value, str)
+        else value
+    )
 
 
+LocalPath = Annotated[Path, BeforeValidator(lambda value: local_path(str(value)))]
+ModelSource = Annotated[str, AfterValidator(model_source)]
 Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(_split)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 Count = Annotated[int, Field(ge=1)]
@@ -44,8 +59,6 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(
         env_prefix="STEGA_",
-        env_file=ENV_FILE,
-        env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
         extra="ignore",
         frozen=True,
@@ -54,29 +67,31 @@ class Settings(BaseSettings):
     )
 
     bot_token: SecretStr | None = None
-    bot_token_file: Path | None = None
+    bot_token_file: LocalPath | None = None
     api_url: Url = TELEGRAM_API
     web_url: Annotated[str, Field(pattern=r"^https://[^\s/#]+(/[^\s#]*)?$")] | None = None
     api_timeout: Annotated[float, Field(gt=0)] = 15
 
-    data_dir: Path = Field(default_factory=lambda: user_data_path("stega-bot"))
+    data_dir: LocalPath = Field(default_factory=lambda: user_data_path("stega-bot"))
     database_url: SecretStr | None = None
-    database_url_file: Path | None = None
+    database_url_file: LocalPath | None = None
     master_key: SecretStr | None = None
-    master_key_file: Path | None = None
+    master_key_file: LocalPath | None = None
     old_keys: SecretStr | None = None
-    old_keys_file: Path | None = None
+    old_keys_file: LocalPath | None = None
     passphrase: SecretStr | None = None
     identity_passphrase: SecretStr | None = None
 
-    model: str = DEFAULT_MODEL
-    more_models: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)] = ()
+    model: ModelSource = DEFAULT_MODEL
+    more_models: Annotated[
+        tuple[ModelSource, ...], NoDecode, BeforeValidator(_split_at_commas)
+    ] = ()
     model_memory: Count | None = None
     format: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
-    cache_dir: Path | None = None
+    cache_dir: LocalPath | None = None
     backend: str = "auto"
     threads: Annotated[int, Field(ge=1, le=64)] | None = None
-    whisper_model: str = "openai/whisper-base.en"
+    whisper_model: ModelSource = "openai/whisper-base.en"
 
     disguise: bool = False
     story_seconds: Annotated[int, Field(ge=0, le=600)] = 10
@@ -99,7 +114,7 @@ class Settings(BaseSettings):
     webhook_host: str = "127.0.0.1"
     webhook_port: Port = 8443
     webhook_secret: SecretStr | None = None
-    webhook_secret_file: Path | None = None
+    webhook_secret_file: LocalPath | None = None
 
     monitor_host: str = "127.0.0.1"
     monitor_port: Port = 9464
@@ -112,13 +127,11 @@ class Settings(BaseSettings):
             raise ValueError(f"use one of {', '.join(BACKENDS)}")
         return name
 
-    @field_validator("*")
+    @field_validator("*", mode="before")
     @classmethod
-    def _home(cls, value: Any) -> Any:
-        try:
-            return value.expanduser() if isinstance(value, Path) else value
-        except RuntimeError:
-            raise ValueError("the name after ~ is no user of this machine") from None
+    def _trimmed(cls, value: Any, field: ValidationInfo) -> Any:
+        as_it_is = not isinstance(value, str) or str(field.field_name).endswith("passphrase")
+        return value if as_it_is else env_file.trim(value)
 
     def secret(self, name: str) -> str | None:
         """A setting that is given either in place or, in its `_FILE` form, as a file."""
@@ -131,7 +144,13 @@ class Settings(BaseSettings):
         return value.get_secret_value().strip() if value else None
 
     def database(self) -> str:
-        return self.secret("database_url") or f"sqlite:///{self.own_folder() / 'stega.db'}"
+        url = self.secret("database_url") or f"sqlite:///{self.own_folder() / 'stega.db'}"
+        if not url.startswith(_SQLITE) or url == _SQLITE:
+            return url
+        try:
+            return f"{_SQLITE}{local_path(url.removeprefix(_SQLITE))}"
+        except ValueError as error:
+            raise SettingsError(f"STEGA_DATABASE_URL: {error}.") from None
 
     def own_folder(self) -> Path:
         """The data folder, made for its owner alone if it is new."""
@@ -142,17 +161,18 @@ class Settings(BaseSettings):
         return self.data_dir
 
 
-SECRET_SETTINGS = [
+VARIABLES = [*(f"STEGA_{name.upper()}" for name in Settings.model_fields), *proxies.VARIABLES]
+_SECRET_VARIABLES = [
     f"STEGA_{name.upper()}"
     for name, field in Settings.model_fields.items()
     if SecretStr in get_args(field.annotation)
-]
+] + [name for name in proxies.VARIABLES if name != "NO_PROXY"]
 
 
 def read_setting_file(path: Path, name: str) -> str:
     """An error gives `name` and not the path, which may be a secret set in the wrong variable."""
     try:
-        text = path.read_text(encoding="utf-8-sig").strip()
+        text = env_file.trim(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise SettingsError(f"{name} can't be read: {error.strerror}.") from None
     except UnicodeError:
@@ -169,20 +189,18 @@ def _plainly(kind: str, message: str) -> str:
 
 
 def load_settings() -> Settings:
+    env_file.check_environment([name for name in VARIABLES if name not in proxies.VARIABLES])
+    given = env_file.read(VARIABLES, _SECRET_VARIABLES)
+    proxies.adopt({name: given.pop(name) for name in proxies.VARIABLES if name in given})
+    values: dict[str, Any] = {name.removeprefix("STEGA_").lower(): given[name] for name in given}
     try:
-        for warning in misread(ENV_FILE, SECRET_SETTINGS):
-            logging.getLogger(__name__).warning("%s", warning)
-        return Settings()
+        return Settings(**values)
     except ValidationError as error:
         faults = {
             f"STEGA_{str(f['loc'][0]).upper()}: {_plainly(f['type'], f['msg'])}."
             for f in error.errors()
         }
         raise SettingsError(" ".join(sorted(faults))) from None
-    except UnicodeError:
-        raise SettingsError(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise SettingsError(f"{ENV_FILE} can't be read: {error.strerror}.") from None
 
 
 def open_shelf(settings: Settings) -> Shelf:

@@ -1,9 +1,7 @@
 """The bot's token, which `stega init` stores sealed under the master key."""
 
-from dotenv import set_key
-
 from bot.errors import ForeignSeal, SettingsError
-from bot.settings import ENV_FILE, TOKEN, Settings
+from bot.settings import TOKEN, Settings, env_file
 from bot.settings.keyring import Keyring, load_keyring
 
 _SEALED = "sealed-"
@@ -36,12 +34,11 @@ def load_token(settings: Settings) -> str:
 
 
 def save_token(token: str, keyring: Keyring) -> None:
-    ENV_FILE.touch(mode=0o600)
     sealed = _SEALED + keyring.seal(token.encode(), _CONTEXT).hex()
-    set_key(ENV_FILE, "STEGA_BOT_TOKEN", sealed, quote_mode="never", encoding="utf-8")
+    env_file.write("STEGA_BOT_TOKEN", sealed)
 
 
 def reseal(settings: Settings, keyring: Keyring) -> None:
     """Moves the token in the settings file to the newest key."""
-    if ENV_FILE.exists() and str(settings.secret("bot_token")) in ENV_FILE.read_text("utf-8"):
+    if env_file.holds("STEGA_BOT_TOKEN", str(settings.secret("bot_token"))):
         save_token(load_token(settings), keyring)

@@ -80,9 +80,8 @@ def test_a_missing_key_is_not_replaced_but_a_lost_one_can_be(stega):
 
 
 def test_doctor_names_settings_that_would_be_ignored(stega):
-    lines = ["STEGA_ALOWED_USERS=1", "", "STEGA_BOT_TOKEN 1:hunter2", "STEGA_ALLOWED_CHATS=100"]
-    (stega.folder / ".env").write_text("\n".join(lines))
-    result = stega("doctor", status=1, model="/no/model")
+    (stega.folder / ".env").write_text("STEGA_ALLOWED_CHATS=100\n\nhunter2=1")
+    result = stega("doctor", status=1, model="/no/model", STEGA_USERS=1)
     findings = result.stdout.decode()
-    assert "The nearest is STEGA_ALLOWED_USERS" in findings and "Line 3 of .env" in findings
-    assert "a group's id" in findings and "hunter2" not in findings + result.errors
+    assert "STEGA_USERS is ignored. The nearest is" in findings and "Line 3 of .env" in findings
+    assert "a group's id" in findings and "hunter2" not in findings.lower() + result.errors
