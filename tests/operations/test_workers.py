@@ -90,7 +90,8 @@ def test_the_webhook_needs_its_secret_header(community):
     for secret, status in ((None, 403), ("wrong", 403), (settings["webhook_secret"], 200)):
         headers = {"Content-Type": "application/json"}
         headers |= {"X-Telegram-Bot-Api-Secret-Token": secret} if secret else {}
-        with closing(http.client.HTTPConnection("127.0.0.1", settings["webhook_port"])) as link:
+        link = http.client.HTTPConnection("127.0.0.1", settings["webhook_port"], timeout=60)
+        with closing(link):
             link.request("POST", "/telegram", json.dumps({"update_id": 1}), headers)
             assert link.getresponse().status == status
 

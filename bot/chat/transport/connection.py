@@ -3,9 +3,9 @@
 import asyncio
 import os
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any
 
+import httpx
 from telegram import (
     Bot,
     BotCommandScopeAllGroupChats,
@@ -15,14 +15,15 @@ from telegram import (
 from telegram.error import InvalidToken, TelegramError
 from telegram.request import HTTPXRequest
 
+from bot.chat.transport import payloads
 from bot.chat.transport.api import Api
 from bot.chat.ui.locale import LOCALES, supported
 from bot.errors import SettingsError
-from bot.settings import Settings
+from bot.settings import Settings, proxies
 from bot.values import BotAccount
 from stega_core import StegaError
 
-UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
+UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member", "chat_member"]
 PUBLIC_MENUS = {
     "default": BotCommandScopeDefault(),
     "private": BotCommandScopeAllPrivateChats(),
@@ -30,14 +31,25 @@ PUBLIC_MENUS = {
 }
 BAD_TOKEN = "Telegram refused the bot token. Copy it again from BotFather, and run `stega init`."
 
-Receive = Callable[[dict[str, Any]], asyncio.Future[bool]]
-"""Takes an update, as often as it comes. The future is done once Telegram may forget it."""
+
+class _Request(HTTPXRequest):
+    @staticmethod
+    def parse_json_payload(payload: bytes) -> dict[str, Any]:
+        if (answer := payloads.decode(payload)) is None:
+            raise TelegramError("Invalid server response")
+        return {"result": None} | answer
 
 
 def build(settings: Settings, token: str) -> Bot:
     os.environ["PTB_TIMEDELTA"] = "1"  # Durations as timedelta, with no warning.
     root, wait = settings.api_url.rstrip("/"), settings.api_timeout
-    request = HTTPXRequest(256, read_timeout=wait, write_timeout=wait, pool_timeout=wait)
+    proxies.check()
+    try:
+        request = _Request(256, wait, wait, connect_timeout=wait, pool_timeout=wait)
+    except (httpx.InvalidURL, ValueError):
+        raise SettingsError(
+            "NO_PROXY, or a proxy's address, has something in it that is not a host."
+        ) from None
     return Bot(token, f"{root}/bot", f"{root}/file/bot", request, request)
 
 
@@ -75,7 +87,8 @@ def identify(settings: Settings, token: str) -> BotAccount:
     except InvalidToken:
         raise SettingsError(BAD_TOKEN) from None
     except TelegramError as error:
+        proxy = proxies.route(settings.api_url)
+        way = f"the proxy, {proxy}," if proxy else "the network"
         raise StegaError(
-            f"The Bot API didn't answer ({type(error).__name__}). "
-            "Check the network and STEGA_API_URL."
+            f"The Bot API didn't answer ({type(error).__name__}). Check {way} and STEGA_API_URL."
         ) from None

@@ -10,8 +10,10 @@ from urllib.parse import urlencode
 
 from telegram.error import Conflict, InvalidToken, TelegramError
 
+from bot.chat.transport import payloads
 from bot.chat.transport.api import FOREVER, Api
-from bot.chat.transport.connection import BAD_TOKEN, UPDATE_KINDS, Receive
+from bot.chat.transport.connection import BAD_TOKEN, UPDATE_KINDS
+from bot.chat.transport.payloads import Receive
 from bot.errors import SettingsError
 
 log = logging.getLogger(__name__)
@@ -40,14 +42,17 @@ class Poller:
                 continue
             if not updates:
                 continue
-            stored = [self._receive(update) for update in updates]
+            stored = [payloads.offer(self._receive, update) for update in updates]
             await asyncio.wait(stored, timeout=1)  # In an outage, those behind are still seen.
             for update, storing in zip(updates, stored, strict=True):
                 if not storing.done():
                     break
-                self._offset = update["update_id"] + 1
+                # One with no number has at least the lowest that was asked for.
+                self._offset = (payloads.number_of(update) or self._offset) + 1
+            if not any(map(payloads.number_of, updates)):
+                await asyncio.sleep(1)  # It may come again, until a later one confirms it.
 
-    async def _fetch(self) -> Any:
+    async def _fetch(self) -> list[Any]:
         """As plain JSON, so that one update which the library can't parse stops no other."""
         bot, kinds = self._api.bot, json.dumps(UPDATE_KINDS)
         query = urlencode(
@@ -58,6 +63,8 @@ class Poller:
             updates = await bot.request.post(
                 f"{bot.base_url}/getUpdates?{query}", read_timeout=wait
             )
+            if not isinstance(updates, list):
+                raise TelegramError("Invalid server response")
         except TelegramError as error:
             if isinstance(error, Conflict) and time.monotonic() > self._complained_at + 60:
                 self._complained_at = time.monotonic()

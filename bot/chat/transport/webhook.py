@@ -1,20 +1,34 @@
-"""The webhook. It answers 200 only for an update that is stored, and Telegram repeats the rest."""
+"""The webhook. Telegram repeats an update until it is answered with 200.
+
+So that is the answer once an update is stored, or if it never could be. Anyone can reach the port,
+so no body is read without the secret, and connections are limited in number and in time.
+"""
 
 import asyncio
-import json
+import logging
 import re
 import secrets
 from http import HTTPStatus
+from typing import Any
 from urllib.parse import urlsplit
 
 from telegram.error import BadRequest
-from tornado.web import Application, RequestHandler
+from tornado.httpserver import HTTPServer
+from tornado.iostream import IOStream
+from tornado.web import Application, RequestHandler, stream_request_body
 
+from bot.chat.transport import payloads
 from bot.chat.transport.api import FOREVER, Api
-from bot.chat.transport.connection import UPDATE_KINDS, Receive
+from bot.chat.transport.connection import UPDATE_KINDS
+from bot.chat.transport.payloads import Receive
 from bot.errors import SettingsError
 
+log = logging.getLogger(__name__)
+
 _WAIT_SECONDS = 5
+_HEADER_BYTES, _UPDATE_BYTES = 1 << 14, 1 << 22
+_CONNECTIONS = 200
+"""Telegram opens at most 40."""
 
 
 class Webhook:
@@ -29,12 +43,17 @@ class Webhook:
         secret = settings.secret("webhook_secret") or secrets.token_urlsafe(32)
         if not re.fullmatch(r"[\w-]{16,256}", secret, re.ASCII):
             raise SettingsError("STEGA_WEBHOOK_SECRET must be 16 to 256 letters, digits, - or _.")
-        path = re.escape(urlsplit(self._url).path.rstrip("/")) + "/?"
-        site = Application([(path, _Handler, {"secret": secret, "receive": self._receive})])
+        path = urlsplit(self._url).path.rstrip("/")
+        # It takes every path, since Tornado's own 404 reads the body first.
+        route = (".*", _Handler, {"path": path, "secret": secret, "receive": self._receive})
+        self._server = _Server(
+            Application([route]),
+            max_header_size=_HEADER_BYTES,
+            idle_connection_timeout=settings.api_timeout,
+            body_timeout=settings.api_timeout,
+        )
         try:
-            self._server = site.listen(
-                settings.webhook_port, settings.webhook_host, max_body_size=1 << 22
-            )
+            self._server.listen(settings.webhook_port, settings.webhook_host)
             await self._api.call(
                 lambda: bot.set_webhook(
                     self._url, allowed_updates=UPDATE_KINDS, secret_token=secret
@@ -54,21 +73,42 @@ class Webhook:
             await self._server.close_all_connections()
 
 
+class _Server(HTTPServer):
+    def initialize(self, *args: Any, **options: Any) -> None:
+        super().initialize(*args, **options)
+        self._streams: list[IOStream] = []
+
+    def handle_stream(self, stream: IOStream, address: tuple[Any, ...]) -> None:
+        """The oldest makes room, so that strangers who stall can't keep Telegram out."""
+        self._streams = [*(other for other in self._streams if not other.closed()), stream]
+        if len(self._streams) > _CONNECTIONS:
+            self._streams.pop(0).close()
+        super().handle_stream(stream, address)
+
+
+@stream_request_body
 class _Handler(RequestHandler):
-    def initialize(self, secret: str, receive: Receive) -> None:
-        self._secret, self._receive = secret, receive
+    def initialize(self, path: str, secret: str, receive: Receive) -> None:
+        self._path, self._secret, self._receive = path, secret, receive
+        self._body = bytearray()
+
+    def prepare(self) -> None:
+        """It runs before the body is read, and an answer from here closes the connection."""
+        given = self.request.headers.get("X-Telegram-Bot-Api-Secret-Token", "")
+        if self.request.path.rstrip("/") != self._path:
+            self.send_error(HTTPStatus.NOT_FOUND)
+        elif not secrets.compare_digest(given.encode(), self._secret.encode()):
+            self.send_error(HTTPStatus.FORBIDDEN)
+
+    def data_received(self, chunk: bytes) -> None:
+        if len(self._body) <= _UPDATE_BYTES:
+            self._body += chunk
 
     async def post(self) -> None:
-        self.set_status(await self._take())
-
-    async def _take(self) -> HTTPStatus:
-        given = self.request.headers.get("X-Telegram-Bot-Api-Secret-Token", "")
-        if not secrets.compare_digest(given.encode(), self._secret.encode()):
-            return HTTPStatus.FORBIDDEN
-        try:
-            update = json.loads(self.request.body)
-            update["update_id"] = int(update["update_id"])
-        except (KeyError, TypeError, ValueError):
-            return HTTPStatus.BAD_REQUEST
-        stored, _ = await asyncio.wait([self._receive(update)], timeout=_WAIT_SECONDS)
-        return HTTPStatus.OK if stored else HTTPStatus.SERVICE_UNAVAILABLE
+        if len(self._body) > _UPDATE_BYTES:
+            log.error("An update of over %d bytes was dropped", _UPDATE_BYTES)
+            return
+        storing = payloads.offer(self._receive, payloads.decode(bytes(self._body)))
+        stored, _ = await asyncio.wait([storing], timeout=_WAIT_SECONDS)
+        if not stored:
+            self.set_status(HTTPStatus.SERVICE_UNAVAILABLE)
