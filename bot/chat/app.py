@@ -101,7 +101,8 @@ class _Bot:
         checks = runner.checks if runner else {"database": api.deployment.database.is_working}
         monitor.ready_when(updates=lambda: source.is_receiving, **checks)
         log.info("@%s is ready", api.bot.username)
-        await asyncio.gather(source.run(), connection.until_revoked(api, api.deployment.settings))
+        revoked = connection.until_revoked(api, api.deployment.settings)
+        await asyncio.gather(source.run(), revoked, menus.publish(api))
 
 
 async def _introduce(api: Api) -> None:
@@ -111,7 +112,6 @@ async def _introduce(api: Api) -> None:
     except InvalidToken:
         raise SettingsError(connection.BAD_TOKEN) from None
     await chats.register(deployment, bot.username.lower(), bot.id)
-    await menus.publish(api)
     if await admin.owner_name(deployment) is None:
         link = await admin.invite_owner(deployment, bot.username)
         print(f"Open this one-time link to become the bot's owner: {link}", flush=True)

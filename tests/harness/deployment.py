@@ -42,6 +42,17 @@ class Monitored(Process):
 class Instance(BotProcess, Monitored):
     """`stega bot`."""
 
+    def start(self):
+        self._logged = len(self.log) if self.log_file.exists() else 0
+        return super().start()
+
+    def ready(self, timeout=180, *, menus=True):
+        """It sets its public menus in the background, and a test finds that done."""
+        super().ready(timeout)
+        if menus and self.settings.get("log_level", "INFO") in ("DEBUG", "INFO"):
+            self.wait_until(lambda: "public menus" in self.log[self._logged :], "menus", timeout)
+        return self
+
 
 class Worker(Monitored):
     """`stega worker`."""
