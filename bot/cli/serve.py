@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -61,6 +62,7 @@ def _serving(settings: Settings, with_workers: bool) -> Iterator[tuple[Deploymen
     from bot.service.deployment import open_deployment
 
     logs.configure(settings.log_level)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     sys.setswitchinterval(0.001)  # So that a busy thread holds up no answer for long.
     with monitoring.serve(settings.monitor_host, settings.monitor_port) as monitor:
         deployment = open_deployment(settings, wait=_DATABASE_WAIT)

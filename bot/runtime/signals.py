@@ -10,6 +10,12 @@ from typing import Any
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
+def interrupt_on_signals() -> None:
+    """Either one raises KeyboardInterrupt, even in a background job, which ignores SIGINT."""
+    for number in _SIGNALS:
+        signal.signal(number, signal.default_int_handler)
+
+
 class Stop(asyncio.Event):
     """The first signal sets it, and the process ends within `seconds`, whatever it is waiting for.
 

@@ -36,6 +36,7 @@ def test_alembics_own_command_finds_the_database_in_the_settings(database, datab
         cwd=Path(__file__).parents[2],
         env=environment(sandbox, {"database_url": database_url}),
         check=True,
+        timeout=120,
     )
     with database.engine.connect() as connection:
         assert schema.revision_of(connection) == schema.revisions()[0]

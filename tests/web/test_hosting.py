@@ -1,6 +1,7 @@
 """`stega web`, and the build behind it."""
 
 import json
+import select
 import shutil
 import signal
 import subprocess
@@ -26,9 +27,8 @@ def test_an_export_has_the_page_and_the_model_with_its_fingerprint(deploy):
     done = deployment.run("web", "--export", "out/page", "--model", SMALL_MODEL)
     folder = deployment.folder / "out/page"
     listing = "sha256sum " + " ".join(sorted(page_files())) + " | sha256sum"
-    assert (
-        done.stdout.split() == subprocess.check_output(listing, shell=True, cwd=folder).split()[:1]
-    )
+    expected = subprocess.check_output(listing, shell=True, cwd=folder, timeout=60)
+    assert done.stdout.split() == expected.split()[:1]
     [model] = json.loads((folder / "models.json").read_bytes())
     pieces = sorted(folder.glob("models/*/*"), key=lambda path: int(path.stem))
     assert sha256(*map(Path.read_bytes, pieces)).hex() == PINS[SMALL_MODEL].fingerprint
@@ -36,26 +36,36 @@ def test_an_export_has_the_page_and_the_model_with_its_fingerprint(deploy):
     shutil.rmtree(folder)
 
 
-def test_it_serves_only_the_site_until_it_is_stopped(deploy):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
+def test_it_serves_only_the_site_until_it_is_stopped_even_as_a_background_job(deploy, stop):
     deployment = deploy()
     command = [sys.executable, "-m", "bot", "web", "--model", SMALL_MODEL, "--port", "0"]
-    settings = environment(deployment.sandbox, deployment.settings)
-    options = {"cwd": deployment.folder, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, env=settings, text=True, **options) as server:
-        try:
-            address = httpx.URL(server.stdout.readline().strip())
-            with httpx.Client(base_url=address, trust_env=False) as client:
-                index = client.get("/?startapp=x")
-                assert (address.host, index.content) == ("127.0.0.1", page_files()["index.html"])
-                assert "default-src 'none'" in index.headers["Content-Security-Policy"]
-                for path in ("/.env", "/models/", "/%2e%2e/pyproject.toml"):
-                    assert client.get(path).status_code == 404
-            second = deployment.run("web", "--model", SMALL_MODEL, "--port", address.port)
-            assert second.returncode == 1 and b"is in use" in second.stderr
-        finally:
-            server.send_signal(signal.SIGINT)
-        assert "Traceback" not in server.stderr.read()
-    assert server.returncode == 0
+    server = subprocess.Popen(
+        ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *command],
+        env=environment(deployment.sandbox, deployment.settings),
+        cwd=deployment.folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        assert select.select([server.stdout], [], [], 600)[0], "it printed no address"
+        address = httpx.URL(server.stdout.readline().strip())
+        with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
+            index = client.get("/?startapp=x")
+            assert (address.host, index.content) == ("127.0.0.1", page_files()["index.html"])
+            assert "default-src 'none'" in index.headers["Content-Security-Policy"]
+            for path in ("/.env", "/models/", "/%2e%2e/pyproject.toml"):
+                assert client.get(path).status_code == 404
+            if stop == signal.SIGINT:
+                second = deployment.run("web", "--model", SMALL_MODEL, "--port", address.port)
+                assert second.returncode == 1 and b"is in use" in second.stderr
+            server.send_signal(stop)  # With a connection still open.
+            assert "Traceback" not in server.communicate(timeout=30)[1]
+        assert server.returncode == 0
+    finally:
+        server.kill()
+        server.wait(30)
 
 
 @pytest.mark.skipif(SOURCES.name != "web", reason="it needs a checkout")
@@ -67,7 +77,7 @@ def test_a_wheel_builds_the_same_bytes_in_another_place(tmp_path):
         shutil.copy(ROOT / name, tmp_path / "source")
     wheel = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-x", "-o", tmp_path]
     # With no compiler for the native kernels, which the page doesn't need.
-    subprocess.run(wheel, cwd=tmp_path / "source", env={"CC": "false"}, check=True)
+    subprocess.run(wheel, cwd=tmp_path / "source", env={"CC": "false"}, check=True, timeout=300)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "installed")
 
     expected, cache = build.digest(page_files()), tmp_path / "cache"
@@ -77,7 +87,7 @@ def test_a_wheel_builds_the_same_bytes_in_another_place(tmp_path):
     script = """import pathlib, sys; from bot.web import build
 print(build.SOURCES.name, build.digest(build.page_files(pathlib.Path(sys.argv[1]))))"""
     output = subprocess.check_output(
-        [sys.executable, "-c", script, cache], cwd=tmp_path / "installed"
+        [sys.executable, "-c", script, cache], cwd=tmp_path / "installed", timeout=600
     )
     assert output.decode().split() == ["stega_web", expected]
 
