@@ -1,6 +1,7 @@
 """The `stega` command. Each subcommand imports what it needs when it runs, so --help is quick."""
 
 import sys
+from collections import Counter
 from typing import Any
 
 import click
@@ -26,7 +27,25 @@ class _WrongUsage(click.ClickException):
     exit_code = 2
 
 
+def _refuse_repeats(context: click.Context, arguments: list[str]) -> None:
+    """In this command and those under it. Click itself would keep an option's last value."""
+    command = context.command
+    probe = click.Context(command, context.parent, resilient_parsing=True)
+    _, rest, given = command.make_parser(probe).parse_args(list(arguments))
+    for option, times in Counter(given).items():
+        if times > 1 and isinstance(option, click.Option) and not option.multiple:
+            names = " or ".join(option.opts + option.secondary_opts)
+            raise click.UsageError(f"Give {names} only once.", context)
+    if isinstance(command, click.Group) and rest and (inner := command.commands.get(rest[0])):
+        _refuse_repeats(click.Context(inner, context, rest[0]), rest[1:])
+
+
 class _Stega(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            _refuse_repeats(ctx, args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         logs.configure("WARNING")
         try:

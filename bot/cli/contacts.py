@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -11,6 +12,7 @@ import click
 
 import stega_core
 from bot.cli import passphrases, terminal
+from bot.errors import SettingsError
 from stega_core import AddressBook, Card, errors, safety_words
 from stega_core.contacts.cards import MAX_CARD_CHARS
 from stega_core.contacts.exports import MAX_BOOK_BYTES, find_export
@@ -22,15 +24,32 @@ if TYPE_CHECKING:
 _LOCK = "identity_passphrase"
 
 
-def _file(settings: Settings) -> ContactsFile:
-    from bot.settings.contacts_file import ContactsFile
+def _file(settings: Settings, hint: str = "") -> ContactsFile:
+    from bot.settings.contacts_file import ContactsFile, contacts_path
 
-    return ContactsFile(settings, partial(passphrases.ask, settings, _LOCK))
+    def ask() -> str:
+        label = f"Passphrase of {contacts_path(settings)}{hint}"
+        return passphrases.ask(settings, _LOCK, label=label)
+
+    return ContactsFile(settings, ask, terminal.tell)
+
+
+@contextmanager
+def _opened(settings: Settings, hint: str = "") -> Iterator[ContactsFile]:
+    """Someone who has set a passphrase for the file must not believe that this has locked it."""
+    file = _file(settings, hint)
+    yield file
+    if settings.identity_passphrase and not file.passphrase and file.path.exists():
+        terminal.tell(
+            f"STEGA_IDENTITY_PASSPHRASE is set, but {file.path} is not locked. "
+            "`stega contacts lock` locks it."
+        )
 
 
 def address_book(settings: Settings) -> AddressBook:
     """An empty one if the user has none. Nothing is saved."""
-    return _file(settings).read() or AddressBook()
+    with _opened(settings) as file:
+        return file.read() or AddressBook()
 
 
 @click.group(short_help="Exchange cards, for stories that only one person can read.")
@@ -50,17 +69,21 @@ def me(qr: bool | None, passphrase: bool, prompt: str | None) -> None:
 
     if prompt is not None and not passphrase:
         raise click.UsageError("--prompt needs --passphrase.")
+    if qr and passphrase:
+        raise click.UsageError("Give --qr or --passphrase, not both.")
     stega_core.check_request(b"card", prompt=prompt)
     settings = terminal.settings()
-    shelf, identity = open_shelf(settings), _file(settings).update(lambda book: book).identity
-    if passphrase:
-        phrase = passphrases.ask_new(settings)
+    shelf, phrase = open_shelf(settings), passphrases.ask_new(settings) if passphrase else None
+    with _opened(settings) as file:
+        identity = (file.read() or file.update(lambda book: book)).identity
+    if phrase:
         with shelf.use() as model, terminal.progress("Writing") as report:
             card = bytes(identity.card(model.fingerprint))
             [line] = stega_core.hide_with_passphrase(
                 model, phrase, card, prompt=prompt, progress=report
             )
     else:
+        passphrases.tell_if_unused(settings)
         if not (fingerprint := shelf.fingerprint(shelf.default)):
             with shelf.use() as model:
                 fingerprint = model.fingerprint
@@ -84,9 +107,11 @@ def add(name: str, file: BinaryIO, replace: bool, passphrase: bool) -> None:
         text, phrase = terminal.read_story(file), passphrases.ask(settings)
         card = Card.parse(stega_core.reveal_with_passphrase(open_shelf(settings), phrase, text))
     else:
+        passphrases.tell_if_unused(settings)
         card = Card.parse(terminal.read(file, MAX_CARD_CHARS, "card"))
     try:
-        book = _file(settings).update(lambda book: book.adding(name, card, replace=replace))
+        with _opened(settings) as own:
+            book = own.update(lambda book: book.adding(name, card, replace=replace))
     except errors.ContactConflict as error:
         advice = "" if error.parameters else " Add --replace for that."
         raise errors.ContactConflict(f"{error}{advice}") from None
@@ -108,7 +133,7 @@ def list_() -> None:
     for name in sorted(book.contacts, key=str.casefold):
         card = book.contacts[name]
         model = models[card.model] or f"model {card.model}"
-        click.echo(f"{name}\t{model}\t{safety_words(book.identity, card)}")
+        click.echo(f"{book.label_of(name)}\t{model}\t{safety_words(book.identity, card)}")
     if not book.contacts:
         terminal.tell("You have no contacts yet. Add a card with `stega contacts add NAME`.")
 
@@ -117,7 +142,8 @@ def list_() -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Forget a contact. Stories between you no longer open, until you add the card again."""
-    _file(terminal.settings()).update(lambda book: book.without(name))
+    with _opened(terminal.settings()) as file:
+        file.update(lambda book: book.without(name))
 
 
 @contacts.command()
@@ -125,22 +151,29 @@ def lock() -> None:
     """Encrypt your identity and contacts under a passphrase."""
     settings = terminal.settings()
     file = _file(settings)
-    with file.held():
+
+    def unlocked() -> AddressBook:
         book = file.read() or AddressBook()
         if file.passphrase:
             raise errors.InvalidInput("They are locked. To change the passphrase, unlock first.")
-        file.passphrase = passphrases.ask_new(settings, _LOCK, guards="file")
-        file.save(book)
+        return book
+
+    unlocked()
+    phrase = passphrases.ask_new(settings, _LOCK, guards="file")
+    with file.held():
+        file.lock(unlocked(), phrase)
 
 
 @contacts.command()
 def unlock() -> None:
     """Keep your identity and contacts with no passphrase again."""
     file = _file(terminal.settings())
+    file.read()
     with file.held():
         if (book := file.read()) and file.passphrase:
-            file.passphrase = None
-            file.save(book)
+            file.unlock(book, file.passphrase)
+        else:
+            terminal.tell("They were not locked.")
 
 
 @contacts.command()
@@ -150,43 +183,70 @@ def export(target: Path | None) -> None:
     from bot.settings.contacts_file import write_new
 
     settings = terminal.settings()
-    if not (book := _file(settings).read()):
+    with _opened(settings) as file:
+        book = file.read()
+    if not book:
         raise errors.InvalidInput("You have no identity yet. `stega contacts me` makes one.")
     text = book.sealed(passphrases.ask_new(settings, guards="file"))
     if target and str(target) != "-":
-        write_new(target, text)
+        write_new(target, text.encode())
     else:
         click.echo(text, nl=False)
 
 
 @contacts.command("import")
 @terminal.input_file
-@click.option("--replace", is_flag=True, help="Discard the identity and contacts that are here.")
+@click.option("--replace", is_flag=True, help="Set aside what is here, even if it won't open.")
 def import_(file: BinaryIO, replace: bool) -> None:
     """Take the identity and contacts in an export. Contacts that only you have are kept."""
     settings, data = terminal.settings(), terminal.read(file, MAX_BOOK_BYTES, "export")
     find_export(data)
-    new, own = AddressBook.unsealed(data, passphrases.ask(settings)), _file(settings)
-    with own.held():
-        if (old := own.read()) and not replace:
-            new = _merged(old, new)
-        own.save(new)
+    phrase = passphrases.ask(settings, label="Passphrase of the export")
+    try:
+        new = AddressBook.unsealed(data, phrase)
+    except errors.InvalidAddressBook as error:
+        if error.parameters.get("cause") != "passphrase":
+            raise
+        raise errors.InvalidAddressBook("The export doesn't open with that passphrase.") from None
+    with _opened(settings, " (Enter if it is forgotten)" if replace else "") as own:
+        if replace:
+            _replace(own, new)
+        else:
+            own.read()
+            with own.held():
+                new = _merged(old, new) if (old := own.read()) else new
+                own.save(new)
     terminal.tell(f"Imported. Contacts: {len(new.contacts)}.")
 
 
+def _replace(own: ContactsFile, new: AddressBook) -> None:
+    """The lock stays if its passphrase is known."""
+    try:
+        own.read()
+        opens = True
+    except (SettingsError, errors.InvalidInput):
+        opens = False
+    with own.held():
+        aside = own.set_aside() if own.path.exists() else None
+        own.save(new)
+    if aside:
+        terminal.tell(f"What {own.path} held is kept as {aside}. Delete that when you are sure.")
+    if not opens:
+        terminal.tell(
+            "It didn't open, so the new file has no lock. `stega contacts lock` adds one."
+        )
+
+
 def _merged(old: AddressBook, new: AddressBook) -> AddressBook:
-    advice = "Nothing was imported. Export what is here, and then add --replace."
+    advice = "Nothing was imported. --replace sets aside what is here, and takes the export."
     if old.identity.key != new.identity.key:
         raise errors.InvalidInput(f"You have another identity here. {advice}")
-    known = {card.key for card in old.contacts.values()}
     try:
-        for name, card in new.contacts.items():
-            old = old if card.key in known else old.adding(name, card)
+        return old.merged(new)
     except errors.ContactConflict as error:
         if error.parameters:
             raise
         raise errors.ContactConflict(f"A name has another key in the export. {advice}") from None
-    return old
 
 
 COMMANDS = (contacts,)

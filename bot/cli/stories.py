@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 import stega_core
-from bot.cli import passphrases, terminal
+from bot.cli import passphrases, routes, terminal
 from bot.cli.contacts import address_book
-from stega_core import LANGUAGES, MAX_SECRET_BYTES, PROFILES, STYLES, language_named
+from stega_core import LANGUAGES, MAX_SECRET_BYTES, PROFILES, STYLES, Card, language_named
 from stega_core.errors import ModelUnavailable, UnknownVersion
 from stega_core.passphrase import check_profile
 
@@ -55,7 +55,13 @@ _language_option = click.option(
     "--format", "version", type=int, metavar="N", help="1 is for a reader who hasn't upgraded."
 )
 @passphrases.option
-@click.option("--to", metavar="NAME", help="For this contact alone, with no database or key.")
+@click.option(
+    "--to",
+    metavar="NAME",
+    multiple=True,
+    help="For this contact alone, with no database or key. Repeat it for a story each.",
+)
+@click.option("--database", is_flag=True, help="Use the database and master key, as the bot does.")
 def hide(
     file: BinaryIO,
     prompt: str | None,
@@ -65,7 +71,8 @@ def hide(
     profile: str,
     version: int | None,
     passphrase: bool,
-    to: str | None,
+    to: tuple[str, ...],
+    database: bool,
 ) -> None:
     """Hide the exact bytes of FILE or stdin, at most 8,192, and print the story.
 
@@ -75,13 +82,17 @@ def hide(
     from bot.values import Style
     from bot.values.work import Hide
 
-    if to is not None and passphrase:
-        raise click.UsageError("Give --to or --passphrase, not both.")
-    if to is not None and version not in (None, 2):
-        raise UnknownVersion("A story to a contact is in format 2. Leave out --format.")
+    if bool(to) + passphrase + database > 1:
+        raise click.UsageError("Give only one of --to, --passphrase and --database.")
     settings = terminal.settings()
+    if not (to or passphrase or database):
+        passphrase, to = routes.choose(settings)
+    elif not passphrase:
+        passphrases.tell_if_unused(settings)
+    if to and version not in (None, 2):
+        raise UnknownVersion("A story to a contact is in format 2. Leave out --format.")
     if version is None:
-        version = settings.format if to is None else 2
+        version = 2 if to else settings.format
     secret = terminal.read(file, MAX_SECRET_BYTES, "secret")
     options: dict[str, Any] = {
         "prompt": prompt,
@@ -92,8 +103,8 @@ def hide(
         "language": language,
     }
     stega_core.check_request(secret, **options)
-    if to is not None:
-        texts = _hide_for_contact(settings, to, secret, options)
+    if to:
+        texts = _hide_for_contacts(settings, to, secret, options)
     elif passphrase:
         check_profile(profile)
         shelf = open_shelf(settings)
@@ -103,8 +114,6 @@ def hide(
                 model, phrase, secret, progress=report, **options
             )
     else:
-        if settings.passphrase:
-            terminal.tell("STEGA_PASSPHRASE is set, but only --passphrase uses it.")
         texts = _hide_with_row(
             settings,
             Hide(
@@ -115,7 +124,7 @@ def hide(
                 version=version,
             ),
         )
-    if len(texts) > 1:
+    if len(texts) > 1 and len(to) < 2:
         terminal.tell(f"The secret took {len(texts)} stories. Its reader needs them all.")
     terminal.write(("\n\n\n".join(texts) + "\n").encode())
 
@@ -129,36 +138,54 @@ def _writer(shelf: Shelf, code: str, wanted: str | None = None) -> str:
     return name
 
 
-def _hide_for_contact(
-    settings: Settings, name: str, secret: bytes, options: dict[str, Any]
+def _hide_for_contacts(
+    settings: Settings, names: tuple[str, ...], secret: bytes, options: dict[str, Any]
 ) -> list[str]:
-    """With the model on their card, unless it can't write the language."""
+    """Each name and model is found first, so that a mistake costs no writing."""
     from bot.settings import open_shelf
 
     check_profile(options["profile"])
     book, shelf = address_book(settings), open_shelf(settings)
-    card, language = book.card_of(name), language_named(options["language"])
+    readers = [(book.label_of(book.name_of(name)), book.card_of(name)) for name in names]
+    writers = [_writer_for(shelf, label, card, options["language"]) for label, card in readers]
+    options = {key: value for key, value in options.items() if key != "version"}
+    texts: list[str] = []
+    for (label, card), writer in zip(readers, writers, strict=True):
+        first = len(texts) + 1
+        with shelf.use(writer) as model, terminal.progress("Writing") as report:
+            texts += stega_core.hide_for_contact(
+                model, book.identity, card, secret, progress=report, **options
+            )
+        if len(readers) > 1 and len(texts) > first:
+            terminal.tell(f"Stories {first} to {len(texts)} are for {label}, who needs them all.")
+        elif len(readers) > 1:
+            terminal.tell(f"Story {first} is for {label}.")
+    return texts
+
+
+def _writer_for(shelf: Shelf, label: str, card: Card, code: str) -> str:
+    """The model on their card, unless it can't write the language."""
     if not (theirs := shelf.find(card.model)):
         raise ModelUnavailable(
-            f"Their card asks for a model that is not here, whose fingerprint begins {card.model}. "
-            "Get it with `stega models download`, or ask for a card that names another."
+            f"{label}'s card asks for a model that is not here, whose fingerprint begins "
+            f"{card.model}. Get it with `stega models download`, or ask for a card that names "
+            "another."
         )
-    if (writer := _writer(shelf, language.code, theirs)) != theirs:
-        terminal.tell(f"The model on their card writes no {language.name}. They need {writer}.")
-    options = {key: value for key, value in options.items() if key != "version"}
-    with shelf.use(writer) as model, terminal.progress("Writing") as report:
-        return stega_core.hide_for_contact(
-            model, book.identity, card, secret, progress=report, **options
-        )
+    if (writer := _writer(shelf, code, theirs)) != theirs:
+        language = language_named(code).name
+        terminal.tell(f"The model on {label}'s card writes no {language}. They need {writer}.")
+    return writer
 
 
 def _hide_with_row(settings: Settings, work: Hide) -> list[str]:
     from bot.service.deployment import open_deployment
     from bot.service.hide import at_once
+    from bot.service.writing_key import check_writing_key
 
     deployment = open_deployment(settings)
+    lacking = check_writing_key(deployment)
     with deployment.shelf.use(_writer(deployment.shelf, work.style.language or "en")):
-        for mismatch in filter(None, [deployment.key_mismatch(), deployment.model_mismatch()]):
+        for mismatch in filter(None, [lacking, deployment.model_mismatch()]):
             logging.getLogger(__name__).warning("%s", mismatch)
         with terminal.progress("Writing") as report:
             return list(at_once(deployment, work, report).stories)

@@ -1,5 +1,6 @@
 """The command line's input, output and progress. Only a command's result goes to stdout."""
 
+import codecs
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -48,12 +49,12 @@ def read_story(file: BinaryIO) -> str:
     data = read(file, MAX_TEXT_CHARS, "story")
     if len(data) > MAX_TEXT_CHARS:
         raise TextTooLarge(f"The text is over {MAX_TEXT_CHARS:,} bytes. Give only the stories.")
+    if b"\0" in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InvalidInput("The story is not UTF-8 text, and looks like UTF-16. Save it as UTF-8.")
     try:
         text = data.decode("utf-8-sig")
     except UnicodeError:
         raise InvalidInput("The story is not UTF-8 text. Save it as UTF-8.") from None
-    if "\0" in text:
-        raise InvalidInput("The story is not UTF-8 text. Save it as UTF-8.")
     if not text.strip():
         raise InvalidInput("The text is empty. Give a story.")
     return text
@@ -81,6 +82,21 @@ def tell_a_person(text: str) -> None:
     """For what a script has no use for."""
     if sys.stderr.isatty():
         tell(text)
+
+
+def answer_to(question: str) -> str | None:
+    """None if nobody is there. It is read from the terminal, as stdin may hold the secret."""
+    if not sys.stderr.isatty():
+        return None
+    try:
+        with open("/dev/tty", errors="replace") as keyboard:
+            click.echo(f"{question} ", err=True, nl=False)
+            line = keyboard.readline()
+    except OSError:
+        return None
+    if not line:
+        raise click.Abort
+    return line.strip()
 
 
 def require_extra(name: str, *modules: str) -> None:

@@ -1,80 +1,191 @@
-"""The user's identity and contacts on disk: one file, which is replaced whole or not at all."""
+"""The user's identity and contacts on disk: one file, which changes whole or not at all."""
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from bot.errors import SettingsError
 from bot.settings import Settings
 from stega_core import AddressBook
-from stega_core.contacts.exports import MAX_BOOK_BYTES
+from stega_core.contacts import exports
 from stega_core.errors import InvalidAddressBook
+
+_RECOVERY = "`stega contacts import --replace FILE` restores an export, and keeps this file aside."
+
+
+class DamagedContacts(SettingsError):
+    message = f"{{path}} is damaged. {_RECOVERY}"
+
+
+class WrongContactsPassphrase(InvalidAddressBook):
+    message = f"{{path}} doesn't open with that passphrase. If it is forgotten, {_RECOVERY}"
+
+
+def contacts_path(settings: Settings) -> Path:
+    return settings.data_dir / "contacts.key"
 
 
 class ContactsFile:
-    """It holds the book's JSON, or its export if it is locked. `ask` gives that passphrase."""
+    """It holds the book's JSON, or its export if it is locked. `ask` gives that passphrase.
 
-    def __init__(self, settings: Settings, ask: Callable[[], str]) -> None:
-        self.path = settings.data_dir / "contacts.key"
-        self._settings, self._ask = settings, ask
+    A symbolic link is followed, and the draft and the files set aside lie beside its target.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        ask: Callable[[], str],
+        tell: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self.path = contacts_path(settings)
+        self._settings, self._ask, self._tell = settings, ask, tell
         self.passphrase: str | None = None
         """What it was read with, and will be saved with."""
+        for link in (self.path, *self.path.parents):
+            if link.is_symlink() and not link.exists():
+                raise SettingsError(
+                    f"{link} is a link to {link.readlink()}, which is missing. Put that back, "
+                    "or remove the link to start again with a new identity."
+                )
+        self._target = self.path.resolve()
+        self._draft, self._undo = self._beside("draft"), self._beside("undo")
+        self._guard = FileLock(self._beside("lock"))
 
     def read(self) -> AddressBook | None:
+        if self._draft.exists() or self._undo.exists():
+            with self.held():
+                pass  # That tidies up after a killed process.
         try:
-            with self.path.open("rb") as file:
-                data = file.read(MAX_BOOK_BYTES + 1).removeprefix(b"\xef\xbb\xbf")
+            data = _contents(self._target)
         except FileNotFoundError:
             return None
         try:
-            if not data.startswith(b"stega-bot"):
+            if not _is_locked(data):
+                self.passphrase = None
                 return AddressBook.from_json(data)
+            exports.find_export(data)
             self.passphrase = self.passphrase or self._ask()
             return AddressBook.unsealed(data, self.passphrase)
         except InvalidAddressBook as error:
-            if error.parameters:
-                raise
-            raise SettingsError(
-                f"{self.path} is damaged. Move it away, and import your last export."
-            ) from None
+            if error.parameters.get("cause") != "passphrase":
+                raise DamagedContacts(path=str(self.path)) from None
+            self.passphrase = None
+            raise WrongContactsPassphrase(path=str(self.path)) from None
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """From reading to saving, so that two commands lose neither's change."""
-        with FileLock(self._settings.own_folder() / "contacts.lock"):
+        """From reading to saving, so that two commands lose neither's change.
+
+        Read once before, so that no other command waits while this one asks for a passphrase.
+        """
+        self._settings.own_folder()
+        try:
+            self._guard.acquire(blocking=False)
+        except Timeout:
+            self._tell(f"Waiting for another stega command, which is changing {self.path}.")
+            self._guard.acquire()
+        try:
+            self._draft.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                self._undo.replace(self._target)
             yield
+        finally:
+            self._guard.release()
+
+    def update(self, change: Callable[[AddressBook], AddressBook]) -> AddressBook:
+        """It makes the identity at first use."""
+        self.read()
+        with self.held():
+            book = change(self.read() or AddressBook())
+            self.save(book)
+        return book
 
     def save(self, book: AddressBook) -> None:
-        """Only while it is held. A draft that a killed process left is replaced too."""
+        """Only while it is held, as are the methods below."""
         text = book.sealed(self.passphrase) if self.passphrase else book.to_json()
-        draft = self.path.with_suffix(".draft")
-        draft.unlink(missing_ok=True)
-        write_new(draft, text)
-        draft.replace(self.path)
-        folder = os.open(self.path.parent, os.O_RDONLY)
+        self._replace(self._target, text.encode())
+
+    def lock(self, book: AddressBook, passphrase: str) -> None:
+        """The files set aside hold keys and names too."""
+        self._refuse_hard_link(self._target)
+        for path in self._old_files():
+            if not _is_locked(data := _contents(path)):
+                self._replace(path, exports.seal(data, passphrase).encode())
+        self.passphrase = passphrase
+        self.save(book)
+
+    def unlock(self, book: AddressBook, passphrase: str) -> None:
+        """It writes in place, as a kill would leave a plain draft beside the locked file.
+
+        Until that is done, a locked copy waits for `held` to put it back.
+        """
+        self._refuse_hard_link(self._target)
+        self._replace(self._undo, self._target.read_bytes())
+        with self._target.open("r+b") as file:
+            file.write(book.to_json().encode())
+            file.truncate()
+            os.fsync(file.fileno())
+        self._undo.unlink()
+        self._sync_folder()
+        self.passphrase = None
+        for path in self._old_files():
+            with suppress(InvalidAddressBook):  # It has a passphrase of its own.
+                self._replace(path, exports.unseal(_contents(path), passphrase))
+
+    def set_aside(self) -> Path:
+        """Keeps a copy of the file as it is, under a new name."""
+        self._refuse_hard_link(self._target)
+        copy = next(path for n in count(1) if not (path := self._beside(f"old-{n}")).exists())
+        self._replace(copy, self._target.read_bytes())
+        return copy
+
+    def _beside(self, suffix: str) -> Path:
+        return self._target.with_name(f"{self._target.name.removesuffix('.key')}.{suffix}")
+
+    def _old_files(self) -> list[Path]:
+        start = self._beside("old-").name
+        return [path for path in self._target.parent.iterdir() if path.name.startswith(start)]
+
+    def _replace(self, path: Path, data: bytes) -> None:
+        self._refuse_hard_link(path)
+        write_new(self._draft, data)
+        self._draft.replace(path)
+        self._sync_folder()
+
+    @staticmethod
+    def _refuse_hard_link(path: Path) -> None:
+        if path.exists() and path.stat().st_nlink > 1:
+            raise SettingsError(
+                f"{path} has another name, a hard link, which would keep what it holds today. "
+                "Nothing was changed. Remove the other name, or make it a symbolic link."
+            )
+
+    def _sync_folder(self) -> None:
+        folder = os.open(self._target.parent, os.O_RDONLY)
         try:
             os.fsync(folder)
         finally:
             os.close(folder)
 
-    def update(self, change: Callable[[AddressBook], AddressBook]) -> AddressBook:
-        """It makes the identity at first use."""
-        with self.held():
-            before = self.read()
-            book = change(before or AddressBook())
-            if book is not before:
-                self.save(book)
-        return book
+
+def _contents(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(exports.MAX_BOOK_BYTES + 1).removeprefix(b"\xef\xbb\xbf")
 
 
-def write_new(path: Path, text: str) -> None:
-    """For its owner alone, and never over another file."""
+def _is_locked(data: bytes) -> bool:
+    return data.lstrip().startswith(b"stega-bot")
+
+
+def write_new(path: Path, data: bytes) -> None:
+    """For its owner alone, and never over another file or through a link."""
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         try:
-            file.write(text.encode())
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         except OSError:

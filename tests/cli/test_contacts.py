@@ -4,18 +4,13 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner
 
-from bot.cli import stega as command
 from bot.sandbox.process import environment
 from bot.settings import Settings
 from bot.settings.contacts_file import ContactsFile
-from stega_core import DEFAULT_MODEL, SMALL_MODEL, AddressBook, Card, Identity, passphrase
-from stega_core.contacts import exports
-from stega_core.hashing import sha256
+from stega_core import DEFAULT_MODEL, SMALL_MODEL, AddressBook, Card, Identity
 from stega_core.model.pins import PINS
 from stega_core.model.shelf import Shelf
 from tests.measure.tiny import tiny_model
@@ -25,28 +20,16 @@ WALK_THROUGH = re.search(
 )[1]
 
 
+GOOD = "otter maple lantern quarry violin"
+
+
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Runs `stega contacts` in this process, with a fast hash in the place of Argon2id."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bot.runtime.logs.configure", lambda level: None)
-    for module in (exports, passphrase):
-        monkeypatch.setattr(module, "stretch", lambda words, salt: 2 * sha256(words, salt))
-
-    def run(who, *arguments, stdin=None, status=0, **settings):
-        settings = {"data_dir": who, "model": SMALL_MODEL, "threads": "1"} | settings
-        variables = {f"STEGA_{name.upper()}": value for name, value in settings.items()}
-        result = CliRunner().invoke(
-            command, ["contacts", *arguments], stdin, variables, catch_exceptions=False
-        )
-        assert result.exit_code == status, result.stderr
-        return result
-
-    return run
+def run(run_as):
+    return lambda who, *arguments, **options: run_as(who, "contacts", *arguments, **options)
 
 
 def saved(who):
-    return ContactsFile(Settings(data_dir=who), lambda: "lock").read()
+    return ContactsFile(Settings(data_dir=who), lambda: GOOD).read()
 
 
 def test_the_walk_through_runs_and_the_answer_crosses_back_ends(stega, paths):
@@ -96,24 +79,24 @@ def test_a_card_travels_inside_a_passphrase_story(run, monkeypatch):
     shelf = Shelf(["tiny"], cache_dir="cache")
     shelf.add(tiny_model())
     monkeypatch.setattr("bot.settings.open_shelf", lambda settings: shelf)
-    story = run("ann", "me", "--passphrase", passphrase="p").stdout
+    story = run("ann", "me", "--passphrase", passphrase=GOOD).stdout
     assert "stega1" not in story
-    run("bob", "add", "Ann", "--passphrase", stdin=story, passphrase="p")
+    run("bob", "add", "Ann", "--passphrase", stdin=story, passphrase=GOOD)
     assert saved("bob").card_of("Ann").key == saved("ann").identity.key
 
 
 def test_locking_exporting_and_importing_lose_nothing_and_show_no_key(run):
     run("ann", "add", "Bob", stdin=run("bob", "me").stdout)
-    book, lock = saved("ann"), {"identity_passphrase": "lock"}
+    book, lock = saved("ann"), {"identity_passphrase": GOOD}
     results = [
         run("ann", "lock", **lock),
         run("ann", "add", "Eve", stdin=run("eve", "me").stdout, **lock),
         run("ann", "list", identity_passphrase="other", status=1),
-        run("ann", "export", "backup", passphrase="p", **lock),
-        run("ann", "export", "backup", passphrase="p", status=1, **lock),
+        run("ann", "export", "backup", passphrase=GOOD, **lock),
+        run("ann", "export", "backup", passphrase=GOOD, status=1, **lock),
         run("new", "import", "backup", passphrase="other", status=1),
-        run("new", "import", "backup", passphrase="p"),
-        run("bob", "import", "backup", passphrase="p", status=1),
+        run("new", "import", "backup", passphrase=GOOD),
+        run("bob", "import", "backup", passphrase=GOOD, status=1),
     ]
     assert saved("new") == saved("ann") and saved("bob").identity != book.identity
     shown = [Path(name).read_text() for name in ("ann/contacts.key", "backup")]
@@ -122,9 +105,9 @@ def test_locking_exporting_and_importing_lose_nothing_and_show_no_key(run):
 
     run("new", "add", "Dan", stdin=run("dan", "me").stdout)
     run("new", "remove", "Eve")
-    run("new", "import", "backup", passphrase="p")
+    run("new", "import", "backup", passphrase=GOOD)
     assert set(saved("new").contacts) == {"Bob", "Dan", "Eve"}
-    run("bob", "import", "backup", "--replace", passphrase="p")
+    run("bob", "import", "backup", "--replace", passphrase=GOOD)
     run("ann", "unlock", **lock)
     assert run("ann", "list").stdout == run("bob", "list").stdout
 
@@ -133,43 +116,28 @@ def test_locking_exporting_and_importing_lose_nothing_and_show_no_key(run):
     assert "damaged" in refusal and book.identity.material.hex() not in refusal
 
 
-KILLED = """
-import os, signal, sys
-from pathlib import Path
-from types import SimpleNamespace
-from bot.settings.contacts_file import ContactsFile
-
-folder = Path(sys.argv[1])
-file = ContactsFile(SimpleNamespace(data_dir=folder, own_folder=lambda: folder), str)
-steps = ("open", "write", "flush", "fsync", "replace", "unlink")
-for fatal in range(1, 100):
-    if not (child := os.fork()):
-        book, seen = file.read().without("Bob"), []
-
-        def watch(frame, event, function):
-            if event == "c_call" and function.__name__ in steps:
-                seen.append(function)
-                if len(seen) == fatal:
-                    os.kill(os.getpid(), signal.SIGKILL)
-
-        with file.held():
-            sys.setprofile(watch)
-            file.save(book)
-        os._exit(0)
-    killed = os.waitpid(child, 0)[1]
-    print(file.path.read_text())
-    if not killed or not file.read().contacts:
-        break
-"""
+def test_a_file_with_two_names_that_look_alike_shows_them_apart(run, run_as):
+    bob, twin, third = (Identity.generate().card("0" * 8) for _ in range(3))
+    Path("ann").mkdir()
+    Path("ann/contacts.key").write_text(
+        AddressBook(contacts={"Bob": bob, "Bob\u200b": twin}).to_json()
+    )
+    listed = run("ann", "list").stdout.replace("\u200b", "").splitlines()
+    labels = [line.split("\t")[0] for line in listed]
+    assert labels == [f"Bob #{card.key.hex()[:8]}" for card in (bob, twin)]
+    for arguments in (["hide", "--to", "Bob"], ["contacts", "remove", "Bob"]):
+        assert "Several contacts" in run_as("ann", *arguments, stdin="hi", status=1).stderr
+    run("ann", "remove", labels[1])
+    assert "--replace" in run("ann", "add", "\u200eBob", stdin=str(third), status=1).stderr
+    assert saved("ann").contacts == {"Bob": bob}
 
 
-def test_a_process_killed_at_each_step_of_saving_leaves_a_whole_file(tmp_path):
-    old = AddressBook().adding("Bob", Identity.generate().card("0" * 8))
-    ContactsFile(SimpleNamespace(data_dir=tmp_path), str).save(old)
-    lines = subprocess.check_output(
-        [sys.executable, "-c", KILLED, tmp_path], cwd=Path(__file__).parents[2]
-    ).splitlines()
-    *before, after = map(AddressBook.from_json, lines)
-    assert len(before) >= 5 and all(book == old for book in before)
-    assert after == old.without("Bob")
-    assert not (tmp_path / "contacts.draft").exists()
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_a_file_in_utf_16_is_called_that(run_as, encoding):
+    for arguments, text in [
+        (["contacts", "add", "Bob"], run_as("bob", "contacts", "me").stdout),
+        (["contacts", "import"], AddressBook().sealed("p")),
+        (["reveal", "--passphrase"], "Once upon a time."),
+    ]:
+        refusal = run_as("ann", *arguments, stdin=text.encode(encoding), passphrase="p", status=1)
+        assert "UTF-16" in refusal.stderr

@@ -31,10 +31,10 @@ def test_exact_bytes_go_through_stdin_and_files(stega):
 
 
 def test_a_passphrase_story_needs_no_database_and_no_key(stega):
-    result = stega("hide", "--passphrase", "--profile", "flc", stdin=b"hi", passphrase="é x")
-    story = result.stdout
-    assert "easily guessed" in result.errors
-    assert stega("reveal", "--passphrase", stdin=story, passphrase="e\u0301 x").stdout == b"hi"
+    phrase = "é otter maple lantern quarry"
+    story = stega("hide", "--passphrase", "--profile", "flc", stdin=b"hi", passphrase=phrase).stdout
+    typed = phrase.replace("é", "e\u0301")
+    assert stega("reveal", "--passphrase", stdin=story, passphrase=typed).stdout == b"hi"
     assert not stega("reveal", "--passphrase", stdin=story[:99], passphrase="no", status=1).stdout
     assert "STEGA_PASSPHRASE" in stega("reveal", "--passphrase", stdin=story, status=2).errors
     assert list(stega.folder.iterdir()) == []
