@@ -12,7 +12,7 @@ from bot.web.site import site_of
 from stega_core import SMALL_MODEL, AddressBook, Card, Identity
 from stega_core.model.loading import load_bundle
 from tests.web.browsers import page_files
-from tests.web.visits import PASSPHRASE, Visit, tiny_site, visiting
+from tests.web.visits import PASSPHRASE, tiny_site, visiting
 
 MARKUP = '<img src=x onerror="alert(1)"> {name} &amp;'
 
@@ -58,21 +58,28 @@ def test_backups_cross_in_both_directions(visit, deploy):
         visit.box("Passphrase").fill(passphrase)
         visit.press("Import")
 
-    first = visit.card()
+    visit.tab("Contacts")
     visit.press("Import a backup")
     restore(b"\x89PNG")
     expect(visit.alert).to_contain_text("not a backup")
+    restore(export.decode().encode("utf-16-le"))
+    expect(visit.alert).to_contain_text("UTF-16")
+    restore(export[:-20])
+    expect(visit.alert).to_contain_text("cut short")
     restore(export, "another")
     expect(visit.alert).to_contain_text("doesn’t open with that passphrase")
     restore(b"\xef\xbb\xbf" + export.replace(b"\n", b"\r\n"))
+    expect(visit.page.get_by_role("status")).to_have_text("Your card is restored. Added: Ann.")
+    visit.press("Done")
     expect(visit.names).to_have_text(["Ann"])
     theirs = AddressBook.unsealed(export, PASSPHRASE)
-    assert Card.parse(visit.card()).key == theirs.identity.key != Card.parse(first).key
+    assert Card.parse(visit.card()).key == theirs.identity.key
 
     visit.add("Bob", Identity.generate().card("0" * 64))
     visit.press("Import a backup")
     restore(export)
-    expect(visit.page.get_by_role("dialog")).to_be_hidden()
+    expect(visit.page.get_by_role("status")).to_contain_text("No contact was added")
+    visit.press("Done")
     expect(visit.names).to_have_text(["Ann", "Bob"])
 
     visit.press("Export a backup")
@@ -96,8 +103,6 @@ def test_style_first_words_copy_and_another(visit, tiny):
     another = visit.finish("Story")
     assert another != story
     assert stega_core.reveal_with_passphrase(tiny, passphrase, another) == MARKUP.encode()
-    visit.box("Secret").fill("something else")
-    expect(visit.verdict).to_contain_text("before your changes")
 
     assert visit.reveal(story, passphrase.capitalize()) == MARKUP
     visit.box("Story").fill("another text")
@@ -152,6 +157,7 @@ def test_a_card_travels_in_a_story_and_names_stay_text(browser, visit):
     with visiting(browser, tiny_site()) as other:
         other.reveal(story)
         other.press("Add a contact")
+        other.press("Make a new card")
         other.box("Name").fill(MARKUP)
         other.press("Add")
         words = " ".join(other.page.locator("dialog ol").inner_text().split())
@@ -180,17 +186,19 @@ def test_the_qr_code_holds_the_card(visit):
 
 
 def test_two_tabs_keep_one_identity_and_each_others_contacts(visit):
-    other = Visit(visit.page.context.new_page()).open(visit.server.address)
+    other = visit.another_tab()
     tabs = {"Ann": visit, "Bob": other}
-    at_once = """([selector, moment]) => void setTimeout(
-        () => document.querySelector(selector).click(), moment - Date.now())"""
+    at_once = "(button, moment) => void setTimeout(() => button.click(), moment - Date.now())"
 
     def click_in_both(selector):
+        buttons = [one.page.locator(selector).element_handle() for one in tabs.values()]
         moment = visit.page.evaluate("Date.now() + 400")
-        for one in tabs.values():
-            one.page.evaluate(at_once, [selector, moment])
+        for button in buttons:
+            button.evaluate(at_once, moment)
 
-    click_in_both("#tab-contacts")
+    for one in tabs.values():
+        one.tab("Contacts")
+    click_in_both("#screen .primary")
     assert visit.box("Your card").input_value() == other.box("Your card").input_value()
     for name, one in tabs.items():
         one.start_adding(name, Identity.generate().card("0" * 64))
@@ -228,6 +236,8 @@ def test_it_works_by_keyboard_alone(visit):
     keyboard.press("ArrowRight")
     reach("textbox", "Story")
     keyboard.insert_text(story)
+    reach("textbox", "Passphrase")
+    keyboard.insert_text(PASSPHRASE)
     reach("button", "Reveal")
     keyboard.press("Enter")
     assert visit.finish("Secret") == "by keys"

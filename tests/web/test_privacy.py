@@ -101,7 +101,7 @@ def test_on_any_host_the_policy_keeps_the_page_and_its_worker_to_their_origin(br
 
 def test_erasing_leaves_nothing_in_any_tab(browser):
     with visiting(browser, tiny_site()) as visit:
-        other = Visit(visit.page.context.new_page()).open(visit.server.address)
+        other = visit.another_tab()
         other.hide(SECRET)
         card = visit.card()
         visit.add("Ann", Identity.generate().card("0" * 64))

@@ -71,7 +71,7 @@ def test_the_theme_and_the_back_button_are_followed(visit):
     expect(visit.root.locator("body")).to_have_css("color", "rgb(0, 0, 0)")
     expect(visit.find("button", "Hide")).to_have_css("background-color", "rgb(47, 102, 86)")
 
-    visit.tab("Contacts")
+    visit.card()
     visit.press("Add a contact")
     assert heard(visit, "web_app_setup_back_button")[-1] == {"is_visible": True}
     tell(visit, "back_button_pressed")
@@ -114,6 +114,7 @@ def test_telegrams_language_comes_before_the_browsers_and_a_choice_before_both(b
         visit.choose("页面语言", "Русский")
         expect(visit.find("tab", "Писать")).to_be_visible()
         visit.tab("Контакты")
+        visit.press("Создать новую карточку")
         visit.box("Ваша карточка").wait_for()  # Stored after the choice was.
         visit.page.reload()
         expect(visit.page).to_have_title("Маленькие истории")

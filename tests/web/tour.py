@@ -3,17 +3,15 @@
 import itertools
 import re
 import sys
-from contextlib import contextmanager
 from pathlib import Path
-from threading import Event
 
 from playwright.sync_api import expect
 
 from bot.web.site import site_of
-from stega_core import DEFAULT_MODEL, SMALL_MODEL, Identity
+from stega_core import DEFAULT_MODEL, SMALL_MODEL, AddressBook, Identity
 from stega_core.model.loading import load_bundle
 from tests.web.browsers import chromium, page_files
-from tests.web.visits import PASSPHRASE, PATIENCE, pieces_of, visiting
+from tests.web.visits import PASSPHRASE, PATIENCE, held_back, pieces_of, visiting
 
 LOOKS = list(itertools.product([360, 1280], ["light", "dark"]))
 
@@ -23,27 +21,10 @@ def set_look(page, width, theme):
     page.emulate_media(color_scheme=theme)
 
 
-@contextmanager
-def held_back(site, name):
-    """The server keeps whoever asks for this file waiting."""
-    released = Event()
-
-    class Late(list):
-        def __iter__(self):
-            released.wait(300)
-            return super().__iter__()
-
-    site[name] = Late(site[name])
-    try:
-        yield
-    finally:
-        released.set()
-
-
 def tour(visit, site):
     """Yields each state's name, with the page in it."""
     yield "write"
-    visit.start_hiding("", "password")
+    visit.start_hiding("Meet me.", "password")
     expect(visit.alert).to_be_visible()
     yield "write-refused"
     with held_back(site, pieces_of(site)[4]):
@@ -59,6 +40,8 @@ def tour(visit, site):
     visit.press("Remove")
     story = visit.hide("Meet me at the old bridge at nine.")
     yield "write-done"
+    visit.box("Secret").fill("Meet me at ten.")
+    yield "write-stale"
     visit.tab("Read")
     yield "read"
     assert "No secret" in visit.reveal(story[:100])
@@ -82,6 +65,8 @@ def tour(visit, site):
 
 
 def _contacts(visit):
+    visit.tab("Contacts")
+    yield "contacts-no-card"
     visit.card()
     yield "contacts-none"
     visit.start_adding("Ann", "stega1abc")
@@ -96,11 +81,32 @@ def _contacts(visit):
         visit.box("Passphrase").fill(PASSPHRASE)
         yield f"contacts-{button.split()[0].lower()}"
         visit.press("Close")
+    yield from _restoring(visit)
     visit.press("Ann")
     visit.press("Remove")
     yield "contact"
+    visit.press("Cancel")
     visit.press("Write to them")
     yield "write-to-contact"
+
+
+def _restoring(visit):
+    people = {name: Identity.generate().card("0" * 64) for name in ("Ann", "Dara")}
+    identity = Identity.generate()
+    visit.start_importing(AddressBook(identity, {}).sealed(PASSPHRASE).encode())
+    expect(visit.find("button", "Yes, replace")).to_be_enabled()
+    yield "restore-replace"
+    visit.press("Yes, replace")
+    visit.press("Done")
+    visit.add("Ann", Identity.generate().card("0" * 64))
+    yield "contacts-former"
+    visit.start_importing(AddressBook(identity, people).sealed(PASSPHRASE).encode())
+    visit.press("Choose all")
+    yield "restore-choose"
+    visit.press("Add the chosen")
+    visit.find("button", "Done").wait_for()
+    yield "restore-done"
+    visit.press("Done")
 
 
 def main(folder):

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from threading import Event
 
 from playwright.sync_api import expect
 
@@ -23,6 +24,23 @@ def tiny_site(**models):
 def pieces_of(site, index=0):
     listing = json.loads(b"".join(site["models.json"]))[index]
     return [f"models/{listing['fingerprint'][:16]}/{n}.bin" for n in range(len(listing["pieces"]))]
+
+
+@contextmanager
+def held_back(site, name):
+    """The server keeps whoever asks for this file waiting."""
+    released = Event()
+
+    class Late(list):
+        def __iter__(self):
+            released.wait(300)
+            return super().__iter__()
+
+    site[name] = Late(site[name])
+    try:
+        yield
+    finally:
+        released.set()
 
 
 class Visit:
@@ -106,11 +124,26 @@ class Visit:
         return self.finish("Secret")
 
     def card(self):
+        """It is made if there is none."""
         self.tab("Contacts")
+        make = self.find("button", "Make a new card")
+        make.or_(self.box("Your card")).wait_for()
+        if make.count():
+            make.click()
         return self.box("Your card").input_value()
 
-    def start_adding(self, name, card):
+    def start_importing(self, backup, passphrase=PASSPHRASE):
         self.tab("Contacts")
+        self.press("Import a backup")
+        self.pick("Choose a file", "backup.txt", backup)
+        self.box("Passphrase").fill(passphrase)
+        self.box("Passphrase").press("Enter")
+
+    def another_tab(self):
+        return Visit(self.page.context.new_page()).open(self.server.address)
+
+    def start_adding(self, name, card):
+        self.card()
         self.press("Add a contact")
         self.box("Name").fill(name)
         self.box("Their card").fill(str(card))

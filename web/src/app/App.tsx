@@ -10,6 +10,7 @@ import { AddContact, ContactDetails } from "./screens/Contact";
 import { Contacts } from "./screens/Contacts";
 import { Export, Import } from "./screens/Backup";
 import { Read } from "./screens/Read";
+import { RestoreQuestion, RestoreReport } from "./screens/Restore";
 import { Erase, Erased, Settings } from "./screens/Settings";
 import { Write } from "./screens/Write";
 import { sheet, type Tab, tab } from "./session";
@@ -66,11 +67,15 @@ function OpenSheet() {
     case "add":
       return <AddContact card={open.card} />;
     case "contact":
-      return <ContactDetails name={open.name} />;
+      return <ContactDetails cardKey={open.key} />;
     case "export":
       return <Export />;
     case "import":
       return <Import />;
+    case "restore":
+      return <RestoreQuestion backup={open.backup} plan={open.plan} />;
+    case "restored":
+      return <RestoreReport backup={open.backup} report={open.report} />;
     case "erase":
       return <Erase />;
     default:

@@ -1,4 +1,4 @@
-/** The page's side of the worker. One job runs at a time, and a new one cancels the last. */
+/** The page's side of the worker. Jobs take turns, and only the user cancels one. */
 
 import { effect, signal } from "@preact/signals";
 import source from "built/worker.txt";
@@ -11,14 +11,13 @@ import { SITE, takeStock } from "./models";
 import { erased, persist } from "./storage";
 
 export interface Status {
-  /** The screen that shows it. */
-  owner: string;
-  stage: Loading["stage"] | "working";
+  stage: Loading["stage"] | "waiting" | "working";
   /** None where it can't be known. */
   share?: number;
 }
 
-export const status = signal<Status | undefined>(undefined);
+/** The jobs that run or wait, by the screen that shows each. */
+const unfinished = signal<ReadonlyMap<string, Job>>(new Map());
 /** The fingerprint of the model in the worker's memory. */
 export const loaded = signal<string | undefined>(undefined);
 /** Whether the browser refused to keep that model. */
@@ -32,6 +31,7 @@ interface Running {
 }
 
 let running: Running | undefined;
+/** The one whose turn it is. It may have been cancelled, and not yet have let go. */
 let current: Job | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
@@ -55,14 +55,16 @@ function stop(): void {
 }
 
 export class Job {
+  readonly status = signal<Status>({ stage: "waiting" });
+
   constructor(private readonly owner: string) {}
 
   get live(): boolean {
-    return current === this;
+    return unfinished.value.get(this.owner) === this;
   }
 
   show(stage: Status["stage"], share?: number): void {
-    if (this.live) status.value = { owner: this.owner, stage, share };
+    this.status.value = { stage, share };
   }
 
   async call<T>(ask: (jobs: Remote<Jobs>) => Promise<Outcome<T>>): Promise<T> {
@@ -104,9 +106,18 @@ export class Job {
   }
 }
 
-export function cancel(): void {
-  current = status.value = undefined;
-  void running?.jobs.cancel();
+export const statusOf = (owner: string): Status | undefined =>
+  unfinished.value.get(owner)?.status.value;
+
+export const isBusy = (owner: string): boolean => unfinished.value.has(owner);
+
+function drop(owner: string): void {
+  unfinished.value = new Map([...unfinished.peek()].filter(([other]) => other !== owner));
+}
+
+export function cancel(owner: string): void {
+  if (current && current === unfinished.peek().get(owner)) void running?.jobs.cancel();
+  drop(owner);
 }
 
 /** A phone that sleeps stops the work. */
@@ -119,26 +130,31 @@ async function awake<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-/** A cancelled job throws `Cancelled`, once the worker has let go of it. */
+/**
+ * A cancelled job throws `Cancelled`, once the worker has let go of it. So does a second job of
+ * one owner, at once: Enter in a form must not throw away the work that it began.
+ */
 export async function run<T>(owner: string, work: (job: Job) => Promise<T>): Promise<T> {
-  cancel();
-  const job = (current = new Job(owner));
-  job.show("working");
+  if (isBusy(owner)) throw new StegaError("Cancelled");
+  const job = new Job(owner);
+  unfinished.value = new Map(unfinished.value).set(owner, job);
   const result = queue.then(() => {
     if (!job.live) throw new StegaError("Cancelled");
+    current = job;
+    job.show("working");
     return awake(() => work(job));
   });
   queue = result.catch(() => undefined);
   try {
     return await result;
   } finally {
-    if (job.live) current = status.value = undefined;
+    if (job.live) drop(owner);
   }
 }
 
 effect(() => {
   if (erased.value) {
-    cancel();
+    unfinished.value = new Map();
     stop();
   }
 });

@@ -1,10 +1,10 @@
 /** Which model a job takes. To a user, a model is a "writer". */
 
 import { computed, signal } from "@preact/signals";
-import type { Card } from "../core/contacts/cards";
+import { type Card, cardOf } from "../core/contacts/cards";
 import { sortedBy } from "../core/sequences";
 import { type Listing, openShelf, pieceAddress } from "../worker/shelf";
-import { choices, erased } from "./storage";
+import { book, choices, erased } from "./storage";
 import { t } from "./words";
 
 export const SITE = new URL(".", location.href).href;
@@ -23,6 +23,10 @@ export const chosen = computed(() => {
   const own = listings.value.find((model) => model.fingerprint === choices.value.model);
   return own ?? (weak ? smallest.value : listings.value[0]);
 });
+
+export const ownCard = computed(
+  () => book.value && chosen.value && cardOf(book.value.identity, chosen.value.fingerprint),
+);
 
 export const isKept = (model: Listing): boolean => kept.value.has(model.fingerprint);
 

@@ -1,15 +1,20 @@
 /** What the user has typed and been shown. It lives in memory only, and outlasts a change of tab. */
 
 import { effect, type Signal, signal } from "@preact/signals";
+import type { AddressBook, Contact } from "../core/contacts/book";
 import type { Card } from "../core/contacts/cards";
 import type { Listing } from "../worker/shelf";
+import type { WrittenStories } from "./recipe";
+import type { Plan, Restored } from "./restoring";
 import { erased } from "./storage";
 
 export type Tab = "write" | "read" | "contacts" | "settings";
 
 export type Sheet =
   | { kind: "add"; card?: Card }
-  | { kind: "contact"; name: string }
+  | { kind: "contact"; key: Uint8Array }
+  | { kind: "restore"; backup: AddressBook; plan: Plan }
+  | { kind: "restored"; backup: AddressBook; report: Restored }
   | { kind: "export" | "import" | "erase" };
 
 export interface Revealed {
@@ -30,25 +35,27 @@ function fleeting<T>(initial: T): Signal<T> {
 
 export const tab = signal<Tab>("write");
 export const sheet = fleeting<Sheet | undefined>(undefined);
-export const passphrase = fleeting("");
 
 export const writing = {
   secret: fleeting(""),
-  /** It takes the place of the typed secret. */
-  file: fleeting<{ name: string; bytes: Uint8Array } | undefined>(undefined),
-  /** A contact's name, or empty for a passphrase. */
-  reader: fleeting(""),
+  /** It takes the place of the typed secret. One's card is looked up when needed: it can change. */
+  attached: fleeting<{ name: string; bytes: Uint8Array } | "card" | undefined>(undefined),
+  /** As they were when chosen. None for a passphrase. */
+  reader: fleeting<Contact | undefined>(undefined),
+  passphrase: fleeting(""),
+  /** Whether the passphrase was refused as guessable. */
+  refused: fleeting(false),
   begin: fleeting(""),
   /** While the stories are written. They may not be sent yet. */
   draft: fleeting<string[]>([]),
-  stories: fleeting<string[]>([]),
-  /** The secret and its lock, as they were when those were written. */
-  madeOf: fleeting<unknown[]>([]),
+  /** They stay until others are finished. */
+  written: fleeting<WrittenStories | undefined>(undefined),
   trouble: fleeting<unknown>(undefined),
 };
 
 export const reading = {
   story: fleeting(""),
+  passphrase: fleeting(""),
   revealed: fleeting<Revealed | undefined>(undefined),
   /** The models that might yet open it. */
   untried: fleeting<Listing[]>([]),

@@ -1,8 +1,9 @@
 /** All that the page keeps but for its own files: the contacts, and a few choices. Never a secret. */
 
-import { type Signal, signal } from "@preact/signals";
-import { clear, createStore, get, update } from "idb-keyval";
+import { computed, signal } from "@preact/signals";
+import { clear, createStore, getMany, promisifyRequest, update } from "idb-keyval";
 import { type AddressBook, newBook } from "../core/contacts/book";
+import type { Books } from "./restoring";
 
 export interface Choices {
   /** A fingerprint. */
@@ -18,45 +19,77 @@ const DATABASE = "tales";
 const store = createStore(DATABASE, "things");
 const otherTabs = new BroadcastChannel(DATABASE);
 
-export const book = signal<AddressBook | undefined>(undefined);
+export const books = signal<Books>({ former: [] });
+export const book = computed(() => books.value.current);
 export const choices = signal<Choices>({});
 /** False where the browser keeps nothing, as some do in a private window. */
 export const lasting = signal(true);
 export const erased = signal(false);
 
+/** The browser has dropped the identity since the page read it. */
+export class CardGone extends Error {}
+
 export async function recall(): Promise<void> {
   try {
-    book.value = await get("book", store);
-    choices.value = (await get("choices", store)) ?? {};
+    const [current, former = [], chosen = {}] = (await getMany(
+      ["book", "former", "choices"],
+      store,
+    )) as [AddressBook?, AddressBook[]?, Choices?];
+    if (erased.value) return;
+    books.value = { current, former };
+    choices.value = chosen;
   } catch {
     lasting.value = false;
   }
 }
 
-/** One transaction reads and writes, so two tabs can't undo each other's changes. */
-async function change<T>(
-  key: string,
-  held: Signal<T>,
-  edit: (old: T | undefined) => T,
-): Promise<void> {
+async function storing(write: () => Promise<unknown>): Promise<void> {
   if (erased.value) return;
-  if (!lasting.value) {
-    held.value = edit(held.value);
-    return;
-  }
-  await update(key, edit, store);
+  await write();
   otherTabs.postMessage("changed");
   await recall();
 }
 
-/** The identity is made at its first use. */
+/** One transaction reads and writes, so two tabs can't undo each other's changes. */
+export async function changeBooks(edit: (old: Books) => Books): Promise<void> {
+  if (!lasting.value) {
+    if (!erased.value) books.value = edit(books.value);
+    return;
+  }
+  await storing(() =>
+    store("readwrite", async (things) => {
+      const [current, former = []] = (await Promise.all(
+        ["book", "former"].map((key) => promisifyRequest<unknown>(things.get(key))),
+      )) as [AddressBook?, AddressBook[]?];
+      const edited = edit({ current, former });
+      things.put(edited.current, "book");
+      things.put(edited.former, "former");
+      await promisifyRequest(things.transaction);
+    }),
+  ).catch(async (error: unknown) => {
+    await recall(); // The edit may have refused because this tab was behind.
+    throw error;
+  });
+}
+
+/** The only place where a key is made. If another tab was first, its key stands. */
+export async function makeBook(): Promise<void> {
+  await changeBooks((old) => ({ ...old, current: old.current ?? newBook() }));
+  persist();
+}
+
 export const changeBook = (edit: (old: AddressBook) => AddressBook): Promise<void> =>
-  change("book", book, (old) => edit(old ?? newBook()));
+  changeBooks((old) => {
+    if (!old.current) throw new CardGone();
+    return { ...old, current: edit(old.current) };
+  });
 
 export function choose(some: Choices): void {
   choices.value = { ...choices.value, ...some };
+  if (!lasting.value) return;
+  const write = () => update<Choices>("choices", (old) => ({ ...old, ...some }), store);
   // A choice that can't be stored still holds for this visit.
-  change("choices", choices, (old) => ({ ...old, ...some })).catch(() => undefined);
+  storing(write).catch(() => undefined);
 }
 
 /** Asks the browser not to evict what is kept. It may refuse. */
@@ -66,7 +99,7 @@ export function persist(): void {
 
 async function forget(): Promise<void> {
   erased.value = true;
-  book.value = undefined;
+  books.value = { former: [] };
   if (lasting.value) await store("readonly", ({ transaction }) => transaction.db.close());
 }
 

@@ -2,6 +2,7 @@
 
 import { type Details, type ErrorName, StegaError } from "../core/errors";
 import * as limits from "../core/limits";
+import { CardGone } from "./storage";
 import { listOf, t, tn } from "./words";
 
 /** A refusal that the screens make themselves. It is worded when shown, in the language of then. */
@@ -14,10 +15,14 @@ export class Refusal extends Error {
 const olderFormat = () =>
   t("A story in the older format opens only on the command line, with “stega reveal”.");
 
+const wrongEncoding = () => t("This was saved as UTF-16. Save it as UTF-8, and try again.");
+
 function cardTrouble({ cause }: Details): string {
   switch (cause) {
     case "damaged":
       return t("This card is damaged or cut short. Ask for it again, and copy all of it.");
+    case "encoding":
+      return wrongEncoding();
     case "several":
       return t("This text has several cards. Paste one at a time.");
     case "unsafe":
@@ -33,12 +38,29 @@ function conflict({ cause }: Details): string {
   switch (cause) {
     case "key":
       return t("You have this card under another name. Remove that contact first.");
+    case "ambiguous":
+      return t("Several contacts have a name that looks like this one. Choose another name.");
     case "full":
       return t("Your list of contacts is full. Remove one first.");
     default:
       return t(
-        "That name has another card. Someone may be posing as your contact: ask them another way whether their card has changed. Only then remove the old one.",
+        "That name, or one that looks like it, has another card. Someone may be posing as your contact: ask them another way whether their card has changed. Only then remove the old one.",
       );
+  }
+}
+
+function backupTrouble({ cause }: Details): string {
+  switch (cause) {
+    case "passphrase":
+      return t("The file doesn’t open with that passphrase.");
+    case "damaged":
+      return t("This backup is cut short or changed. Choose the file as it was saved.");
+    case "several":
+      return t("This file holds several backups. Save each in a file of its own.");
+    case "encoding":
+      return wrongEncoding();
+    default:
+      return t("That is not a backup of contacts. Choose the file as it was saved.");
   }
 }
 
@@ -65,10 +87,7 @@ const WORDS: Record<ErrorName, (details: Details) => string> = {
       limit: limits.MAX_NAME_CHARS,
     }),
   ContactConflict: conflict,
-  InvalidAddressBook: ({ cause }) =>
-    cause === "passphrase"
-      ? t("The file doesn’t open with that passphrase, or it is damaged.")
-      : t("That is not a backup of contacts. Choose the file as it was saved."),
+  InvalidAddressBook: backupTrouble,
   WritingFailed: () =>
     t("The writer couldn’t finish a story. Try again, with other first words or none."),
   WrongPassphrase: () =>
@@ -112,6 +131,7 @@ const WORDS: Record<ErrorName, (details: Details) => string> = {
 export function wordsFor(error: unknown): string {
   if (error === undefined) return "";
   if (error instanceof Refusal) return error.words();
+  if (error instanceof CardGone) return t("This browser has erased your card and contacts.");
   if (error instanceof StegaError) return WORDS[error.name](error.details);
   if (error instanceof DOMException && error.name === "QuotaExceededError") {
     return t("This device is out of storage. Free some space, and try again.");

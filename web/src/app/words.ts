@@ -17,14 +17,14 @@ export const locale = computed(() => {
 
 export const catalogue = (): Catalogue | undefined => catalogues[locale.value];
 
-function filled(text: string, values: Values): string {
-  return text.replace(/\{(\w+)\}/g, (_, name: string) => {
-    const value = values[name] ?? "";
-    if (typeof value === "number") return value.toLocaleString(locale.value);
-    // A name in another direction would otherwise reorder the sentence around it.
-    return catalogue()?.direction === "rtl" ? `\u2068${value}\u2069` : value;
-  });
+function shown(value: string | number): string {
+  if (typeof value === "number") return value.toLocaleString(locale.value);
+  // A name in another direction would otherwise reorder the sentence around it.
+  return catalogue()?.direction === "rtl" ? `\u2068${value}\u2069` : value;
 }
+
+const filled = (text: string, values: Values): string =>
+  text.replace(/\{(\w+)\}/g, (_, name: string) => shown(values[name] ?? ""));
 
 export function t(text: string, values: Values = {}): string {
   return filled(catalogue()?.messages[text]?.[0] ?? text, values);
@@ -39,5 +39,5 @@ export function tn(one: string, many: string, n: number, values: Values = {}): s
 export const megabytes = (bytes: number): string =>
   t("{size} MB", { size: Math.ceil(bytes / 1e6) });
 
-export const listOf = (numbers: number[]): string =>
-  new Intl.ListFormat(locale.value).format(numbers.map((n) => n.toLocaleString(locale.value)));
+export const listOf = (items: (number | string)[]): string =>
+  new Intl.ListFormat(locale.value).format(items.map(shown));

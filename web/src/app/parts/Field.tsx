@@ -1,14 +1,11 @@
 /** Labelled controls. */
 
-import { type Signal, useSignal } from "@preact/signals";
+import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useId, useRef } from "preact/hooks";
-import { generatePassphrase, isEasilyGuessed } from "../../core/guessing";
-import { t } from "../words";
-import { Icon } from "./Icon";
 
 /** A spell checker may send what is typed to its maker, and a form's history would store it. */
-const PRIVATE = {
+export const PRIVATE = {
   autocomplete: "off",
   autocorrect: "off",
   spellcheck: false,
@@ -73,71 +70,6 @@ export function TextBox({ value, placeholder, rows, ...field }: Typed) {
       {(wiring) =>
         rows ? <textarea {...wiring} {...shared} rows={rows} /> : <input {...wiring} {...shared} />
       }
-    </Field>
-  );
-}
-
-function isWeak(passphrase: string): boolean {
-  try {
-    return isEasilyGuessed(passphrase);
-  } catch {
-    return false; // It is empty.
-  }
-}
-
-/**
- * Not a password box: a browser would offer to store that, and Chinese can't be typed in one.
- * A `fresh` passphrase is being chosen, not recalled.
- */
-export function Passphrase({
-  value,
-  hint,
-  fresh,
-}: {
-  value: Signal<string>;
-  hint?: string | false;
-  fresh?: boolean;
-}) {
-  const shown = useSignal(false);
-  const suggest = () => {
-    value.value = generatePassphrase();
-    shown.value = true;
-  };
-  const weak = fresh && isWeak(value.value);
-  return (
-    <Field
-      label={t("Passphrase")}
-      hint={weak ? t("This is easy to guess. Several random words are safer.") : hint}
-      action={
-        fresh && (
-          <button type="button" class="link" onClick={suggest}>
-            {t("Suggest one")}
-          </button>
-        )
-      }
-    >
-      {(wiring) => (
-        <div class="with-button">
-          <input
-            {...wiring}
-            {...PRIVATE}
-            dir={undefined}
-            autocapitalize="none"
-            class={shown.value ? undefined : "masked"}
-            value={value.value}
-            onInput={(event) => (value.value = event.currentTarget.value)}
-          />
-          <button
-            type="button"
-            class="round"
-            aria-label={t("Show")}
-            aria-pressed={shown.value}
-            onClick={() => (shown.value = !shown.value)}
-          >
-            <Icon name="eye" />
-          </button>
-        </div>
-      )}
     </Field>
   );
 }

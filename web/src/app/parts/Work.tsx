@@ -4,7 +4,7 @@ import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Listing } from "../../worker/shelf";
-import { cancel, loaded, run, status, unkept } from "../jobs";
+import { cancel, isBusy, loaded, run, statusOf, unkept } from "../jobs";
 import { chosen, isKept, smallest } from "../models";
 import { copy } from "../sharing";
 import { choose } from "../storage";
@@ -22,12 +22,10 @@ export async function attempt(
   try {
     await action();
   } catch (error) {
-    // A job that a newer one cancelled must not hide that one's failure.
+    // A cancelled job may end late, and must not hide a newer one's failure.
     if (!(error instanceof Error && error.name === "Cancelled")) trouble.value = error;
   }
 }
-
-export const isBusy = (owner: string): boolean => status.value?.owner === owner;
 
 /** Nothing is downloaded until the user has been shown this. */
 export function DownloadNote({
@@ -89,9 +87,10 @@ export function Submit({
   label: string;
   working: string;
 }) {
-  const now = isBusy(owner) ? status.value : undefined;
+  const now = statusOf(owner);
   const stages = {
     working,
+    waiting: t("Waiting for another task to end…"),
     downloading: t("Downloading the writer…"),
     loading: t("Waking the writer…"),
   };
@@ -99,7 +98,7 @@ export function Submit({
   // One button serves both, so the focus stays. The second click of a double click is not a Cancel.
   function press(event: MouseEvent) {
     if (now || event.detail > 1) event.preventDefault();
-    if (now && event.detail <= 1) cancel();
+    if (now && event.detail <= 1) cancel(owner);
   }
   return (
     <div class={now ? "submit busy" : "submit"}>
@@ -130,10 +129,12 @@ interface Shown {
   /** For a screen reader too, when it is there. */
   verdict?: string;
   growing?: boolean;
+  /** It is not what the form asks for. */
+  stale?: boolean;
   children?: ComponentChildren;
 }
 
-export function Result({ label, text, placeholder, verdict, growing, children }: Shown) {
+export function Result({ label, text, placeholder, verdict, growing, stale, children }: Shown) {
   const [card, box] = [useRef<HTMLElement>(null), useRef<HTMLTextAreaElement>(null)];
   useLayoutEffect(() => {
     function fit() {
@@ -151,7 +152,7 @@ export function Result({ label, text, placeholder, verdict, growing, children }:
     if (text || verdict) card.current?.scrollIntoView({ block: "nearest" });
   }, [!text, !verdict]);
   return (
-    <section ref={card} class={growing ? "card result growing" : "card result"}>
+    <section ref={card} class={`card result ${growing ? "growing" : stale ? "stale" : ""}`}>
       <Field label={label}>
         {(wiring) => (
           <textarea

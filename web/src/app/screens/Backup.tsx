@@ -2,38 +2,36 @@
 
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { importing } from "../../core/contacts/book";
 import { StegaError } from "../../core/errors";
 import { MAX_BOOK_BYTES } from "../../core/limits";
 import { cancel, run } from "../jobs";
-import { FileButton, Form, Passphrase } from "../parts/Field";
-import { Notice, Trouble } from "../parts/Notice";
+import { FileButton, Form } from "../parts/Field";
+import { Trouble } from "../parts/Notice";
+import { accept, NewPassphrase, Passphrase } from "../parts/Passphrase";
 import { closeSheet, Sheet } from "../parts/Sheet";
-import { attempt, isBusy, Submit } from "../parts/Work";
+import { attempt, Submit } from "../parts/Work";
 import { save } from "../sharing";
-import { book, changeBook } from "../storage";
+import { book, CardGone } from "../storage";
 import { Refusal } from "../troubles";
-import { t, tn } from "../words";
+import { t } from "../words";
+import { beginRestore } from "./Restore";
 
 /** Closing the sheet cancels its work. */
 function useBackup() {
-  useEffect(
-    () => () => {
-      if (isBusy("backup")) cancel();
-    },
-    [],
-  );
+  useEffect(() => () => cancel("backup"), []);
   return { passphrase: useSignal(""), trouble: useSignal<unknown>(undefined) };
 }
 
 export function Export() {
   const { passphrase, trouble } = useBackup();
+  const refused = useSignal(false);
   async function seal() {
-    const held = book.value;
-    if (!held) return;
+    const [held, phrase] = [book.value, passphrase.value];
+    if (!held) throw new CardGone();
+    if (!accept(phrase, refused)) return;
     save(
       "tales-backup.txt",
-      await run("backup", (job) => job.call((jobs) => jobs.seal(held, passphrase.value))),
+      await run("backup", (job) => job.call((jobs) => jobs.seal(held, phrase))),
     );
     closeSheet();
   }
@@ -43,7 +41,7 @@ export function Export() {
         <p>
           {t("Whoever has the file and its passphrase can read your stories, and write as you.")}
         </p>
-        <Passphrase fresh value={passphrase} />
+        <NewPassphrase value={passphrase} refused={refused} />
         <Trouble error={trouble.value} />
         <Submit owner="backup" label={t("Save as a file")} working={t("One moment…")} />
       </Form>
@@ -54,7 +52,6 @@ export function Export() {
 export function Import() {
   const { passphrase, trouble } = useBackup();
   const file = useSignal<File | undefined>(undefined);
-  const count = book.value?.contacts.length ?? 0;
   async function unseal() {
     if (!file.value) throw new Refusal(() => t("Choose the file first."));
     if (file.value.size > MAX_BOOK_BYTES) throw new StegaError("InvalidAddressBook");
@@ -62,8 +59,7 @@ export function Import() {
     const opened = await run("backup", (job) =>
       job.call((jobs) => jobs.unseal(text, passphrase.value)),
     );
-    await changeBook((old) => importing(old, opened));
-    closeSheet();
+    await beginRestore(opened);
   }
   return (
     <Sheet title={t("Import a backup")}>
@@ -73,15 +69,6 @@ export function Import() {
           onFile={(chosen) => (file.value = chosen)}
         />
         <Passphrase value={passphrase} />
-        <Notice>
-          {count
-            ? tn(
-                "A backup of another card replaces yours, and your {n} contact. Export first, to keep them.",
-                "A backup of another card replaces yours, and your {n} contacts. Export first, to keep them.",
-                count,
-              )
-            : t("The backup’s card replaces the one here.")}
-        </Notice>
         <Trouble error={trouble.value} />
         <Submit owner="backup" label={t("Import")} working={t("One moment…")} />
       </Form>

@@ -1,9 +1,11 @@
 /** Adding a contact, and one contact's safety words. */
 
 import { useSignal } from "@preact/signals";
-import { equalBytes } from "../../core/bytes";
-import { adding, without } from "../../core/contacts/book";
+import { useEffect } from "preact/hooks";
+import { adding, labelOf, without } from "../../core/contacts/book";
 import { type Card, cardLine, keyOf, parseCard, safetyWords } from "../../core/contacts/cards";
+import { withKey } from "../contacts";
+import { Confirm } from "../parts/Confirm";
 import { Form, TextBox } from "../parts/Field";
 import { Notice, Trouble } from "../parts/Notice";
 import { closeSheet, Sheet } from "../parts/Sheet";
@@ -11,6 +13,7 @@ import { attempt } from "../parts/Work";
 import { sheet, tab, writing } from "../session";
 import { book, changeBook } from "../storage";
 import { t } from "../words";
+import { NoCard } from "./Identity";
 
 export function AddContact({ card }: { card?: Card }) {
   const [name, line] = [useSignal(""), useSignal(card ? cardLine(card) : "")];
@@ -18,8 +21,14 @@ export function AddContact({ card }: { card?: Card }) {
   async function add() {
     const given = parseCard(line.value);
     await changeBook((old) => adding(old, name.value, given));
-    const added = book.value?.contacts.find((contact) => equalBytes(contact.card.key, given.key));
-    sheet.value = added && { kind: "contact", name: added.name };
+    sheet.value = { kind: "contact", key: given.key };
+  }
+  if (!book.value) {
+    return (
+      <Sheet title={t("Add a contact")}>
+        <NoCard />
+      </Sheet>
+    );
   }
   return (
     <Sheet title={t("Add a contact")}>
@@ -35,32 +44,30 @@ export function AddContact({ card }: { card?: Card }) {
   );
 }
 
-export function ContactDetails({ name }: { name: string }) {
+export function ContactDetails({ cardKey }: { cardKey: Uint8Array }) {
   const [removing, trouble] = [useSignal(false), useSignal<unknown>(undefined)];
-  const [identity, contact] = [
-    book.value?.identity,
-    book.value?.contacts.find((one) => one.name === name),
-  ];
-  if (!identity || !contact) return null;
+  const [held, contact] = [book.value, withKey(book.value, cardKey)];
+  const gone = !contact;
+  useEffect(() => {
+    if (gone) closeSheet();
+  }, [gone]);
+  if (!held || !contact) return null;
   function writeTo() {
-    writing.reader.value = name;
+    writing.reader.value = contact;
     tab.value = "write";
     closeSheet();
   }
   async function remove() {
-    await changeBook((old) => without(old, name));
-    closeSheet();
-  }
-  function pressRemove({ detail }: MouseEvent) {
-    // The second click of a double click confirms nothing.
-    if (removing.value && detail <= 1) void attempt(trouble, remove);
-    removing.value = true;
+    await changeBook((old) => {
+      const stored = withKey(old, cardKey);
+      return stored ? without(old, stored.name) : old;
+    });
   }
   return (
-    <Sheet title={name}>
+    <Sheet title={labelOf(held, contact.name)}>
       <h3>{t("Safety words")}</h3>
       <ol class="words" dir="ltr" lang="en">
-        {safetyWords(keyOf(identity), contact.card.key).map((word, index) => (
+        {safetyWords(keyOf(held.identity), contact.card.key).map((word, index) => (
           <li key={index}>{word}</li>
         ))}
       </ol>
@@ -70,15 +77,25 @@ export function ContactDetails({ name }: { name: string }) {
         )}
       </p>
       <Trouble error={trouble.value} />
-      {removing.value && <Notice>{t("Without their card, you can’t read their stories.")}</Notice>}
-      <div class="actions">
-        <button type="button" class="primary" onClick={writeTo}>
-          {t("Write to them")}
-        </button>
-        <button type="button" class="danger" onClick={pressRemove}>
-          {removing.value ? t("Yes, remove") : t("Remove")}
-        </button>
-      </div>
+      {removing.value ? (
+        <>
+          <Notice>{t("Without their card, you can’t read their stories.")}</Notice>
+          <Confirm
+            label={t("Yes, remove")}
+            onConfirm={() => attempt(trouble, remove)}
+            onCancel={() => (removing.value = false)}
+          />
+        </>
+      ) : (
+        <div class="actions">
+          <button type="button" class="primary" onClick={writeTo}>
+            {t("Write to them")}
+          </button>
+          <button type="button" class="danger" onClick={() => (removing.value = true)}>
+            {t("Remove")}
+          </button>
+        </div>
+      )}
     </Sheet>
   );
 }

@@ -1,17 +1,19 @@
 /** One's own card, and the list of contacts. */
 
-import { useSignal } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { encode } from "uqr";
-import { type Card, cardBytes, cardLine, cardOf } from "../../core/contacts/cards";
-import { chosen } from "../models";
+import { hex } from "../../core/bytes";
+import { type Card, cardLine, keyOf } from "../../core/contacts/cards";
+import { idOf, labelled } from "../contacts";
+import { ownCard } from "../models";
 import { Field } from "../parts/Field";
 import { Icon } from "../parts/Icon";
-import { Notice, Trouble } from "../parts/Notice";
-import { attempt, CopyButton } from "../parts/Work";
+import { Notice } from "../parts/Notice";
+import { CopyButton } from "../parts/Work";
 import { sheet, tab, writing } from "../session";
-import { book, changeBook, lasting, persist } from "../storage";
+import { book, books, lasting } from "../storage";
 import { locale, t } from "../words";
+import { FormerCard, NoCard } from "./Identity";
 
 function QrCode({ text }: { text: string }) {
   const { data, size } = useMemo(() => encode(text, { ecc: "M", border: 4 }), [text]);
@@ -28,8 +30,8 @@ function QrCode({ text }: { text: string }) {
 function OwnCard({ card }: { card: Card }) {
   const line = cardLine(card);
   function hideCard() {
-    writing.file.value = { name: t("Your card"), bytes: cardBytes(card) };
-    writing.reader.value = "";
+    writing.attached.value = "card";
+    writing.reader.value = undefined;
     tab.value = "write";
   }
   return (
@@ -58,18 +60,20 @@ function OwnCard({ card }: { card: Card }) {
 }
 
 function List() {
-  const names = (book.value?.contacts ?? [])
-    .map(({ name }) => name)
-    .sort(new Intl.Collator(locale.value).compare);
+  const collator = new Intl.Collator(locale.value);
+  const rows = labelled(book.value).sort((a, b) => collator.compare(a.label, b.label));
   return (
     <section class="card">
       <h2>{t("Contacts")}</h2>
-      {names.length ? (
+      {rows.length ? (
         <ul class="rows">
-          {names.map((name) => (
-            <li key={name}>
-              <button type="button" onClick={() => (sheet.value = { kind: "contact", name })}>
-                <bdi>{name}</bdi>
+          {rows.map(({ contact, label }) => (
+            <li key={idOf(contact)}>
+              <button
+                type="button"
+                onClick={() => (sheet.value = { kind: "contact", key: contact.card.key })}
+              >
+                <bdi>{label}</bdi>
                 <Icon name="next" />
               </button>
             </li>
@@ -107,22 +111,21 @@ function List() {
 }
 
 export function Contacts() {
-  const trouble = useSignal<unknown>(undefined);
-  useEffect(() => {
-    if (!book.value) void attempt(trouble, () => changeBook((fresh) => fresh).then(persist));
-  }, [trouble]);
-  const [identity, model] = [book.value?.identity, chosen.value];
-  const card = useMemo(
-    () => identity && model && cardOf(identity, model.fingerprint),
-    [identity, model],
-  );
   return (
-    <>
-      <Trouble error={trouble.value} />
-      <div class="columns">
-        <List />
-        {card && <OwnCard card={card} />}
+    <div class="columns">
+      <div class="stack">
+        {book.value ? (
+          <List />
+        ) : (
+          <section class="card">
+            <NoCard />
+          </section>
+        )}
+        {books.value.former.map((former, index) => (
+          <FormerCard key={[index, hex(keyOf(former.identity))].join()} book={former} />
+        ))}
       </div>
-    </>
+      {ownCard.value && <OwnCard card={ownCard.value} />}
+    </div>
   );
 }

@@ -12,18 +12,20 @@ import { PASSPHRASE_KEY } from "../../core/passphrase";
 import { at, sortedBy } from "../../core/sequences";
 import type { Lock } from "../../worker/main";
 import type { Listing } from "../../worker/shelf";
-import { loaded, run } from "../jobs";
+import { labelled } from "../contacts";
+import { isBusy, loaded, run } from "../jobs";
 import { listings, nameOf, readers } from "../models";
-import { Form, Passphrase, TextBox } from "../parts/Field";
+import { Form, TextBox } from "../parts/Field";
 import { Trouble } from "../parts/Notice";
+import { Passphrase } from "../parts/Passphrase";
 import { attempt, CopyButton, DownloadNote, Result, Submit } from "../parts/Work";
-import { passphrase, reading, type Revealed, sheet } from "../session";
+import { reading, type Revealed, sheet } from "../session";
 import { save } from "../sharing";
 import { book } from "../storage";
 import { Refusal } from "../troubles";
 import { megabytes, t, tn } from "../words";
 
-const { story, revealed, untried, trouble } = reading;
+const { story, passphrase, revealed, untried, trouble } = reading;
 
 // A secret must never seem to belong to another story.
 effect(() => {
@@ -34,10 +36,16 @@ effect(() => {
 async function reveal(models: Listing[]): Promise<void> {
   const [text, phrase, held] = [story.value, passphrase.value, book.value];
   const contacts = held?.contacts ?? [];
-  revealed.value = undefined;
   untried.value = [];
   if (!text.trim()) throw new Refusal(() => t("Paste a story first."));
   checkText(text);
+  if (!held && !phrase.trim()) {
+    throw new Refusal(() =>
+      t(
+        "Type the passphrase. A story from a contact needs your card, which is not in this browser: import its backup in Contacts.",
+      ),
+    );
+  }
   const locks: Lock[] = held
     ? [{ identity: held.identity, cards: contacts.map(({ card }) => card) }]
     : [];
@@ -56,11 +64,12 @@ async function reveal(models: Listing[]): Promise<void> {
   });
   if (story.value !== text) return;
   if (!opened) {
+    revealed.value = undefined;
     untried.value = listings.value.filter((model) => ![...models, ...readers()].includes(model));
     throw new StegaError(typed ? "WrongPassphrase" : "NotFromContact");
   }
   const { secret, mended, key } = opened;
-  const contact = key === PASSPHRASE_KEY ? undefined : at(contacts, key >> 1).name;
+  const contact = key === PASSPHRASE_KEY ? undefined : at(labelled(held), key >> 1).label;
   revealed.value = { secret, mended, contact, own: key % 2 === 0 };
 }
 
@@ -89,7 +98,7 @@ function verdictOn({ contact, own, mended }: Revealed): string {
 }
 
 function Secret() {
-  const found = revealed.value;
+  const found = isBusy("read") ? undefined : revealed.value;
   const [text, card] = useMemo(
     () => (found ? [asText(found.secret), asCard(found.secret)] : []),
     [found],

@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import type { Listing } from "../../worker/shelf";
 import { chosen, isKept, listings, nameOf, remove, smallest } from "../models";
+import { Confirm } from "../parts/Confirm";
 import { Select } from "../parts/Field";
 import { Trouble } from "../parts/Notice";
 import { closeSheet, Sheet } from "../parts/Sheet";
@@ -108,14 +109,7 @@ export function Erase() {
         )}
       </p>
       <Trouble error={trouble.value} />
-      <div class="actions">
-        <button type="button" onClick={closeSheet}>
-          {t("Cancel")}
-        </button>
-        <button type="button" class="danger" onClick={() => void eraseAll()}>
-          {t("Yes, erase")}
-        </button>
-      </div>
+      <Confirm label={t("Yes, erase")} onConfirm={eraseAll} onCancel={closeSheet} />
     </Sheet>
   );
 }

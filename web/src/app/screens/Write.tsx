@@ -4,47 +4,60 @@ import { useSignal } from "@preact/signals";
 import data from "built/data.json";
 import { proxy } from "comlink";
 import { utf8 } from "../../core/bytes";
+import { cardBytes } from "../../core/contacts/cards";
 import { StegaError } from "../../core/errors";
-import { foldPassphrase } from "../../core/keys";
 import { checkSecretSize } from "../../core/limits";
 import { requestFor } from "../../core/request";
-import { at, same } from "../../core/sequences";
-import { run } from "../jobs";
-import { listings, modelOf, nameOf, writerFor } from "../models";
-import { Chips, FileButton, Form, Passphrase, Select, TextBox } from "../parts/Field";
+import { at } from "../../core/sequences";
+import { idOf, labelled, withKey } from "../contacts";
+import { isBusy, run } from "../jobs";
+import { listings, modelOf, nameOf, ownCard, writerFor } from "../models";
+import { Chips, FileButton, Form, Select, TextBox } from "../parts/Field";
 import { Icon } from "../parts/Icon";
 import { Trouble } from "../parts/Notice";
-import { attempt, CopyButton, DownloadNote, isBusy, Result, Submit } from "../parts/Work";
-import { passphrase, writing } from "../session";
+import { accept, NewPassphrase } from "../parts/Passphrase";
+import { attempt, CopyButton, DownloadNote, Result, Submit } from "../parts/Work";
+import { isStale, type Recipe, type Seal } from "../recipe";
+import { writing } from "../session";
 import { share } from "../sharing";
-import { book, choices, choose } from "../storage";
+import { book, CardGone, choices, choose } from "../storage";
 import { Refusal } from "../troubles";
 import { t, tn } from "../words";
 
-const { secret, file, reader, begin, draft, stories, madeOf, trouble } = writing;
+const { secret, attached, reader, passphrase, refused, begin, draft, written, trouble } = writing;
 /** As the command line prints them. */
 const BETWEEN = "\n\n\n";
 
 const language = () =>
   (data.languages[choices.value.language ?? ""] && choices.value.language) ?? "en";
-const contact = () => book.value?.contacts.find(({ name }) => name === reader.value);
+const contact = () => reader.value && withKey(book.value, reader.value.card.key);
 const model = () => writerFor(language(), contact()?.card);
 
-const ingredients = () => [
-  file.value ?? secret.value,
-  reader.value,
-  reader.value || passphrase.value,
-];
+const style = () => choices.value.style ?? "story";
 
-function lock() {
-  const [identity, card] = [book.value?.identity, contact()?.card];
-  if (identity && card) return { identity, cards: [card] };
-  // Another tab has removed the contact. A passphrase typed earlier must not take their place.
-  if (reader.value)
-    throw new Refusal(() => t("That contact has been removed. Choose who can read it."));
-  foldPassphrase(passphrase.value);
-  return { passphrase: passphrase.value };
+function file() {
+  if (attached.value !== "card") return attached.value;
+  return {
+    name: t("Your card"),
+    bytes: ownCard.value ? cardBytes(ownCard.value) : new Uint8Array(),
+  };
 }
+
+/** A passphrase typed earlier must not take the place of a contact who has been removed. */
+function seal(): Seal | undefined {
+  if (!reader.value) return { passphrase: passphrase.value };
+  const [identity, card] = [book.value?.identity, contact()?.card];
+  return identity && card && { identity, card };
+}
+
+const wanted = (): Recipe => ({
+  secret: file()?.bytes ?? utf8(secret.value),
+  seal: seal(),
+  writer: model(),
+  style: style(),
+  language: language(),
+  begin: begin.value,
+});
 
 function lackingWriter(): Error {
   const needed = data.languages[language()]?.model ?? "";
@@ -57,33 +70,36 @@ function lackingWriter(): Error {
 }
 
 async function hide(): Promise<void> {
-  const bytes = file.value?.bytes ?? utf8(secret.value);
-  const request = requestFor(bytes, {
-    style: choices.value.style,
-    language: language(),
-    begin: begin.value,
-  });
-  const [keys, writer] = [lock(), model()];
+  if (!book.value && (reader.value || attached.value === "card")) throw new CardGone();
+  const recipe = wanted();
+  const { seal, writer } = recipe;
+  const request = requestFor(recipe.secret, recipe);
+  if (!seal) throw new Refusal(() => t("That contact has been removed. Choose who can read it."));
+  if ("passphrase" in seal && !accept(seal.passphrase, refused)) return;
   if (!writer) throw lackingWriter();
-  stories.value = draft.value = [];
-  madeOf.value = ingredients();
-  stories.value = await run("write", async (job) => {
+  const lock = "card" in seal ? { identity: seal.identity, cards: [seal.card] } : seal;
+  await run("write", async (job) => {
     await job.load(writer);
     const report = proxy((done: number, texts: string[]) => {
       job.show("working", done);
       if (job.live) draft.value = texts;
     });
-    return job.call((jobs) => jobs.hide(request, keys, report));
+    try {
+      written.value = { recipe, texts: await job.call((jobs) => jobs.hide(request, lock, report)) };
+    } finally {
+      draft.value = [];
+    }
   });
 }
 
 async function attach(chosen: File): Promise<void> {
   checkSecretSize(chosen.size);
-  file.value = { name: chosen.name, bytes: new Uint8Array(await chosen.arrayBuffer()) };
+  attached.value = { name: chosen.name, bytes: new Uint8Array(await chosen.arrayBuffer()) };
 }
 
 function Secret() {
-  if (!file.value) {
+  const held = file();
+  if (!held) {
     const pick = (chosen: File) => void attempt(trouble, () => attach(chosen));
     return (
       <TextBox
@@ -100,13 +116,13 @@ function Secret() {
       <legend>{t("Secret")}</legend>
       <div class="attached">
         <Icon name="file" />
-        <bdi>{file.value.name}</bdi>
-        <span class="hint">{tn("{n} byte", "{n} bytes", file.value.bytes.length)}</span>
+        <bdi>{held.name}</bdi>
+        <span class="hint">{tn("{n} byte", "{n} bytes", held.bytes.length)}</span>
         <button
           type="button"
           class="round"
           aria-label={t("Remove")}
-          onClick={() => (file.value = undefined)}
+          onClick={() => (attached.value = undefined)}
         >
           <Icon name="close" />
         </button>
@@ -117,21 +133,21 @@ function Secret() {
 
 function Reader() {
   const [known, writer] = [contact(), model()];
-  const names = [...(book.value?.contacts.map(({ name }) => name) ?? []), reader.value].filter(
-    Boolean,
-  );
+  const rows = labelled(book.value);
+  if (reader.value && !known)
+    rows.push({ contact: reader.value, label: t("{name} (removed)", { name: reader.value.name }) });
   const differs = known && writer && modelOf(known.card) !== writer;
   return (
     <>
-      {names.length > 0 && (
+      {rows.length > 0 && (
         <Select
           label={t("Who can read it")}
-          value={reader.value}
+          value={reader.value ? idOf(reader.value) : ""}
           options={[
             ["", t("Anyone with the passphrase")],
-            ...[...new Set(names)].map((name): [string, string] => [name, name]),
+            ...rows.map((row): [string, string] => [idOf(row.contact), row.label]),
           ]}
-          onChange={(name) => (reader.value = name)}
+          onChange={(id) => (reader.value = rows.find((row) => idOf(row.contact) === id)?.contact)}
           hint={
             differs &&
             t("Their card names another writer. To read this, they will need “{writer}”.", {
@@ -141,8 +157,8 @@ function Reader() {
         />
       )}
       {!reader.value && (
-        <Passphrase
-          fresh
+        <NewPassphrase
+          refused={refused}
           value={passphrase}
           hint={t("Agree on it with your reader, but not in the same chat.")}
         />
@@ -162,7 +178,7 @@ function Manner() {
     <>
       <Chips
         label={t("Style")}
-        value={choices.value.style ?? "story"}
+        value={style()}
         options={[
           ["story", t("Tale")],
           ["message", t("Message")],
@@ -211,8 +227,8 @@ function Actions({ texts }: { texts: string[] }) {
   );
 }
 
-function verdictOn(texts: string[]): string {
-  if (!same(madeOf.value, ingredients())) return t("This story is from before your changes.");
+function verdictOn(texts: string[], stale: boolean): string {
+  if (stale) return t("Don’t send this story: it is from before your changes. Hide again.");
   if (texts.length === 1) return t("Ready. Send it just as it is.");
   return tn(
     "Ready, in {n} story. Your reader needs them all.",
@@ -222,8 +238,9 @@ function verdictOn(texts: string[]): string {
 }
 
 export function Write() {
-  const growing = isBusy("write") && !stories.value.length;
-  const texts = stories.value;
+  const growing = isBusy("write");
+  const texts = growing ? [] : (written.value?.texts ?? []);
+  const stale = !!written.value && isStale(written.value, wanted());
   return (
     <div class="columns">
       <Form look="card" onSubmit={() => attempt(trouble, hide)}>
@@ -240,10 +257,11 @@ export function Write() {
         placeholder={t(
           "An ordinary text will appear here, with your secret hidden in its choice of words.",
         )}
-        verdict={texts.length ? verdictOn(texts) : undefined}
+        verdict={texts.length ? verdictOn(texts, stale) : undefined}
         growing={growing}
+        stale={stale}
       >
-        {texts.length > 0 && <Actions texts={texts} />}
+        {texts.length > 0 && !stale && <Actions texts={texts} />}
       </Result>
     </div>
   );
