@@ -200,6 +200,8 @@ def export(target: Path | None) -> None:
 def import_(file: BinaryIO, replace: bool) -> None:
     """Take the identity and contacts in an export. Contacts that only you have are kept."""
     settings, data = terminal.settings(), terminal.read(file, MAX_BOOK_BYTES, "export")
+    if not data.strip():
+        raise errors.InvalidInput("The export is empty. Give the file that `export` wrote.")
     find_export(data)
     phrase = passphrases.ask(settings, label="Passphrase of the export")
     try:

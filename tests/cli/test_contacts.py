@@ -116,6 +116,10 @@ def test_locking_exporting_and_importing_lose_nothing_and_show_no_key(run):
     assert "damaged" in refusal and book.identity.material.hex() not in refusal
 
 
+def test_an_empty_export_is_called_that(run):
+    assert "is empty" in run("ann", "import", stdin="\n", status=1).stderr
+
+
 def test_a_file_with_two_names_that_look_alike_shows_them_apart(run, run_as):
     bob, twin, third = (Identity.generate().card("0" * 8) for _ in range(3))
     Path("ann").mkdir()
