@@ -49,6 +49,8 @@ def study(out: Path, quick: bool, seed: int, shipped: int | None, human: Path | 
     It writes results.json, table.md and plots. The model is the 135M one, unless STEGA_MODEL is
     set.
     """
+    if quick and shipped:
+        raise click.UsageError("Give --quick or --shipped, not both.")
     terminal.require_extra("study", *_STUDY_MODULES)
     from bot.settings import load_settings, open_model
     from stega_core.study.experiment import run_study

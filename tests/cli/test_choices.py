@@ -67,6 +67,7 @@ def test_an_option_or_a_passphrase_that_would_go_unused_is_named(run):
         ["hide", "--database", "--passphrase"],
         ["hide", "--database", "--to", "Bob"],
         ["contacts", "me", "--qr", "--passphrase"],
+        ["study", "--out", "study", "--quick", "--shipped", "30"],
     ):
         assert "--" in run("ann", *arguments, stdin="hi", passphrase=GOOD, status=2).stderr
     for arguments in (["hide", "--to", "Bob"], ["contacts", "me"]):

@@ -83,22 +83,6 @@ export const without = (book: AddressBook, name: string): AddressBook => ({
   contacts: book.contacts.filter((contact) => contact.name !== name),
 });
 
-/** An export of the same identity adds its contacts to these. Any other takes their place. */
-export function importing(book: AddressBook, exported: AddressBook): AddressBook {
-  if (!equalBytes(keyOf(book.identity), keyOf(exported.identity))) return exported;
-  const keysIn = ({ contacts }: AddressBook) => new Set(contacts.map(({ card }) => hex(card.key)));
-  const [ours, theirs] = [keysIn(book), keysIn(exported)];
-  const added = exported.contacts.filter(({ card }) => !ours.has(hex(card.key)));
-  // A look-alike pair that the export holds stays a pair.
-  const conflicts = ({ name }: Contact) =>
-    book.contacts.some((known) => known.name === name) ||
-    alike(book, name).some(({ card }) => !theirs.has(hex(card.key)));
-  if (added.some(conflicts)) throw new StegaError("ContactConflict");
-  const contacts = [...book.contacts, ...added];
-  if (contacts.length > MAX_CONTACTS) throw new StegaError("ContactConflict", { cause: "full" });
-  return { ...book, contacts };
-}
-
 interface Fields {
   identity: string;
   contacts: { name: string; card: string }[];
