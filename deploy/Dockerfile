@@ -12,12 +12,13 @@ RUN python -m venv /opt/venv \
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/venv /opt/venv
+COPY deploy/entrypoint.sh /opt/
 RUN useradd --uid 10001 --home-dir /data --create-home stega && chmod 700 /data
 ENV PATH=/opt/venv/bin:$PATH
 USER 10001
 WORKDIR /data
 VOLUME /data
 # The first start downloads the model.
-HEALTHCHECK --start-period=10m CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:9464/healthz')"]
-ENTRYPOINT ["stega"]
+HEALTHCHECK --start-period=10m CMD ["python", "-c", "import urllib.request as u; u.build_opener(u.ProxyHandler({})).open('http://127.0.0.1:9464/healthz')"]
+ENTRYPOINT ["sh", "/opt/entrypoint.sh"]
 CMD ["bot"]

@@ -15,6 +15,7 @@ services:
     extends: {file: compose.yaml, service: bot}
     image: stega-bot-worker # Two services that build one tag race for it.
     command: [worker]
+    ports: !reset []
     environment: *database
     depends_on: {postgres: {condition: service_healthy}}
     deploy: {replicas: 2}
@@ -22,6 +23,8 @@ services:
   postgres:
     image: postgres:15
     restart: unless-stopped
+    mem_limit: 1024g
+    memswap_limit: 1024g
     environment:
       POSTGRES_USER: stega
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
