@@ -34,6 +34,7 @@ def test_an_export_has_the_page_and_the_model_with_its_fingerprint(deploy):
     assert sha256(*map(Path.read_bytes, pieces)).hex() == PINS[SMALL_MODEL].fingerprint
     assert (model["languages"], model["bytes"]) == (["en"], sum(p.stat().st_size for p in pieces))
     shutil.rmtree(folder)
+    assert deployment.run("web", "--export", "out/page", "--port", 1).returncode == 2
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
