@@ -32,10 +32,26 @@ class OlderDatabase(StorageError):
     message = "This database is from an older release. Back it up, then run `stega db upgrade`."
 
 
+class UnsignedDatabase(StorageError):
+    message = (
+        "This database says that it is from the first release, so nothing shows who has edited "
+        "it, and it can't be used. If a later release has ever run on it, someone has tampered "
+        "with it: restore a backup. If not, read Upgrading in docs/deployment.md."
+    )
+
+
+class DamagedBackup(StorageError):
+    """A file given as a backup can't be trusted."""
+
+
+class BackupKeyNeeded(SettingsError):
+    """A backup can't be sealed or checked without the deployment's master key."""
+
+
 class KeyNeeded(SettingsError):
     message = (
-        "The upgrade signs who may read what, and this is not the deployment's master key. "
-        "Set STEGA_MASTER_KEY to that key, and run `stega db upgrade`."
+        "This is not the deployment's master key, so nothing was signed. "
+        "Set STEGA_MASTER_KEY to that key."
     )
 
 

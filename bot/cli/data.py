@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.cli import terminal
+from bot.errors import UnsignedDatabase
 
 if TYPE_CHECKING:
     from bot.service.deployment import Deployment
@@ -33,11 +34,33 @@ def upgrade() -> None:
 
 
 @db.command()
+@click.option("--yes", is_flag=True, help="Don't ask.")
+def sign(yes: bool) -> None:
+    """Vouch for a first-release database, and upgrade it.
+
+    That release signed nothing, so whoever could edit its database could choose who reads what.
+    This signs all of it, as it stands, under the master key. Never run it on a database that a
+    later release has used.
+    """
+    from bot.service.deployment import sign
+
+    def confirm(summary: str) -> None:
+        terminal.tell(summary)
+        if not yes:
+            question = "Is all that right, and has only the first release ever used this database?"
+            click.confirm(question, abort=True, err=True)
+
+    sign(terminal.settings(), confirm)
+    terminal.tell("The database is signed, and upgraded.")
+
+
+@db.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
     """Copy the database to a new FILE, while bots run.
 
-    The file is a SQLite database, even for PostgreSQL. It doesn't hold the master key.
+    The file is a SQLite database, even for PostgreSQL. It is sealed under the master key, which it
+    doesn't hold.
     """
     from bot.service.deployment import back_up
 
@@ -51,10 +74,12 @@ def restore(file: Path) -> None:
     """Fill an empty database, of either kind, from a backup."""
     from bot.service.deployment import restore
 
-    upgraded = restore(terminal.settings(), file)
+    restored = restore(terminal.settings(), file)
     terminal.tell("Restored. Its stories need the master keys that wrote them.")
-    if not upgraded:
-        terminal.tell("It is from an older release. With its key set, run `stega db upgrade`.")
+    if not restored.is_sealed:
+        terminal.tell("An earlier release made it, with no seal, so some damage would not show.")
+    if not restored.is_signed:
+        terminal.tell(UnsignedDatabase.message)
 
 
 @db.command("adopt-model")

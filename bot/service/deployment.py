@@ -1,6 +1,7 @@
 """Opens a deployment's database, and compares this process's key and model with its own."""
 
 import logging
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -9,11 +10,11 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 from tenacity import Retrying
 
-from bot.errors import SettingsError
+from bot.errors import BackupKeyNeeded, StorageError
 from bot.runtime.retries import policy
 from bot.settings import Settings, open_shelf
-from bot.settings.keyring import Keyring, load_keyring
-from bot.storage import backup, properties, schema
+from bot.settings.keyring import Keyring, key_file, load_keyring
+from bot.storage import backup, properties, schema, unsigned
 from bot.storage.database import Database, is_outage
 from stega_core import Model, language_named
 from stega_core.errors import WrongModel
@@ -112,15 +113,29 @@ def upgrade(settings: Settings) -> str:
     return schema.revisions()[0]
 
 
+def sign(settings: Settings, confirm: Callable[[str], object]) -> None:
+    keyring = partial(load_keyring, settings, create=False)
+    unsigned.sign(Database(settings.database()), keyring, confirm)
+
+
 def back_up(settings: Settings, file: Path) -> None:
-    backup.backup(Database(settings.database()), file)
-
-
-def restore(settings: Settings, file: Path) -> bool:
-    """False if the backup is from an older release, and its upgrade waits for the master key."""
+    """It is sealed under the deployment's own key, which whoever restores it needs anyway."""
     database = Database(settings.database())
-    try:
-        backup.restore(file, database)
-    except SettingsError:
-        return False
-    return True
+    with schema.exclusively(database) as connection:
+        is_empty = schema.revision_of(connection) is None
+    if is_empty:
+        raise StorageError("There is nothing to copy: that is not a stega-bot database.")
+    recorded = database.run(properties.get, properties.KEY)
+    keyring = load_keyring(settings, create=recorded is None)
+    if (key := keyring.get(recorded or keyring.current.id)) is None:
+        raise BackupKeyNeeded(
+            "A backup is sealed under the deployment's master key, and this is another. "
+            "Set STEGA_MASTER_KEY to that key, or see `stega keys --help`."
+        )
+    backup.backup(database, file, Keyring((key,)))
+
+
+def restore(settings: Settings, file: Path) -> backup.Restored:
+    has_key = settings.secret("master_key") or key_file(settings).exists()
+    keyring = load_keyring(settings, create=False) if has_key else Keyring(())
+    return backup.restore(file, Database(settings.database()), keyring)

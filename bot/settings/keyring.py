@@ -40,7 +40,7 @@ class Keyring:
         return bytes.fromhex(self.current.id) + salt + sealed
 
     def unseal(self, sealed: bytes, context: str) -> bytes:
-        key, rest = self.get(sealed[:_ID_BYTES].hex()), sealed[_ID_BYTES:]
+        key, rest = self.get(key_id_of(sealed)), sealed[_ID_BYTES:]
         if key is None:
             raise ForeignSeal
         cipher = AESGCM(key.derive("at rest", salt=rest[:_SALT_BYTES]))
@@ -52,6 +52,10 @@ class Keyring:
     def alias(self, *facts: object) -> str:
         """A name for the facts that says nothing of them to someone without the key."""
         return self.current.derive("alias", salt=repr(facts).encode(), size=16).hex()
+
+
+def key_id_of(sealed: bytes) -> str:
+    return sealed[:_ID_BYTES].hex()
 
 
 def key_file(settings: Settings) -> Path:

@@ -141,6 +141,8 @@ def _explain(error: exc.DBAPIError) -> StorageError:
         return DiskFull("The database can't be written. Its disk is full or failing.")
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         return StorageDown("The database is locked by another program.")
+    if code == sqlite3.SQLITE_CORRUPT or (isinstance(cause, sqlite3.OperationalError) and not code):
+        return StorageError("The database is damaged. Restore a backup.")  # The cause quotes it.
     if code:
         return StorageError(f"The database can't be used: {cause}. Check STEGA_DATABASE_URL.")
     if state == "25006":

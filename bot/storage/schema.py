@@ -1,6 +1,6 @@
 """Creates and upgrades the schema with Alembic, one process at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 
@@ -8,10 +8,14 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, func, inspect, select, text
+from sqlalchemy import Connection, func, select
 
-from bot.errors import NewerDatabase, OlderDatabase
+from bot.errors import NewerDatabase, OlderDatabase, UnsignedDatabase
+from bot.settings.keyring import Keyring
 from bot.storage.database import Database, explained
+
+UNSIGNED = ("0001", "0002")
+"""The migration after these signs what it finds. Anyone who can edit the database can claim one."""
 
 _LOCK = int.from_bytes(b"stega")
 
@@ -48,6 +52,8 @@ def exclusively(database: Database) -> Iterator[Connection]:
 def usable_revision(connection: Connection) -> str | None:
     """Refuses a database from any other release."""
     revision = revision_of(connection)
+    if revision in UNSIGNED:
+        raise UnsignedDatabase
     if revision not in (None, revisions()[0]):
         raise OlderDatabase
     return revision
@@ -62,15 +68,16 @@ def prepare(database: Database) -> None:
 
 def upgrade(database: Database) -> None:
     with exclusively(database) as connection:
-        revision_of(connection)
+        if revision_of(connection) in UNSIGNED:
+            raise UnsignedDatabase
         migrate(connection)
 
 
-def migrate(connection: Connection, revision: str = "head") -> None:
-    command.upgrade(alembic_config(connection), revision)
-
-
-def has_rows(connection: Connection) -> bool:
-    return inspect(connection).has_table("stories") and bool(
-        connection.scalar(text("SELECT count(*) FROM stories"))
-    )
+def migrate(
+    connection: Connection, revision: str = "head", keyring: Callable[[], Keyring] | None = None
+) -> None:
+    """Without a keyring, a migration that has something to sign fails."""
+    config = alembic_config(connection)
+    if keyring:
+        config.attributes["keyring"] = keyring
+    command.upgrade(config, revision)

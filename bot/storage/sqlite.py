@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.pool import StaticPool
 
 
 def connect(address: URL) -> Engine:
@@ -48,18 +49,28 @@ def wiping_journal(engine: Engine) -> Iterator[None]:
                 os.fsync(journal.fileno())
 
 
-def snapshot(connection: Connection, path: Path) -> None:
+def driver_of(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[Connection]:
+    """A file that no other process uses. With no path it has no name, so a kill leaves nothing."""
+    with closing(sqlite3.connect(path or "")) as file:
+        file.execute("PRAGMA journal_mode = OFF")
+        engine = create_engine(
+            "sqlite://", creator=lambda: file, poolclass=StaticPool, hide_parameters=True
+        )
+        with engine.begin() as connection:
+            yield connection
+
+
+@contextmanager
+def snapshot(connection: Connection) -> Iterator[Connection]:
     """Copies the pages as they are, which takes only a moment."""
-    source = cast(sqlite3.Connection, connection.connection.driver_connection)
-    try:
-        with closing(sqlite3.connect(path)) as target:
-            target.execute("PRAGMA synchronous = OFF")
-            source.backup(target)
-    except sqlite3.Error as error:
-        raise DBAPIError(None, None, error) from None
-
-
-def is_sound(path: Path) -> bool:
-    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path)) as file:
-        return bool(file.execute("PRAGMA integrity_check").fetchall() == [("ok",)])
-    return False
+    with opened(None) as copy:
+        try:
+            driver_of(connection).backup(driver_of(copy))
+        except sqlite3.Error as error:
+            raise DBAPIError(None, None, error) from None
+        yield copy

@@ -27,7 +27,7 @@ def test_pending_requests_complete_and_stories_open_for_the_same_people(deploy, 
     for window in windows:
         window.chat.started = True
     fill(deployment.settings["database_url"])
-    assert deployment.run("db", "upgrade").returncode == 0
+    assert deployment.run("db", "sign", "--yes").returncode == 0
     deployment.bot(account)
 
     assert owner.expect("cut short")
@@ -57,11 +57,14 @@ def test_pending_requests_complete_and_stories_open_for_the_same_people(deploy, 
     assert bob.expect("Profile: compact")
 
 
-def test_an_old_backup_restores_and_its_upgrade_needs_the_deployments_key(deploy):
+def test_an_old_backup_restores_and_is_signed_only_on_request_with_the_deployments_key(deploy):
     deployment = deploy(master_key=FROZEN["key"])
     fill(f"sqlite:///{deployment.folder / 'old.db'}")
-    assert b"stega db upgrade" in deployment.run("db", "restore", "old.db", master_key=None).stderr
-    wrong = deployment.run("db", "upgrade", master_key=MasterKey.generate().encode())
+    restored = deployment.run("db", "restore", "old.db")
+    assert restored.returncode == 0 and b"can't be used" in restored.stderr
+    wrong = deployment.run("db", "sign", "--yes", master_key=MasterKey.generate().encode())
     assert wrong.returncode == 2 and b"not the deployment's master key" in wrong.stderr
-    assert deployment.run("db", "upgrade").returncode == 0
+    declined = deployment.run("db", "sign", stdin=b"\n")
+    assert declined.returncode == 1 and b"people: 7000000005 'Carol'" in declined.stderr
+    assert deployment.run("db", "sign", stdin=b"y\n").returncode == 0
     assert deployment.run("reveal", stdin=FROZEN["stories"]["named"].encode()).stdout == b"named"
