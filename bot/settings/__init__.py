@@ -189,7 +189,7 @@ def _plainly(kind: str, message: str) -> str:
 
 
 def load_settings() -> Settings:
-    env_file.check_environment([name for name in VARIABLES if name not in proxies.VARIABLES])
+    env_file.check_environment(VARIABLES)
     given = env_file.read(VARIABLES, _SECRET_VARIABLES)
     proxies.adopt({name: given.pop(name) for name in proxies.VARIABLES if name in given})
     values: dict[str, Any] = {name.removeprefix("STEGA_").lower(): given[name] for name in given}

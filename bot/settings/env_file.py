@@ -94,7 +94,8 @@ def nearest(name: str, known: Collection[str], likeness: float) -> str | None:
 def check_environment(known: Collection[str]) -> None:
     """Refuses only a near miss, since a container's host adds STEGA_ variables of its own."""
     for name in os.environ:
-        if name.upper() not in known and (meant := nearest(_visible(name).upper(), known, 0.88)):
+        meant = nearest(seen := _visible(name).upper(), known, 0.88)
+        if name.upper() not in known and meant and (meant == seen or meant.startswith("STEGA_")):
             raise SettingsError(
                 f"The environment has a variable that is nearly {meant}, but is misspelt or has "
                 "an invisible character. Type its name again."
@@ -169,7 +170,9 @@ def _check_value(line: _Line, variables: Mapping[str, str], *, is_secret: bool) 
             )
     if not is_secret:
         return
-    if written.startswith(("'", '"')):
+    if trim(written).startswith(("'", '"')):
+        if _is_invisible(written[0]):
+            raise line.fault("has an invisible character before its quotation mark. Type it again.")
         if not written.startswith(f"{written[0]}{value}{written[0]}"):
             raise line.fault(f"has a backslash in {name}, which is read as an escape. {_ELSEWHERE}")
     elif written != value and name not in _NEVER_HOLD_A_HASH:

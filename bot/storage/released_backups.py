@@ -131,7 +131,7 @@ def _claims(file: sqlite3.Connection) -> Iterator[tuple[str, object]]:
         yield f"group {number}", [bool(admitted), moved_to]
     readers, excluded = _ids(file, "user_id", "readers"), _ids(file, "user_id", "exclusions")
     groups, stories = _ids(file, "chat_id", "postings"), sqlite3.Cursor(file)
-    stories.row_factory = sqlite3.Row  # type: ignore[assignment]
+    stories.row_factory = sqlite3.Row
     for story in stories.execute("SELECT * FROM stories WHERE ended IS NULL"):
         series, label = story["series"], story["label"]
         claim = [story[name] for name in ("author_id", "lifetime", "expires_at")]

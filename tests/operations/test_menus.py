@@ -22,9 +22,8 @@ def process(module_deploy):
     return process
 
 
-def restart(process, **settings):
+def restart(process):
     process.stop()
-    process.settings |= settings
     before = len(changes(process.sandbox))
     process.start()
     return before
@@ -42,9 +41,11 @@ def test_the_bot_answers_while_a_setter_is_held_and_a_second_start_sets_nothing(
 
 def test_a_new_disguise_takes_the_old_menu_down_while_its_setters_are_held(process):
     sandbox, account = process.sandbox, process.account
-    restart(process)
-    process.ready().stop()
-    assert "hide" in process.outsider.menu(account)
+    if "hide" not in process.outsider.menu(account):  # It is run by itself.
+        process.flood.wait()
+        restart(process)
+        process.ready()
+    process.stop()
     flood = sandbox.faults.add(Fault.FLOOD, "setMyCommands", retry_after=900, times=None)
     process.settings["disguise"] = True
     process.start()

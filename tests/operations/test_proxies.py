@@ -17,6 +17,10 @@ from bot.settings import load_settings, proxies
 from tests.harness.proxies import PASSWORD, proxy
 
 CONFIG, COMMIT = b'{"model_type": "through the proxy"}', "a" * 40
+DOWNLOAD_THEN_RUN = """from bot.cli import main, terminal
+from stega_core.model.loading import model_folder
+terminal.settings(); model_folder("a/b"); main()"""
+"""`stega models download` would go on to convert it, which takes seconds of imports."""
 
 
 class _Hub(BaseHTTPRequestHandler):
@@ -58,7 +62,7 @@ def test_telegram_and_a_download_go_through_the_proxy_that_doctor_names(
 ):
     account, telegram = sandbox.add_bot("a_bot"), urlsplit(sandbox.url).port
     settings = {"bot_token": account.token, "data_dir": tmp_path, "cache_dir": tmp_path}
-    settings |= {"model": "a/b", "HF_HOME": tmp_path / "hub", "HF_HUB_OFFLINE": 0}
+    settings |= {"use_workers": True, "HF_HOME": tmp_path / "hub", "HF_HUB_OFFLINE": 0}
     settings |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
     variables = {k: v for k, v in environment(sandbox, settings).items() if "PROX" not in k.upper()}
     with proxy(scheme, telegram, hub.server_port) as relay:
@@ -67,7 +71,7 @@ def test_telegram_and_a_download_go_through_the_proxy_that_doctor_names(
         else:
             variables[variable] = relay.url
         done = subprocess.run(
-            [sys.executable, "-m", "bot", "doctor"],
+            [sys.executable, "-c", DOWNLOAD_THEN_RUN, "doctor"],
             cwd=tmp_path,
             env=variables,
             capture_output=True,

@@ -67,6 +67,7 @@ def test_no_invisible_character_anywhere_leaves_the_disguise_off_in_silence(load
         ("STEGA_DISGUISE=${otter}", "not set"),
         ("SOCKS_PROXY=otter", "use ALL_PROXY"),
         ("STEGA_PASSPHRASE=otter #7 maple lantern", "cut at a #"),
+        ("STEGA_PASSPHRASE=\u200f'otter'", "invisible character"),
         ("STEGA_PASSPHRASE= #otter", "cut at a #"),
         ("export stega_database_url = postgresql://u:otter #7@h/d", "cut at a #"),
         ("ALL_PROXY=socks5://u:otter #7@h:1", "cut at a #"),
@@ -109,8 +110,8 @@ def test_two_values_for_one_setting_are_refused_and_the_environment_wins(load):
 
 
 def test_a_near_miss_in_the_environment_is_refused_and_others_variables_are_left(load):
-    for name in ("\u200fSTEGA_DISGUISE", "STEGA_DISGUIZE"):
-        with pytest.raises(SettingsError, match="nearly STEGA_DISGUISE"):
+    for name in ("\u200fSTEGA_DISGUISE", "STEGA_DISGUIZE", "\u200fALL_PROXY"):
+        with pytest.raises(SettingsError, match=r"nearly (STEGA_DISGUISE|ALL_PROXY)"):
             load("", **{name: "true"})
     theirs = "DATABASE_URL=x\nNODE_ENV=production\nsource other.sh"
     assert not load(theirs, STEGA_BOT_SERVICE_HOST="h", STEGA_BOT_PORT="1").database_url
