@@ -3,7 +3,12 @@
 from stega_core import errors
 from stega_core.contacts.book import AddressBook
 from stega_core.contacts.cards import Card, Identity, safety_words
-from stega_core.contacts.letters import Letter, hide_for_contact, open_from_contacts
+from stega_core.contacts.letters import (
+    Letter,
+    hide_for_contact,
+    open_all_from_contacts,
+    open_from_contacts,
+)
 from stega_core.cover import cover_story
 from stega_core.errors import StegaError
 from stega_core.guessing import generate_passphrase, is_easily_guessed
@@ -19,7 +24,12 @@ from stega_core.limits import (
 from stega_core.model import Model, load_model
 from stega_core.model.loading import DEFAULT_MODEL, SMALL_MODEL
 from stega_core.model.selection import BACKENDS
-from stega_core.passphrase import hide_with_passphrase, open_with_passphrase, reveal_with_passphrase
+from stega_core.passphrase import (
+    hide_with_passphrase,
+    open_all_with_passphrase,
+    open_with_passphrase,
+    reveal_with_passphrase,
+)
 from stega_core.request import check_request
 from stega_core.revealing import Revealed, reveal
 from stega_core.rows import Row, digests, locate
@@ -62,6 +72,8 @@ __all__ = [
     "language_named",
     "load_model",
     "locate",
+    "open_all_from_contacts",
+    "open_all_with_passphrase",
     "open_from_contacts",
     "open_with_passphrase",
     "reveal",

@@ -3,6 +3,18 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
+LOOK_ALIKES = (
+    "Keyboards differ in ى and ی, in е and ё, in a space and a half-space, "
+    "and in the marks ، ؟ 。 and 、. Type it as its writer did."
+)
+_NOT_THE_KEY = {
+    "no story": "No story was found in this text. Copy the whole story, and check that its "
+    "writer's model is installed.",
+    "changed": "No story in this text is whole. One seems changed or cut short, or written with a "
+    "model that isn't installed. Ask for an exact copy.",
+    "beginning": "This story seems to lack its beginning. Copy it again, from its first letter.",
+}
+
 
 class StegaError(Exception):
     """An expected failure, whose message is fit to show to a user.
@@ -97,12 +109,16 @@ class InvalidCard(InvalidInput):
         "several": "This text has several cards. Give one at a time.",
         "long": "This text is far too long for a card. Give only the line that starts with stega1.",
         "unsafe": "This card's key is not safe to use. Ask its owner for a new card.",
+        "encoding": "This card is saved as UTF-16. Save it as UTF-8, or paste its line.",
         "own": "This card is your own. Give it to your contact, and add theirs.",
     }
 
 
 class InvalidName(InvalidInput):
-    message = "A contact's name has 1 to {limit} characters, and no control characters."
+    message = (
+        "A contact's name has 1 to {limit} characters, some of them visible, "
+        "and no control characters."
+    )
 
 
 class InvalidIdentity(InvalidInput):
@@ -115,11 +131,13 @@ class UnknownContact(InvalidInput):
 
 class ContactConflict(InvalidInput):
     message = (
-        "That name has another key. Someone may be posing as your contact: ask them, by another "
-        "route, whether their card has changed. Only then replace it."
+        "That name, or one that looks like it, has another key. Someone may be posing as your "
+        "contact: ask them, by another route, whether their card has changed. Only then replace it."
     )
     causes: ClassVar = {
         "key": "You have this card under another name. Remove that contact first.",
+        "ambiguous": "Several contacts have a name that looks like this one. List your contacts, "
+        "and give the name with the # and digits shown after it.",
         "full": "There is room for {limit:,} contacts. Remove one first.",
     }
 
@@ -127,7 +145,11 @@ class ContactConflict(InvalidInput):
 class InvalidAddressBook(InvalidInput):
     message = "That is not a file of contacts, or it is damaged. Use the file as it was saved."
     causes: ClassVar = {
-        "passphrase": "The contacts don't open with that passphrase, or their file is damaged."
+        "passphrase": "The contacts don't open with that passphrase.",
+        "typing": f"The contacts don't open with that passphrase. {LOOK_ALIKES}",
+        "encoding": "This export is saved as UTF-16. Save it as UTF-8.",
+        "damaged": "This export is cut short or changed. Use a whole copy of it.",
+        "several": "This text has several exports. Give one at a time.",
     }
 
 
@@ -196,17 +218,22 @@ class SeveralSecrets(RevealError):
 
 class WrongPassphrase(RevealError):
     message = (
-        "This text doesn't open with that passphrase. Check the passphrase and the model, "
-        "and that the text has the whole story, unchanged, with little before it."
+        "This text doesn't open with that passphrase. Check the passphrase, and that the copy "
+        "is exact from its first character to its last."
     )
+    causes: ClassVar = _NOT_THE_KEY | {
+        "typing": f"This text doesn't open with that passphrase. {LOOK_ALIKES}"
+    }
 
 
 class NotFromContact(RevealError):
     message = (
         "This text has no story between you and a contact. Check that you have each other's "
-        "cards and the writer's model, and that the text has the whole story."
+        "cards, and that the copy is exact from its first character to its last."
     )
-    causes: ClassVar = {"none": "You have no contacts yet. Add the writer's card first."}
+    causes: ClassVar = _NOT_THE_KEY | {
+        "none": "You have no contacts yet. Add the writer's card first."
+    }
 
 
 class UnreadableSecret(RevealError):
@@ -223,6 +250,7 @@ class MissingParts(RevealError):
         absent = f"part {numbers} is" if len(self.missing) == 1 else f"parts {numbers} are"
         super().__init__(
             f"This secret is in {parts} stories, and {absent} missing. "
-            "Give all the stories, in any order."
+            "Look for the rest in the chat, or ask the writer. Then give all the stories "
+            "together, in any order."
         )
         self.parameters = {"missing": list(self.missing), "parts": parts}

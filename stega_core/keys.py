@@ -31,6 +31,11 @@ _ACCENTED = (
 )
 _COMPOSED = re.compile(f"[{characters.pattern(_ACCENTED)}]")
 _MARKS = re.compile(f"[{characters.pattern('0300-036F 05B0-05C2 064B-0655 093C 094D')}]{{2,32}}")
+_LOOK_ALIKES = re.compile(
+    "[\u0649\u064a\u06cc\u0435\u0451\u0415\u0401\u200c\u060c\u061f\u3001\u3002]"
+    "|[\u0620-\u06d3] [\u0620-\u06d3]"
+)
+"""The Arabic and Persian yeh, Russian ye and yo, a half-space, marks, and a space in Persian."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,6 +94,13 @@ def fold_passphrase(passphrase: str) -> bytes:
     first = len(text) - len(text.lstrip("\"'([¿¡"))
     rest = re.sub("^(?:I\u0307|\u0131)", "i", text[first:])  # A Turkish keyboard's two i's.
     return _encoded(text[:first] + rest[:1].translate(characters.LOWER) + rest[1:])
+
+
+def has_look_alikes(passphrase: str) -> bool:
+    """Whether another keyboard may type it in a way that no folding undoes."""
+    return bool(_LOOK_ALIKES.search(passphrase)) or (
+        not passphrase.isascii() and any(mark in passphrase for mark in ",?.")
+    )
 
 
 def _encoded(words: str) -> bytes:

@@ -74,7 +74,6 @@ def unpacked(model: Model, form: Format, packed: bytes, meter: Meter) -> bytes:
     [secret] = model.engine.run(
         [unpack(model, packed, meter.tick, form.packing)], long=len(packed) > _LONG_PACKED
     )
-    meter.finish()
     return secret
 
 

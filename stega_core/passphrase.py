@@ -5,15 +5,15 @@ from functools import partial
 from random import Random, SystemRandom
 
 from stega_core import errors, rowless
-from stega_core.keys import passphrase_bytes, stretch
-from stega_core.limits import FORMAT_VERSION, check_text
+from stega_core.keys import has_look_alikes, passphrase_bytes, stretch
+from stega_core.limits import FORMAT_VERSION
 from stega_core.model import Model
 from stega_core.model.engine import Job, aside
 from stega_core.parts import Meter, Progress
 from stega_core.request import request_for
 from stega_core.revealing import Revealed
 from stega_core.rowless import check_profile as check_profile
-from stega_core.scanning import Models, open_text
+from stega_core.scanning import Contents, Models, only, open_all
 from stega_core.story.format import Format
 from stega_core.versions import FORMATS
 
@@ -76,19 +76,28 @@ def hide_with(
     return rowless.hide(rng, model, _Passphrase(passphrase), request, Meter(progress))
 
 
+def open_all_with_passphrase(
+    model: Models, passphrase: str, text: str, *, progress: Progress | None = None
+) -> list[Revealed | errors.RevealError]:
+    """Every secret in `text` that it opens, in order. An error stands for one that isn't whole."""
+    passphrase_bytes(passphrase)
+
+    def refusal(cause: str) -> errors.RevealError:
+        typing = not cause and has_look_alikes(passphrase)
+        return errors.WrongPassphrase(cause="typing" if typing else cause)
+
+    forms = list(reversed(FORMATS.values()))
+    return [
+        Revealed(one.secret, b"", one.mended) if isinstance(one, Contents) else one
+        for one in open_all(model, _Passphrase(passphrase), text, forms, Meter(progress), refusal)
+    ]
+
+
 def open_with_passphrase(
     model: Models, passphrase: str, text: str, *, progress: Progress | None = None
 ) -> Revealed:
-    """The exact secret in `text`, which has all its stories, and whether one had to be mended.
-
-    Several models are tried in turn.
-    """
-    check_text(text)
-    passphrase_bytes(passphrase)
-    forms = list(reversed(FORMATS.values()))
-    if not (opened := open_text(model, _Passphrase(passphrase), text, forms, Meter(progress))):
-        raise errors.WrongPassphrase
-    return Revealed(opened.secret, b"", opened.mended)
+    """The one secret in `text`, and whether a story had to be mended."""
+    return only(open_all_with_passphrase(model, passphrase, text, progress=progress))
 
 
 def reveal_with_passphrase(

@@ -13,7 +13,7 @@ from stega_core.story.profiles import OTHER_LANGUAGES, Profile, profile_named
 from stega_core.story.styles import STYLES, Style
 from stega_core.versions import FORMATS
 
-_REWRITTEN = re.compile(r"--|<<|>>|<3|[:;]-?[()DP]")
+_REWRITTEN = re.compile(r"--|<<|>>|<3|[:;]-?[()DP]|[\x1b\\│┃]|&#?\w+;")
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,7 +7,7 @@ from functools import partial
 from stega_core import errors
 from stega_core.keys import SIV_KEY_BYTES, MasterKey
 from stega_core.limits import MAX_BEGIN_CHARS, check_text
-from stega_core.mending.search import Found, Search
+from stega_core.mending.search import END, Found, Search
 from stega_core.mending.starts import starts, with_its_mark
 from stega_core.model import Model
 from stega_core.model.engine import Job
@@ -66,6 +66,7 @@ def reveal(
     series, pieces = _join([match.row for match in found], outcomes)
     form = next(match.form for match in found if match.row.series == series)
     secret = unpacked(model, form, b"".join(piece.value for piece in pieces), meter)
+    meter.finish()
     return Revealed(secret, series, any(piece.mended for piece in pieces))
 
 
@@ -125,7 +126,8 @@ def _open(model: Model, key: MasterKey, match: Match, mend: bool, meter: Meter) 
     # A cut may fall inside a word, which then tokenises differently.
     first = search.transcripts[0]
     unread = first.line.lstrip(" ")[len(first.readings[0].draft.text) if first.readings else 0 :]
-    return errors.StoryChanged() if " " in unread.strip() else errors.StoryCutShort()
+    changed = " " in unread.removesuffix(END).strip()
+    return errors.StoryChanged() if changed else errors.StoryCutShort()
 
 
 def _guessed_starts(model: Model, match: Match) -> list[int]:

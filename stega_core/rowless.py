@@ -57,6 +57,8 @@ class Part:
     piece: bytes
     key: int
     """Which of the source's keys opened it."""
+    version: int
+    salt: bytes
 
 
 def check_of(pieces: Sequence[bytes]) -> bytes:
@@ -122,13 +124,12 @@ def unseal(form: Format, source: KeySource, reading: Reading) -> Job[tuple[Part,
             sealed = [message[cut:] for message in messages if message.startswith(salt)]
             for index, key in (yield from source.keys(form, salt, opening)).items():
                 if plain := form.envelope.unseal(key, sealed, _label(form, whole=True)):
-                    return Part(check_of([plain]), 1, 1, plain, index), size
+                    return Part(check_of([plain]), 1, 1, plain, index, form.version, salt), size
                 if plain := form.envelope.unseal(key, sealed, _label(form, whole=False)):
                     check, piece = plain[:_CHECK_BYTES], plain[_HEADER_BYTES:]
                     if piece:
-                        return Part(
-                            check, plain[_CHECK_BYTES], plain[_CHECK_BYTES + 1], piece, index
-                        ), size
+                        number, count = plain[_CHECK_BYTES:_HEADER_BYTES]
+                        return Part(check, number, count, piece, index, form.version, salt), size
     return None
 
 

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
-from itertools import islice
+from itertools import islice, product
 from math import inf
 from typing import Any
 
@@ -16,6 +16,7 @@ from stega_core.errors import InvalidRow
 from stega_core.keys import MasterKey
 from stega_core.limits import MAX_STORY_CHARS, check_text
 from stega_core.story.format import Format
+from stega_core.story.paste import composed
 from stega_core.story.phrases import Phrase
 from stega_core.story.prompts import topic_of
 from stega_core.versions import FORMATS
@@ -119,11 +120,9 @@ def digests(keys: Sequence[MasterKey], text: str) -> set[bytes]:
     """The rows to fetch for a text are those whose digest or spare digest is one of these."""
     check_text(text)
     found: set[bytes] = set()
-    for form in FORMATS.values():
-        keyed, phrases = (
-            [phrase_digest(key, form) for key in keys],
-            _phrases(form, form.clean(text)),
-        )
+    for form, copy in product(FORMATS.values(), {text, composed(text)}):
+        keyed = [phrase_digest(key, form) for key in keys]
+        phrases = _phrases(form, form.clean(copy))
         found.update(digest(content) for _, _, content in phrases for digest in keyed)
     return found
 
@@ -136,9 +135,12 @@ def matches(
 ) -> list[Match]:
     """A row of an unknown format is looked for in every way, so that it can be named as one."""
     unique, found = list(dict.fromkeys(rows)), dict[Row, Match]()
-    for form in FORMATS.values():
-        if some := [row for row in unique if FORMATS.get(row.version, form) is form]:
-            found |= {match.row: match for match in _matches(keys, form, text, some, tick)}
+    for form, copy in product(FORMATS.values(), dict.fromkeys([text, composed(text)])):
+        some = [row for row in unique if FORMATS.get(row.version, form) is form]
+        for match in _matches(keys, form, copy, some, tick) if some else ():
+            known = found.setdefault(match.row, match)
+            if (match.sure, bool(match.starts)) > (known.sure, bool(known.starts)):
+                found[match.row] = match
     return [found[row] for row in unique if row in found]
 
 

@@ -1,59 +1,131 @@
 """`stega reveal`."""
 
+import base64
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 import stega_core
 from bot.cli import passphrases, terminal
 from bot.cli.contacts import address_book
-from stega_core.errors import NoStory
+from stega_core.errors import NoStory, RevealError, SeveralSecrets
 
-_READING = "Reading. If it doesn't open as it is, mending and each other model take longer."
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+_READING = "Reading. A long chat, a damaged copy and each other model take longer."
+_MENDED = "The copy was damaged, and has been mended. The secret is exact."
 
 
-@click.command(short_help="Read the secret in a story.")
+@dataclass(frozen=True)
+class _Secret:
+    data: bytes = field(repr=False)
+    mended: bool = False
+    writer: str | None = None
+    reader: str | None = None
+    """Of one's own story."""
+
+
+@click.command(short_help="Read the secrets in a story or a chat.")
 @terminal.input_file
 @passphrases.option
 @click.option("--contacts", is_flag=True, help="Try each contact, and name the writer on stderr.")
-def reveal(file: BinaryIO, passphrase: bool, contacts: bool) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print every secret, as one object a line.")
+def reveal(file: BinaryIO, passphrase: bool, contacts: bool, as_json: bool) -> None:
     """Read the story in FILE or stdin, as UTF-8, and print the secret's exact bytes.
 
-    Give all the stories of a long secret, in any order.
+    Give all the stories of a long secret, in any order. With --json the text may be a whole chat.
     """
-    from bot.settings import open_shelf
-
     if passphrase and contacts:
         raise click.UsageError("Give --contacts or --passphrase, not both.")
     settings = terminal.settings()
     text = terminal.read_story(file)
-    if passphrase:
-        phrase = passphrases.ask(settings)
-        terminal.tell_a_person(_READING)
-        opened = stega_core.open_with_passphrase(open_shelf(settings), phrase, text)
-        terminal.write(opened.secret)
-        mended = opened.mended
-    elif contacts:
-        book = address_book(settings)
-        terminal.tell_a_person(_READING)
-        letter = stega_core.open_from_contacts(open_shelf(settings), book, text)
-        terminal.tell(f"{'Your own story, to' if letter.own else 'From'} {letter.contact}.")
-        terminal.write(letter.secret)
-        mended = letter.mended
-    else:
-        from bot.service.deployment import open_deployment
-        from bot.service.reveal import at_once
+    if not (passphrase or contacts):
+        _from_database(settings, text, as_json)
+        return
+    found = _with_passphrase(settings, text) if passphrase else _from_contacts(settings, text)
+    secrets = [one for one in found if isinstance(one, _Secret)]
+    troubles = [one for one in found if isinstance(one, RevealError)]
+    if len(found) > 1 and not as_json:
+        raise SeveralSecrets("This text holds several secrets. Add --json to print them all.")
+    for secret in secrets:
+        (_print_json if as_json else _print_bytes)(secret)
+    for trouble in troubles if secrets else troubles[:-1]:
+        terminal.tell(str(trouble))
+    if not secrets:
+        raise troubles[-1]
 
-        ask = partial(passphrases.ask, settings)
-        try:
-            mended = at_once(open_deployment(settings), text, ask, terminal.write)
-        except NoStory as error:
-            raise NoStory(
-                f"{error} If it was hidden with --passphrase, add that; with --to, add --contacts."
-            ) from None
+
+def _with_passphrase(settings: "Settings", text: str) -> Sequence[_Secret | RevealError]:
+    from bot.settings import open_shelf
+
+    phrase = passphrases.ask(settings)
+    terminal.tell_a_person(_READING)
+    return [
+        one if isinstance(one, RevealError) else _Secret(one.secret, one.mended)
+        for one in stega_core.open_all_with_passphrase(open_shelf(settings), phrase, text)
+    ]
+
+
+def _from_contacts(settings: "Settings", text: str) -> Sequence[_Secret | RevealError]:
+    from bot.settings import open_shelf
+
+    def named(letter: stega_core.Letter) -> _Secret:
+        secret, name = _Secret(letter.secret, letter.mended), letter.contact
+        return replace(secret, reader=name) if letter.own else replace(secret, writer=name)
+
+    book = address_book(settings)
+    terminal.tell_a_person(_READING)
+    return [
+        one if isinstance(one, RevealError) else named(one)
+        for one in stega_core.open_all_from_contacts(open_shelf(settings), book, text)
+    ]
+
+
+def _from_database(settings: "Settings", text: str, as_json: bool) -> None:
+    from bot.service.deployment import open_deployment
+    from bot.service.reveal import at_once
+
+    def write(data: bytes) -> None:
+        """A story that is read once is spent only if this returns."""
+        (_print_json if as_json else _print_bytes)(_Secret(data))
+
+    try:
+        mended = at_once(open_deployment(settings), text, partial(passphrases.ask, settings), write)
+    except NoStory as error:
+        untried = (
+            " STEGA_PASSPHRASE is tried only with --passphrase." if settings.passphrase else ""
+        )
+        raise NoStory(
+            f"{error} If it was hidden with --passphrase, add that; with --to, add --contacts."
+            f"{untried}"
+        ) from None
     if mended:
-        terminal.tell("The copy was damaged, and has been mended. The secret is exact.")
+        terminal.tell(_MENDED)
+
+
+def _print_bytes(secret: _Secret) -> None:
+    if secret.writer:
+        terminal.tell(f"From {secret.writer}.")
+    if secret.reader:
+        terminal.tell(f"Your own story, to {secret.reader}.")
+    terminal.write(secret.data)
+    if secret.mended:
+        terminal.tell(_MENDED)
+
+
+def _print_json(secret: _Secret) -> None:
+    try:
+        content = {"text": secret.data.decode()}
+    except UnicodeError:
+        content = {"base64": base64.b64encode(secret.data).decode()}
+    about = {"from": secret.writer, "to": secret.reader, "mended": secret.mended}
+    fields = {**content, **{name: value for name, value in about.items() if value}}
+    terminal.write(f"{json.dumps(fields)}\n".encode())
 
 
 COMMANDS = (reveal,)

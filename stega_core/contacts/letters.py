@@ -17,12 +17,11 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from stega_core import errors, rowless
 from stega_core.contacts.book import AddressBook
 from stega_core.contacts.cards import Card, Identity
-from stega_core.limits import check_text
 from stega_core.model import Model
 from stega_core.model.engine import Job, aside
 from stega_core.parts import Meter, Progress
 from stega_core.request import request_for
-from stega_core.scanning import Models, open_text
+from stega_core.scanning import Contents, Models, only, open_all
 from stega_core.story.format import Format
 from stega_core.versions import FORMAT_2
 
@@ -126,19 +125,29 @@ def hide_with(
     return rowless.hide(rng, model, _Pairs(identity, [card]), request, Meter(progress))
 
 
-def open_from_contacts(
-    model: Models,
-    book: AddressBook,
-    text: str,
-    *,
-    progress: Progress | None = None,
-) -> Letter:
-    """The exact secret in `text`, and who wrote it. Several models are tried in turn."""
-    check_text(text)
+def open_all_from_contacts(
+    model: Models, book: AddressBook, text: str, *, progress: Progress | None = None
+) -> list[Letter | errors.RevealError]:
+    """Every secret in `text` to or from a contact, in order. An error stands for one not whole."""
     if not book.contacts:
         raise errors.NotFromContact(cause="none")
-    source = _Pairs(book.identity, book.contacts.values())
-    if not (opened := open_text(model, source, text, [FORMAT_2], Meter(progress))):
-        raise errors.NotFromContact
-    contact, incoming = divmod(opened.key, 2)
-    return Letter(opened.secret, list(book.contacts)[contact], not incoming, opened.mended)
+    source, names = _Pairs(book.identity, book.contacts.values()), list(book.contacts)
+
+    def letter(opened: Contents) -> Letter:
+        contact, incoming = divmod(opened.key, 2)
+        return Letter(opened.secret, names[contact], not incoming, opened.mended)
+
+    def refusal(cause: str) -> errors.RevealError:
+        return errors.NotFromContact(cause=cause)
+
+    return [
+        letter(one) if isinstance(one, Contents) else one
+        for one in open_all(model, source, text, [FORMAT_2], Meter(progress), refusal)
+    ]
+
+
+def open_from_contacts(
+    model: Models, book: AddressBook, text: str, *, progress: Progress | None = None
+) -> Letter:
+    """The one secret in `text`, and who wrote it."""
+    return only(open_all_from_contacts(model, book, text, progress=progress))

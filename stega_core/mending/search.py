@@ -4,16 +4,17 @@ import heapq
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from typing import Generic, TypeVar
 
 from stega_core.limits import MAX_STORY_CHARS
 from stega_core.mending.repairs import PUT_OFF, repairs
-from stega_core.mending.spelling import respellings, unbroken
+from stega_core.mending.spelling import first_letters, respellings, unbroken
 from stega_core.model import Model
 from stega_core.model.engine import PASS_TOKENS, Job
 from stega_core.story.context import Predictor
 from stega_core.story.format import Format
+from stega_core.story.paste import composed
 from stega_core.story.reader import Reading, Transcript
 
 T = TypeVar("T")
@@ -22,8 +23,11 @@ Judge = Callable[[Transcript, Reading], Job[tuple[T, int] | None]]
 """What a reading's message holds, and its size, if its tag is right."""
 Transcribe = Callable[[str], Transcript]
 
+END = " \0"
+"""After each line. No table has it, so a lost last character is repaired as any other is."""
+
 MAX_GUESSES = 64
-BUDGET = 4
+BUDGET, LIGHT_BUDGET = 4, 1
 """Mending may cost this many readings of as much of the story as has made sense so far."""
 _CONTEXT_TOKENS = 50
 """What a reading costs before it makes any progress."""
@@ -34,6 +38,8 @@ _CONFIRMED = 3
 _DEAREST = 30
 _OTHER_PROFILE = 3
 _RESPELLING, _CHEAPEST_RESPELLING = 24, 13
+_LOST_FIRST, _FIRST_LETTERS = 1, 6
+"""The cost of putting back a first letter that seems lost, and how many are tried."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,9 +107,23 @@ class Search(Generic[T]):
         chunk: int = PASS_TOKENS,
     ) -> Job[Found[T] | None]:
         """Reads the story at `start`. `doubt` is in bits, and defers its repairs."""
-        cleaned = cleaned[start : start + MAX_STORY_CHARS * 9 // 8]  # With room for line breaks.
+        given = cleaned[start : start + MAX_STORY_CHARS * 9 // 8]  # With room for line breaks.
+        for copy in dict.fromkeys([composed(given), given]):
+            if found := (yield from self._read(form, copy, start, transcribe, doubt, chunk)):
+                return found
+        return None
+
+    def _read(
+        self,
+        form: Format,
+        cleaned: str,
+        start: int,
+        transcribe: Transcribe,
+        doubt: float,
+        chunk: int,
+    ) -> Job[Found[T] | None]:
         origin = _Origin(start, form.straighten(cleaned))
-        best, *others = unbroken(self._model, form.straighten, cleaned)
+        best, *others = (line + END for line in unbroken(self._model, form.straighten, cleaned))
         transcript = transcribe(best)
         self.transcripts.append(transcript)
 
@@ -113,16 +133,23 @@ class Search(Generic[T]):
             respell = partial(self._respell, transcript, transcribe, origin, doubt)
             self._offer(doubt + _CHEAPEST_RESPELLING, respell, origin, doubt)
             self._offer_repairs(transcript, origin, doubt)
+            if not start or best[0].islower():
+                lines = filter(self._may_open, first_letters(self._model, best))
+                first = _LOST_FIRST if best[0].islower() else _CHEAPEST_RESPELLING
+                for rank, line in enumerate(islice(lines, _FIRST_LETTERS)):
+                    self._offer(doubt + first + rank, partial(transcribe, line), origin, _DEAREST)
 
         self._failed.append(offer)
         return (yield from self._try(transcript, origin, chunk))
 
-    def mend(self) -> Job[Found[T] | None]:
+    def mend(self, lightly: bool = False) -> Job[Found[T] | None]:
+        """`lightly` suits a text that is probably undamaged."""
+        budget = LIGHT_BUDGET if lightly else BUDGET
         for offer in self._failed:
             offer()
         began, guesses = self._predictor.spent, 0
         while self._queue and guesses < MAX_GUESSES:
-            if self._predictor.spent - began >= BUDGET * (_CONTEXT_TOKENS + self.furthest):
+            if self._predictor.spent - began >= budget * (_CONTEXT_TOKENS + self.furthest):
                 break
             guess = heapq.heappop(self._queue)
             if (transcript := guess.make()) is None:

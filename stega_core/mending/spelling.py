@@ -4,14 +4,15 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from string import ascii_lowercase
+from string import ascii_lowercase, ascii_uppercase
 
 from stega_core.model import Model
 from stega_core.story.paste import BREAK, GAP
 
 _LONGEST_WORD = 24
 _MOST_WORDS = 6
-_CAPITAL_GAIN = 16
+_SAMPLE = 600
+"""The characters of a line whose letters stand for its alphabet."""
 _SMALL_SLIP = 8
 """Bits in favour of a guess that changes only a space or a capital."""
 
@@ -45,8 +46,6 @@ def _each_break(model: Model, cleaned: str) -> str:
 
 def respellings(model: Model, line: str, opening: int) -> Iterator[tuple[float, str]]:
     """The line with one slip undone in its first `opening` characters, and the bits that saves."""
-    if line[:1].islower():
-        yield _CAPITAL_GAIN, _other_case(line)
     words = list(re.finditer(r" ?[^ ]+", line[: opening + _LONGEST_WORD]))
     words = [word for word in words if word.start() < opening]
     pieces = {word: len(model.encode(word[0].rstrip(",.!?"))) for word in words}
@@ -69,6 +68,19 @@ def respellings(model: Model, line: str, opening: int) -> Iterator[tuple[float, 
                 )
 
 
+def first_letters(model: Model, line: str) -> Iterator[str]:
+    """The line after each first character that a selection may have missed, likeliest first."""
+    word = line[:_LONGEST_WORD].split(" ")[0]
+    if word[:1].isascii() and not word[:1].islower():
+        return
+    letters = {char.upper() for char in line[:_SAMPLE] if char.isalpha()}
+    heads = sorted({*ascii_uppercase, "A ", "I ", *letters})
+    words = [_other_case(word), *(head + word for head in heads)]
+    for guess in sorted(words, key=lambda guess: rarity(model, guess) + rarity(model, f" {guess}")):
+        if guess != word:
+            yield guess + line[len(word) :]
+
+
 def _other_case(word: str) -> str:
     space = word.startswith(" ")
     return word[:space] + word[space : space + 1].swapcase() + word[space + 1 :]
@@ -79,5 +91,5 @@ def _slips(word: str) -> Iterator[str]:
         head, tail = word[:at], word[at:]
         yield from (head + tail[1:], head + tail[:1].swapcase() + tail[1:])
         yield head + tail[1:2] + tail[:1] + tail[2:]
-        for letter in f" {ascii_lowercase}" if at else ascii_lowercase.upper():
+        for letter in f" {ascii_lowercase}" if at else ascii_uppercase:
             yield from (head + letter + tail, head + letter + tail[1:])

@@ -4,11 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from stega_core.story import characters
 from stega_core.story.paste import BREAK, GAP
 
-_WORD = re.compile(r"(?P<stamp>[0-9]+(?:[.:/-][0-9]+)+)|[^\W_]+")
-_RUNNING_TEXT = " .!?,;'\"-:/()$%&—–。！？，、"
-_STOPS = '.!?"。！？'
+CLOCK = r"\d[:.：]\d\d(?!\d)"
+"""The middle of a time of day, in any script's digits."""
+
+_LETTER = characters.pattern(f"{characters.LETTERS} {characters.UNSPACED_LETTERS}")
+_WORD = re.compile(
+    rf"(?P<stamp>\d+(?:[.:：/-]\d+)+(?: ?(?i:[ap]\.?m)\b\.?)?)|(?:[^\W_]|[{_LETTER}])+"
+)
+_STOPS = '.!?"。！？\u0589\u061f\u06d4\u0964\u1362'
+_RUNNING_TEXT = _STOPS + " ,;'-:/()$%&—–，、；\u060c\u061b¿¡£€《》「」『』（）"
 
 
 @dataclass(frozen=True)
@@ -20,19 +27,21 @@ class Start:
 
 def starts(cleaned: str, begin: int, end: int) -> Iterator[Start]:
     """Each at a letter or a digit, in order."""
-    last = begin
+    last, timed = begin, False
     for found in _WORD.finditer(cleaned, begin, end):
         between, first = cleaned[last : found.start()], found[0][0]
-        before, last = cleaned[max(last - 2, 0) : last], found.end()
+        opens, after_time = last == begin, timed
+        last, timed = found.end(), bool(re.search(CLOCK, found["stamp"] or ""))
         wrapped = between in (BREAK, GAP) or between.strip(BREAK + GAP) in (",", "-")
-        set_off = between.strip(_RUNNING_TEXT) or between.startswith((": ", "："))
-        if found["stamp"] and before and not set(between) & {BREAK, GAP}:
+        set_off = between.strip(_RUNNING_TEXT) or ": " in between
+        if found["stamp"] and not opens and not set(between) & {BREAK, GAP}:
             continue  # A header's date or time.
-        if not before or (set_off and not (wrapped and first.islower())):
+        small = first.islower()
+        if opens or (set_off and not (wrapped and small)) or (after_time and not small):
             yield Start(found.start(), 0)
-        elif not between or (first.islower() and not wrapped):
+        elif not between or (small and not wrapped):
             continue
-        elif set(between) & set(_STOPS) or before[-1].isdigit() or before in ("AM", "PM"):
+        elif set(between) & set(_STOPS) or cleaned[found.start() - len(between) - 1].isdigit():
             yield Start(found.start(), 1)
         else:
             yield Start(found.start(), 2)

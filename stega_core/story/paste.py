@@ -16,7 +16,7 @@ BREAK = "\n"
 GAP = "\r"
 """In a cleaned text: a blank line, or a line break with spaces beside it."""
 
-_MARKUP = dict.fromkeys("*_~|`", "") | dict.fromkeys("#>", " ")
+_MARKUP = dict.fromkeys("*_~|`", "") | dict.fromkeys("#>│┃", " ")
 _LOOK_ALIKES = (
     dict.fromkeys("‘’‚‛ʼ′´‹›", "'")
     | dict.fromkeys("“”„‟″«»", '"')
@@ -24,6 +24,23 @@ _LOOK_ALIKES = (
     | _MARKUP
 )
 _TAG = re.compile(r"</?[A-Za-z][^<>]{0,80}>")
+_TERMINAL_CODE = re.compile(
+    r"\x1b(?:\[[0-9;:?]{0,64}[A-Za-z]|\(B|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\))"
+)
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([nrt])|(?=[!-/:-@]))|&(#[0-9]{2,4}|[a-z]{2,4});")
+"""As JSON, Markdown and HTML write a character."""
+_NAMED = {
+    "n": "\n",
+    "r": "\r",
+    "t": " ",
+    "quot": '"',
+    "apos": "'",
+    "amp": "&",
+    "nbsp": " ",
+    "gt": ">",
+}
+_MARKS = "0300-036F 0653-0655 093C 09BE 09D7 0B3E 0B56-0B57 0BBE 0BD7 1161-11C2 3099-309A"
+_DECOMPOSED = re.compile(f".[{characters.pattern(_MARKS)}]{{1,4}}")
 _BACKTICK_APOSTROPHE = re.compile(r"(?<=[A-Za-z])`(?!`)")
 
 _FORMAT_2 = str.maketrans(
@@ -61,8 +78,26 @@ def _plain(char: str) -> str:
 _PLAIN = Rule(_plain)
 
 
+def _unescaped(escape: re.Match[str]) -> str:
+    code, letter, entity = escape.groups()
+    if code:
+        return chr(int(code, 16))
+    if entity and entity.startswith("#"):
+        return chr(int(entity[1:]))
+    return _NAMED.get(letter or entity, escape[0]) if letter or entity else ""
+
+
 def _untagged(text: str) -> str:
-    return _BACKTICK_APOSTROPHE.sub("'", _TAG.sub("\n\n", text.replace("\r\n", "\n")))
+    text = _ESCAPE.sub(_unescaped, _TAG.sub("\n\n", _TERMINAL_CODE.sub("", text)))
+    return _BACKTICK_APOSTROPHE.sub("'", text.replace("\r\n", "\n"))
+
+
+def composed(text: str) -> str:
+    """Undoes NFD, a few marks at a time, since NFC is quadratic on a run of them.
+
+    A story may have combining marks of its own, so a reader tries its text both ways.
+    """
+    return _DECOMPOSED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), text)
 
 
 def _single_spaced(text: str) -> str:

@@ -39,14 +39,22 @@ def version(request):
 
 @pytest.fixture
 def stretches(monkeypatch):
-    """Puts a fast hash in the place of Argon2id, and lists its salts."""
+    """Puts a fast hash in the place of Argon2id, and lists its salts.
+
+    It runs in line, so the parts of a secret take their turns at a seeded generator in one order.
+    """
     salts = []
 
     def stretch(words, salt):
         salts.append(salt)
         return 2 * sha256(sha256(words), salt)
 
+    def in_line(work):
+        yield from ()
+        return work()
+
     monkeypatch.setattr(passphrase, "stretch", stretch)
+    monkeypatch.setattr(passphrase, "aside", in_line)
     return salts
 
 

@@ -18,11 +18,11 @@ from stega_core import (
     hide,
     parts,
     passphrase,
+    probing,
     reveal,
     reveal_with_passphrase,
     revealing,
     rowless,
-    scanning,
 )
 from stega_core.compression import finely_padded_size
 from stega_core.envelope import CTR_HMAC
@@ -117,7 +117,7 @@ def test_a_text_starts_with_exactly_the_users_words(tiny, key, begin, stretches)
 )
 def test_an_exact_copy_opens_with_no_budget_for_searching(tiny, begin, stretches, monkeypatch):
     [text] = passphrase.hide_with(Random(1), tiny, "pass", b"x", begin=begin)
-    monkeypatch.setattr(scanning, "_ALLOWANCE", -10_000)
+    monkeypatch.setattr(probing, "_ALLOWANCE", -10_000)
     assert reveal_with_passphrase(tiny, "pass", text) == b"x"
 
 
