@@ -12,7 +12,8 @@ _NOT_THE_KEY = {
     "writer's model is installed.",
     "changed": "No story in this text is whole. One seems changed or cut short, or written with a "
     "model that isn't installed. Ask for an exact copy.",
-    "beginning": "This story seems to lack its beginning. Copy it again, from its first letter.",
+    "beginning": "This story seems to lack its beginning. Copy it again, from its first letter. "
+    "If it does start so, it is for someone else.",
 }
 
 

@@ -128,7 +128,10 @@ class Probe:
         """Why nothing opened, as far as that shows with no key. Empty if it is the key."""
         if not self._bodies:
             return "no story"
-        return "beginning" if self._beheaded else "" if self.whole else "changed"
+        if self._beheaded:
+            return "beginning"
+        readings = (reading for one in self._search.transcripts for reading in one.readings)
+        return "" if any(r.extractor.holds(_SMALLEST_MESSAGE) for r in readings) else "changed"
 
     def read(self, places: Sequence[Place]) -> Job[Found[Part] | None]:
         """The story as it stands."""

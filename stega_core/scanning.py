@@ -79,9 +79,9 @@ def open_all(
 
 
 def only(secrets: Sequence[T | errors.RevealError]) -> T:
-    """For a caller who expects one secret."""
+    """For a caller who expects one secret, which may have been sent more than once."""
     first, *others = secrets
-    if others:
+    if any(other != first for other in others):
         raise errors.SeveralSecrets
     if isinstance(first, errors.RevealError):
         raise first

@@ -75,7 +75,7 @@ def _from_contacts(settings: "Settings", text: str) -> Sequence[_Secret | Reveal
     from bot.settings import open_shelf
 
     def named(letter: stega_core.Letter) -> _Secret:
-        secret, name = _Secret(letter.secret, letter.mended), letter.contact
+        secret, name = _Secret(letter.secret, letter.mended), book.label_of(letter.contact)
         return replace(secret, reader=name) if letter.own else replace(secret, writer=name)
 
     book = address_book(settings)

@@ -10,7 +10,7 @@ from stega_core.story.paste import BREAK, GAP, composed
 
 STOP = re.compile(r"\.(?![0-9])|[!?。！？\u0589\u061f\u06d4\u0964\u1362]")
 REACH = 300
-"""How far into a passage its story may start, and how long a story's first sentence may be."""
+"""How far into a passage its story may start."""
 SHORTEST_BYTES, _SAMPLED_BYTES = 100, 160
 """Not counting spaces. No profile fits the smallest message into fewer than the first."""
 _TAIL = 200
@@ -53,8 +53,8 @@ def passages(cleaned: str) -> list[Passage]:
             found.append(Passage(list(starts(cleaned, begin, end)), preamble=True))
     found = [passage for passage in found if passage.starts]
     found = [*_head(cleaned, found[0].offset if found else len(cleaned)), *found]
-    first = next(starts(cleaned, 0, len(cleaned)), None)
-    return [replace(p, leading=True) if p.starts[0] == first else p for p in found]
+    opening = next(starts(cleaned, 0, len(cleaned)), None)
+    return [replace(p, leading=True) if p.starts[0] == opening else p for p in found]
 
 
 def _head(cleaned: str, end: int) -> Iterator[Passage]:

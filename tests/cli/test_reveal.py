@@ -58,7 +58,7 @@ def run(model, book, tmp_path, monkeypatch):
 
 
 def test_a_day_of_chat_gives_my_secrets_in_order(run, stories):
-    messages = [*CHAT * 38][:189] + [LONG]
+    messages = [*(CHAT * 38)[:189], LONG]
     for n, story in enumerate(stories):
         messages.insert(20 * n + 7, story)
     chat = "\n".join(f"[29.12.2026 10:{n % 60:02}] Ann Lee: {m}" for n, m in enumerate(messages))

@@ -7,7 +7,9 @@ import pytest
 
 from stega_core import digests, errors, locate, open_with_passphrase, passphrase, reveal
 from stega_core.hiding import hide_with
+from stega_core.mending.passages import passages
 from stega_core.mending.starts import starts
+from stega_core.versions import FORMAT_2
 from tests.measure import damage
 
 SECRET = b"\xffthe key"
@@ -91,8 +93,10 @@ def test_any_damage_gives_the_secret_or_a_clear_error_at_a_bounded_cost(
         clean, _ = work(read, original)
         for _ in range(count):
             stretches.clear()
-            tokens, outcome = work(read, damage.anything(rng, original))
-            assert tokens <= 10 * clean and len(stretches) <= 7
+            copy = damage.anything(rng, original)
+            tokens, outcome = work(read, copy)
+            searches = len(passages(FORMAT_2.clean(copy))) if original is text else 1
+            assert tokens <= 10 * clean * searches and len(stretches) <= 7 * searches
             outcomes.add(outcome)
     assert {outcome for outcome in outcomes if isinstance(outcome, bytes)} == {SECRET}
     assert all(issubclass(error, errors.RevealError) for error in outcomes - {SECRET})

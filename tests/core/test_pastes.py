@@ -53,7 +53,13 @@ ENCODINGS = {
     "an HTML export": lambda text: "<div>" + html.escape(text).replace(",", "&#44;") + "</div>",
     "Markdown's escapes": lambda text: re.sub(r"[.!-]", r"\\\g<0>", text),
 }
-CHAT = "ok|see you there|Did anyone call the plumber?|haha yes|Not yet. I will tomorrow.".split("|")
+CHAT = [
+    "ok",
+    "see you there",
+    "Did anyone call the plumber?",
+    "haha yes",
+    "Not yet. I will tomorrow.",
+]
 
 
 @cache
@@ -171,5 +177,3 @@ def test_a_wrapped_story_is_found_far_down_a_chat(tiny, stretches):
 def test_short_messages_are_not_worth_a_reading(header):
     chat = "\n".join(header.format(line) for line in CHAT * 40)
     assert len(passages(FORMAT_2.clean(chat))) <= 1
-
-

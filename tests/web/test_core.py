@@ -8,6 +8,8 @@ import pytest
 
 import stega_core
 from stega_core import AddressBook, Identity, Model, compression, passphrase
+from stega_core.keys import has_look_alikes
+from stega_core.mending.passages import passages
 from stega_core.model import selftest
 from stega_core.model.backend import Step
 from stega_core.model.convert import convert
@@ -15,6 +17,7 @@ from stega_core.rowless import TRIED
 from stega_core.story.context import NOTE, TALE, Context, Predictor
 from stega_core.versions import FORMAT_2
 from tests.core.families import FAMILIES, save_model
+from tests.core.test_pastes import BEGINNINGS, CHAT, ENCODINGS, HEADERS
 from tests.measure import damage
 from tests.web.browsers import core_with, tiny_bundle
 
@@ -125,6 +128,43 @@ def test_repeats_are_ignored_and_two_secrets_are_refused(core):
     [one], [other] = (core.hide(lock, secret, {}) for secret in ("fe01", "fe02"))
     assert core.open(lock, f"{one}\n\n" * 6) == {"secret": "fe01", "key": 0, "mended": False}
     assert core.open(lock, f"{one}\n\n{other}")["error"] == "SeveralSecrets"
+
+
+def test_a_chat_gives_every_secret_in_order_and_names_a_missing_part(core):
+    lock, long = lock_of(ANN, BOB), Random(1).randbytes(170).hex()
+    [one], [two], (first, second) = (core.hide(lock, s, {}) for s in ("fe01", "fe02", long))
+    [theirs] = core.hide(lock_of(BOB, Identity(bytes(32))), "fe03", {})
+
+    def chat(*stories):
+        messages = [message for story in stories for message in (*CHAT * 4, story)]
+        return "\n".join(f"[10:31] Ann: {message}" for message in messages)
+
+    found = core.openAll(lock, chat(theirs, two, second, one, two, first))
+    assert (found["secrets"], found["incomplete"]) == (["fe02", long, "fe01"], [])
+    found = core.openAll(lock, chat(first, one))
+    assert (found["secrets"], found["incomplete"]) == (["fe01"], [{"missing": [2], "parts": 2}])
+
+
+def test_a_paste_opens_under_any_header_and_in_any_encoding(core, tiny):
+    from stega_core.contacts.letters import hide_with
+
+    def written(begin):
+        return hide_with(Random(1), tiny, BOB, ANN.card("0" * 64), b"\xfe\x01", begin=begin)[0]
+
+    lock, english = lock_of(ANN, BOB), written("The rain had stopped.")
+    chinese, spanish = written(BEGINNINGS["zh"]), written(BEGINNINGS["es"])
+    copies = [header.format(chinese) for header in HEADERS] + [english[1:], english[:-1]]
+    for copy in [*copies, *(encode(spanish) for encode in ENCODINGS.values())]:
+        assert core.openAll(lock, copy)["secrets"] == ["fe01"], copy
+        assert core.passages(copy) == [p.offset for p in passages(FORMAT_2.clean(copy))], copy
+    stranger = lock_of(Identity(bytes(32)), BOB)
+    causes = [core.openAll(stranger, text)["cause"] for text in (english, english[5:], "Hello.")]
+    assert causes == ["key", "beginning", "none"]
+
+
+def test_the_same_passphrases_have_look_alikes(core):
+    for phrase in ("على", "ёлка", "a\u200cb", "کتاب ها", "你好,吗", "a, b?", "café", "зима"):
+        assert core.hasLookAlikes(phrase) == has_look_alikes(phrase)
 
 
 @pytest.mark.parametrize("piece", ["a", "a. ", '"', "<a", " \n", "Ab cd. ", "字。", "\u0301"])

@@ -5,23 +5,25 @@ import data from "built/data.json";
 import { hex } from "../src/core/bytes";
 import { CODERS } from "../src/core/coders/embedding";
 import { pack, unpack } from "../src/core/compression";
-import { adding, type AddressBook, sealed, unsealed } from "../src/core/contacts/book";
+import { adding, type AddressBook, labelOf, sealed, unsealed } from "../src/core/contacts/book";
 import { cardLine, parseCard, safetyWords } from "../src/core/contacts/cards";
 import { contactKeys } from "../src/core/contacts/letters";
+import { skeletons } from "../src/core/contacts/names";
 import { StegaError } from "../src/core/errors";
 import { generatePassphrase, isEasilyGuessed } from "../src/core/guessing";
 import { hide } from "../src/core/hiding";
-import { foldPassphrase } from "../src/core/keys";
+import { foldPassphrase, hasLookAlikes } from "../src/core/keys";
+import { passages } from "../src/core/mending/passages";
 import { loadModel, type Model } from "../src/core/model";
 import { probe } from "../src/core/model/selftest";
 import { Tokenizer } from "../src/core/model/tokenizer";
 import { passphraseKeys } from "../src/core/passphrase";
 import { requestFor } from "../src/core/request";
-import { openText } from "../src/core/scanning";
+import { openAll, openText } from "../src/core/scanning";
 import { at } from "../src/core/sequences";
 import { Context } from "../src/core/story/context";
 import { paragraphs } from "../src/core/story/layout";
-import { fold } from "../src/core/story/paste";
+import { clean, fold } from "../src/core/story/paste";
 import { TRIED } from "../src/core/story/profiles";
 import { hasRemark } from "../src/core/story/remarks";
 import { advance, endsSentence } from "../src/core/story/scripts";
@@ -59,6 +61,10 @@ const functions = {
   probe,
   fold,
   foldPassphrase,
+  hasLookAlikes,
+  skeletons,
+  labelOf: (book: Book, name: string) => labelOf(bookOf(book), name),
+  passages: (text: string) => passages(clean(text)).map(({ offset }) => offset),
   isEasilyGuessed,
   generatePassphrase,
   paragraphs,
@@ -122,6 +128,11 @@ const functions = {
     if (!contents)
       throw new StegaError("passphrase" in lock ? "WrongPassphrase" : "NotFromContact");
     return { ...contents, secret: hex(contents.secret) };
+  },
+
+  async openAll(lock: Lock, text: string) {
+    const findings = await openAll(model, keysOf(lock), text);
+    return { ...findings, secrets: findings.secrets.map(({ secret }) => hex(secret)) };
   },
 
   /** Tokens a second, over the tables of a text that is fed `rows` tokens at a time. */

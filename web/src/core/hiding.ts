@@ -101,7 +101,7 @@ class Attempt {
     for (const [index, table] of writer.tables.entries())
       reading.take(table, at(tokens, reading.lead + index));
     const read = await unseal(source, reading);
-    if (!read || !equalBytes(read.part.piece, at(pieces, part))) throw new Stuck();
+    if (!read || !equalBytes(read.value.piece, at(pieces, part))) throw new Stuck();
     return text;
   }
 

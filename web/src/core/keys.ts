@@ -33,6 +33,14 @@ export function foldPassphrase(passphrase: string): string {
     .replace(/[^"'([¿¡]/, lower);
 }
 
+/** The Arabic and Persian yeh, Russian ye and yo, marks, a half-space, and a space in Persian. */
+const LOOK_ALIKES =
+  /[\u0649\u064a\u06cc\u0435\u0451\u0415\u0401\u060c\u061f\u3001\u3002]|\u200c|[\u0620-\u06d3] [\u0620-\u06d3]/;
+
+/** Whether another keyboard may type it in a way that no folding undoes. */
+export const hasLookAlikes = (passphrase: string): boolean =>
+  LOOK_ALIKES.test(passphrase) || (/\P{ASCII}/u.test(passphrase) && /[,?.]/.test(passphrase));
+
 let argon2id: Promise<computeHash> | undefined;
 
 /** Argon2id of a folded passphrase. Each run uses the same 64 MiB, so runs don't add up. */

@@ -24,7 +24,7 @@ export interface Request extends Manner {
   begin: Begin;
 }
 
-const REWRITTEN = /--|<<|>>|<3|[:;]-?[()DP]/;
+const REWRITTEN = /--|<<|>>|<3|[:;]-?[()DP]|[\\│┃\p{Cc}]|&#?\w+;/u;
 
 export function requestFor(
   secret: Uint8Array,

@@ -43,6 +43,7 @@ export interface Part {
   piece: Uint8Array;
   /** Which of the source's keys opened it. */
   key: number;
+  salt: Uint8Array;
 }
 
 export const checkOf = (pieces: readonly Uint8Array[]): Uint8Array =>
@@ -87,7 +88,10 @@ export function seal(key: Uint8Array, pieces: readonly Uint8Array[], index: numb
   return envelope.seal(key, joined(checkOf(pieces), place, at(pieces, index)), PART);
 }
 
-function partOf(key: Uint8Array, sealed: readonly Uint8Array[]): Omit<Part, "key"> | undefined {
+function partOf(
+  key: Uint8Array,
+  sealed: readonly Uint8Array[],
+): Omit<Part, "key" | "salt"> | undefined {
   const whole = envelope.unseal(key, sealed, WHOLE);
   if (whole) return { check: checkOf([whole]), number: 1, count: 1, piece: whole };
   const plain = envelope.unseal(key, sealed, PART);
@@ -105,7 +109,7 @@ function partOf(key: Uint8Array, sealed: readonly Uint8Array[]): Omit<Part, "key
 export async function unseal(
   source: KeySource,
   { draft, lead, extractor, size: largest }: Reading,
-): Promise<{ part: Part; size: number } | undefined> {
+): Promise<{ value: Part; size: number } | undefined> {
   const opening = draft.vocabulary.data(draft.tokens.slice(0, lead));
   const smallest = SALT_BYTES + envelope.TAG_BYTES + paddedSize(1);
   for (let size = smallest; size <= largest && extractor.holds(size); size++) {
@@ -115,7 +119,7 @@ export async function unseal(
       const sealed = alike.map((message) => message.subarray(SALT_BYTES));
       for (const [index, key] of await source.keys(salt, opening)) {
         const part = partOf(key, sealed);
-        if (part) return { part: { ...part, key: index }, size };
+        if (part) return { value: { ...part, key: index, salt }, size };
       }
       messages = messages.slice(alike.length); // They are in order.
     }

@@ -2,15 +2,19 @@
 
 import { MAX_STORY_CHARS } from "../limits";
 import type { Model } from "../model";
-import { at, bisect } from "../sequences";
-import { straighten } from "../story/paste";
+import { at, bisect, distinct } from "../sequences";
+import { composed, straighten } from "../story/paste";
 import type { Reading, Transcript } from "../story/reader";
 import { PUT_OFF, Repairer } from "./repairs";
-import { respellings, unbroken } from "./spelling";
+import { firstLetters, respellings, unbroken } from "./spelling";
+import { isSmall } from "./starts";
+
+/** After each line. No table has it, so a lost last character is repaired as any other is. */
+const END = " \0";
 
 const MAX_GUESSES = 64;
 /** Mending may cost this many readings of as much of the story as has made sense so far. */
-const BUDGET = 4;
+const [BUDGET, LIGHT_BUDGET] = [4, 1];
 /** What a reading costs before it makes any progress. */
 const CONTEXT_TOKENS = 50;
 const FIRST_CHUNK = 6;
@@ -19,6 +23,8 @@ const CONFIRMED = 3;
 const DEAREST = 30;
 const OTHER_PROFILE = 3;
 const [RESPELLING, CHEAPEST_RESPELLING] = [24, 13];
+/** The cost of putting back a first letter that seems lost, and how many are tried. */
+const [LOST_FIRST, FIRST_LETTERS] = [1, 6];
 
 /** What a reading's message holds, and its size, if its tag is right. */
 export type Judge<T> = (reading: Reading) => Promise<{ value: T; size: number } | undefined>;
@@ -69,16 +75,30 @@ export class Search<T> {
   ) {}
 
   /** Reads the story at `start`. `doubt` is in bits, and defers its repairs. */
-  read(
+  async read(
     text: string,
     start: number,
     transcribe: Transcribe,
     doubt: number,
     chunk: number,
   ): Promise<Found<T> | undefined> {
-    const cleaned = text.slice(start, start + (MAX_STORY_CHARS * 9) / 8); // Room for line breaks.
+    const given = text.slice(start, start + (MAX_STORY_CHARS * 9) / 8); // Room for line breaks.
+    for (const copy of distinct([composed(given), given])) {
+      const found = await this.readCopy(copy, start, transcribe, doubt, chunk);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  private readCopy(
+    cleaned: string,
+    start: number,
+    transcribe: Transcribe,
+    doubt: number,
+    chunk: number,
+  ): Promise<Found<T> | undefined> {
     const origin = { start, line: straighten(cleaned) };
-    const [best = "", ...others] = unbroken(this.model, cleaned);
+    const [best = "", ...others] = unbroken(this.model, cleaned).map((line) => line + END);
     const transcript = transcribe(best);
     this.transcripts.push(transcript);
     this.failed.push(() => {
@@ -89,6 +109,11 @@ export class Search<T> {
       const make = () => this.respell(transcript, transcribe, origin, doubt);
       this.offer({ cost: doubt + CHEAPEST_RESPELLING, make, origin, carried: doubt });
       this.offerRepairs(transcript, origin, doubt, 0);
+      if (start && !isSmall(best)) return;
+      const first = doubt + (isSmall(best) ? LOST_FIRST : CHEAPEST_RESPELLING);
+      for (const [rank, line] of firstLetters(this.model, best).slice(0, FIRST_LETTERS).entries()) {
+        this.offer({ cost: first + rank, make: () => transcribe(line), origin, carried: DEAREST });
+      }
     });
     return this.attempt(transcript, origin, chunk);
   }
@@ -102,13 +127,15 @@ export class Search<T> {
     return undefined;
   }
 
-  async mend(): Promise<Found<T> | undefined> {
+  /** `lightly` suits a text that is probably undamaged. */
+  async mend(lightly: boolean): Promise<Found<T> | undefined> {
+    const budget = lightly ? LIGHT_BUDGET : BUDGET;
     for (const offer of this.failed) offer();
     const { engine } = this.model;
     const began = engine.spent;
     for (let guesses = 0; guesses < MAX_GUESSES;) {
       const guess = this.queue.pop();
-      if (!guess || engine.spent - began >= BUDGET * (CONTEXT_TOKENS + this.furthest)) break;
+      if (!guess || engine.spent - began >= budget * (CONTEXT_TOKENS + this.furthest)) break;
       const transcript = guess.make();
       if (!transcript) continue;
       guesses++;

@@ -7,7 +7,8 @@ import { isSmall } from "./starts";
 
 const LONGEST_WORD = 24;
 const MOST_WORDS = 6;
-const CAPITAL_GAIN = 16;
+/** The characters of a line whose letters stand for its alphabet. */
+const SAMPLE = 600;
 /** Bits in favour of a guess that changes only a space or a capital. */
 const SMALL_SLIP = 8;
 const SMALL_LETTERS = "abcdefghijklmnopqrstuvwxyz";
@@ -45,7 +46,6 @@ export function* respellings(
   line: string,
   opening: number,
 ): Generator<[gain: number, line: string]> {
-  if (isSmall(line)) yield [CAPITAL_GAIN, otherCase(line)];
   const words = [...line.slice(0, opening + LONGEST_WORD).matchAll(/ ?[^ ]+/g)]
     .filter(({ index }) => index < opening)
     .map(({ 0: word, index }) => {
@@ -71,6 +71,18 @@ export function* respellings(
       yield [gain + bonus, line.slice(0, index) + guess + line.slice(index + given.length)];
     }
   }
+}
+
+/** The line after each first character that a selection may have missed, likeliest first. */
+export function firstLetters(model: Model, line: string): string[] {
+  const word = at(line.slice(0, LONGEST_WORD).split(" "), 0);
+  if (!/^[a-z\P{ASCII}]/u.test(word)) return [];
+  const letters = (SMALL_LETTERS + line.slice(0, SAMPLE)).toUpperCase().match(/\p{L}/gu) ?? [];
+  const heads = distinct([...letters, "A ", "I "]).sort();
+  const words = [otherCase(word), ...heads.map((head) => head + word)];
+  return sortedBy(words, (guess) => rarity(model, guess) + rarity(model, ` ${guess}`))
+    .filter((guess) => guess !== word)
+    .map((guess) => guess + line.slice(word.length));
 }
 
 const otherCase = (word: string): string =>

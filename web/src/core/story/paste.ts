@@ -16,14 +16,38 @@ const FIRST_LETTER = `[A-Z${pattern(LETTERS)}]`;
 const RUN_ON = new RegExp(`(?<=[.!?])(?=${FIRST_LETTER})`, "gu");
 const QUOTES = new RegExp(`([.!?]?)("+)(${FIRST_LETTER}?)`, "gu");
 
+const TERMINAL_CODE =
+  // eslint-disable-next-line no-control-regex
+  /\x1b(?:\[[0-9;:?]{0,64}[A-Za-z]|\(B|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\))/gu;
+/** As JSON, Markdown and HTML write a character. */
+const ESCAPE = /\\(?:u([0-9a-fA-F]{4})|([nrt])|(?=[!-/:-@]))|&(#[0-9]{2,4}|[a-z]{2,4});/g;
+const NAMED = new Map(
+  Object.entries({ n: "\n", r: "\r", t: " ", quot: '"', apos: "'", amp: "&", nbsp: " ", gt: ">" }),
+);
+const MARKS = "0300-036F 0653-0655 093C 09BE 09D7 0B3E 0B56-0B57 0BBE 0BD7 1161-11C2 3099-309A";
+const DECOMPOSED = new RegExp(`[^\\n][${pattern(MARKS)}]{1,4}`, "gu");
+
+function unescaped(whole: string, code?: string, letter?: string, entity?: string): string {
+  if (code) return String.fromCharCode(parseInt(code, 16));
+  if (entity?.startsWith("#")) return String.fromCharCode(Number(entity.slice(1)));
+  const name = letter ?? entity;
+  return name ? (NAMED.get(name) ?? whole) : "";
+}
+
+/** Undoes NFD. A story may have combining marks of its own, so a reader tries its text both ways. */
+export const composed = (text: string): string =>
+  text.replace(DECOMPOSED, (letter) => letter.normalize("NFC"));
+
 export function clean(text: string): string {
   const untagged = text
-    .replaceAll("\r\n", "\n")
+    .replace(TERMINAL_CODE, "")
     .replace(/<\/?[A-Za-z][^<>]{0,80}>/gu, "\n\n")
+    .replace(ESCAPE, unescaped)
+    .replaceAll("\r\n", "\n")
     .replace(/(?<=[A-Za-z])`(?!`)/g, "'");
   return untyped(untagged)
     .replace(/[*_~|`]/g, "")
-    .replace(/[#>]/g, " ")
+    .replace(/[#>│┃]/g, " ")
     .replace(LINE_BREAK, BREAK)
     .replace(/\p{Cs}/gu, "\ufffd")
     .replace(/[ \n]{2,}/g, (run) => (run.includes(BREAK) ? GAP : " "))
