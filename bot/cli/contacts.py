@@ -207,9 +207,12 @@ def import_(file: BinaryIO, replace: bool) -> None:
     try:
         new = AddressBook.unsealed(data, phrase)
     except errors.InvalidAddressBook as error:
-        if error.parameters.get("cause") != "passphrase":
+        if (cause := error.parameters.get("cause")) not in ("passphrase", "typing"):
             raise
-        raise errors.InvalidAddressBook("The export doesn't open with that passphrase.") from None
+        hint = f" {errors.LOOK_ALIKES}" if cause == "typing" else ""
+        raise errors.InvalidAddressBook(
+            f"The export doesn't open with that passphrase.{hint}"
+        ) from None
     with _opened(settings, " (Enter if it is forgotten)" if replace else "") as own:
         if replace:
             _replace(own, new)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import ClassVar
 
 from filelock import FileLock, Timeout
 
@@ -12,7 +13,7 @@ from bot.errors import SettingsError
 from bot.settings import Settings
 from stega_core import AddressBook
 from stega_core.contacts import exports
-from stega_core.errors import InvalidAddressBook
+from stega_core.errors import LOOK_ALIKES, InvalidAddressBook
 
 _RECOVERY = "`stega contacts import --replace FILE` restores an export, and keeps this file aside."
 
@@ -23,6 +24,7 @@ class DamagedContacts(SettingsError):
 
 class WrongContactsPassphrase(InvalidAddressBook):
     message = f"{{path}} doesn't open with that passphrase. If it is forgotten, {_RECOVERY}"
+    causes: ClassVar = {"typing": f"{message} {LOOK_ALIKES}"}
 
 
 def contacts_path(settings: Settings) -> Path:
@@ -71,10 +73,10 @@ class ContactsFile:
             self.passphrase = self.passphrase or self._ask()
             return AddressBook.unsealed(data, self.passphrase)
         except InvalidAddressBook as error:
-            if error.parameters.get("cause") != "passphrase":
+            if (cause := error.parameters.get("cause")) not in ("passphrase", "typing"):
                 raise DamagedContacts(path=str(self.path)) from None
             self.passphrase = None
-            raise WrongContactsPassphrase(path=str(self.path)) from None
+            raise WrongContactsPassphrase(path=str(self.path), cause=cause) from None
 
     @contextmanager
     def held(self) -> Iterator[None]:

@@ -10,7 +10,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from stega_core.errors import InvalidAddressBook
-from stega_core.keys import fold_passphrase, stretch
+from stega_core.keys import fold_passphrase, has_look_alikes, stretch
 from stega_core.story import characters
 
 MAX_BOOK_BYTES = 2_000_000
@@ -50,8 +50,9 @@ def unseal(given: str | bytes, passphrase: str) -> bytes:
         with suppress(InvalidTag):
             return cipher.decrypt(nonce, _decoded(encoded[:end])[_SALT_BYTES:], _HEADER.encode())
     # This only chooses the message: the right key gives the same first bytes again.
-    is_right = cipher.encrypt(nonce, _OPENING, None)[: len(_OPENING)] in start
-    raise InvalidAddressBook(cause="damaged" if is_right else "passphrase")
+    if cipher.encrypt(nonce, _OPENING, None)[: len(_OPENING)] in start:
+        raise InvalidAddressBook(cause="damaged")
+    raise InvalidAddressBook(cause="typing" if has_look_alikes(passphrase) else "passphrase")
 
 
 def find_export(given: str | bytes) -> list[str]:

@@ -173,6 +173,14 @@ def test_an_import_recovers_from_a_file_that_does_not_open_and_keeps_it(
     assert "Wilhelmina" in run("list").stdout
 
 
+def test_a_passphrase_that_keyboards_type_differently_gets_a_hint(run):
+    put("ann/contacts.key", text := BOOK.sealed("зелёный клён"))
+    for arguments, which in ((["list"], "contacts.key"), (["import"], "The export")):
+        typed = dict.fromkeys(("passphrase", "identity_passphrase"), "зеленый клен")
+        refusal = run(*arguments, stdin=text, status=1, **typed).stderr
+        assert f"{which} doesn't open" in refusal and "Keyboards differ" in refusal
+
+
 def test_a_lock_outlasts_an_import_and_covers_what_was_set_aside(run):
     put("ann/contacts.key", BOOK.to_json())
     run("import", "--replace", stdin=OTHER.sealed("p"), passphrase="p")
