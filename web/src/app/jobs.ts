@@ -116,6 +116,7 @@ function drop(owner: string): void {
 }
 
 export function cancel(owner: string): void {
+  if (!unfinished.peek().has(owner)) return;
   if (current && current === unfinished.peek().get(owner)) void running?.jobs.cancel();
   drop(owner);
 }

@@ -3,6 +3,7 @@
 import { effect, type Signal, signal } from "@preact/signals";
 import type { AddressBook, Contact } from "../core/contacts/book";
 import type { Card } from "../core/contacts/cards";
+import type { Findings } from "../core/scanning";
 import type { Listing } from "../worker/shelf";
 import type { WrittenStories } from "./recipe";
 import type { Plan, Restored } from "./restoring";
@@ -56,7 +57,9 @@ export const writing = {
 export const reading = {
   story: fleeting(""),
   passphrase: fleeting(""),
-  revealed: fleeting<Revealed | undefined>(undefined),
+  found: fleeting<{ secrets: Revealed[]; incomplete: Findings["incomplete"] } | undefined>(
+    undefined,
+  ),
   /** The models that might yet open it. */
   untried: fleeting<Listing[]>([]),
   trouble: fleeting<unknown>(undefined),

@@ -1,7 +1,9 @@
 /** The words for each failure. They name the cause and the next step, and never a user's data. */
 
 import { type Details, type ErrorName, StegaError } from "../core/errors";
+import { hasLookAlikes } from "../core/keys";
 import * as limits from "../core/limits";
+import type { Cause } from "../core/scanning";
 import { CardGone } from "./storage";
 import { listOf, t, tn } from "./words";
 
@@ -126,6 +128,37 @@ const WORDS: Record<ErrorName, (details: Details) => string> = {
     ),
   Cancelled: () => "",
 };
+
+/** Adds a hint if another keyboard might type the passphrase differently. It is never quoted. */
+export function withKeyboardHint(error: StegaError, passphrase: string): Error {
+  if (!hasLookAlikes(passphrase)) return error;
+  const hint = () =>
+    t(
+      "Keyboards differ in letters and marks that look alike, such as ى and ی, е and ё, or a space and a half-space. Type the passphrase as its writer did.",
+    );
+  return new Refusal(() => `${wordsFor(error)} ${hint()}`);
+}
+
+/** Each model gives its own cause, and the one that recognised the most of a story is believed. */
+export function nothingFound(causes: Cause[], passphrase?: string): Error {
+  if (causes.includes("beginning")) {
+    return new Refusal(() =>
+      t(
+        "No secret was found. The story seems to lack its beginning: copy it again from the very start.",
+      ),
+    );
+  }
+  if (causes.includes("key")) {
+    if (passphrase === undefined) return new StegaError("NotFromContact");
+    return withKeyboardHint(new StegaError("WrongPassphrase"), passphrase);
+  }
+  return new Refusal(() => {
+    const words = causes.includes("changed")
+      ? t("No secret was found. The story seems changed or cut short: copy all of it again.")
+      : t("No secret was found. Nothing in this text reads like a story from this page.");
+    return `${words} ${olderFormat()}`;
+  });
+}
 
 /** Empty if there is nothing to say. */
 export function wordsFor(error: unknown): string {

@@ -10,7 +10,7 @@ import { loadModel, type Model } from "../core/model";
 import { passphraseKeys } from "../core/passphrase";
 import type { Request } from "../core/request";
 import type { KeySource } from "../core/rowless";
-import { openText } from "../core/scanning";
+import { openAll } from "../core/scanning";
 import { Download, type Loading } from "./download";
 import type { Listing } from "./shelf";
 
@@ -81,7 +81,7 @@ const jobs = {
       const sources = locks.map(keysOf);
       const keys: KeySource["keys"] = async (...given) =>
         (await Promise.all(sources.map((source) => source.keys(...given)))).flat();
-      return openText(loaded(), { keys }, text, paced(report));
+      return openAll(loaded(), { keys }, text, paced(report));
     }),
 
   seal: (book: AddressBook, passphrase: string) => job(() => sealed(book, passphrase)),

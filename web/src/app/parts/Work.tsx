@@ -131,10 +131,21 @@ interface Shown {
   growing?: boolean;
   /** It is not what the form asks for. */
   stale?: boolean;
+  /** It stands under another result, which is the one to scroll to. */
+  follows?: boolean;
   children?: ComponentChildren;
 }
 
-export function Result({ label, text, placeholder, verdict, growing, stale, children }: Shown) {
+export function Result({
+  label,
+  text,
+  placeholder,
+  verdict,
+  growing,
+  stale,
+  follows,
+  children,
+}: Shown) {
   const [card, box] = [useRef<HTMLElement>(null), useRef<HTMLTextAreaElement>(null)];
   useLayoutEffect(() => {
     function fit() {
@@ -149,7 +160,7 @@ export function Result({ label, text, placeholder, verdict, growing, stale, chil
   }, [box, text, placeholder, growing]);
   // Once for each result, and not at each change in the form that alters its verdict.
   useEffect(() => {
-    if (text || verdict) card.current?.scrollIntoView({ block: "nearest" });
+    if (!follows && (text || verdict)) card.current?.scrollIntoView({ block: "nearest" });
   }, [!text, !verdict]);
   return (
     <section ref={card} class={`card result ${growing ? "growing" : stale ? "stale" : ""}`}>

@@ -12,7 +12,7 @@ import { closeSheet, Sheet } from "../parts/Sheet";
 import { attempt, Submit } from "../parts/Work";
 import { save } from "../sharing";
 import { book, CardGone } from "../storage";
-import { Refusal } from "../troubles";
+import { Refusal, withKeyboardHint } from "../troubles";
 import { t } from "../words";
 import { beginRestore } from "./Restore";
 
@@ -56,9 +56,13 @@ export function Import() {
     if (!file.value) throw new Refusal(() => t("Choose the file first."));
     if (file.value.size > MAX_BOOK_BYTES) throw new StegaError("InvalidAddressBook");
     const text = await file.value.text();
+    const phrase = passphrase.value;
     const opened = await run("backup", (job) =>
-      job.call((jobs) => jobs.unseal(text, passphrase.value)),
-    );
+      job.call((jobs) => jobs.unseal(text, phrase)),
+    ).catch((error: unknown) => {
+      const wrong = error instanceof StegaError && error.details.cause === "passphrase";
+      throw wrong ? withKeyboardHint(error, phrase) : error;
+    });
     await beginRestore(opened);
   }
   return (

@@ -1,77 +1,22 @@
-/** From a story to its secret. */
+/** From a paste to its secrets. */
 
-import { effect } from "@preact/signals";
-import { proxy } from "comlink";
 import { useMemo } from "preact/hooks";
 import { equalBytes, textOf, utf8 } from "../../core/bytes";
 import { type Card, parseCard } from "../../core/contacts/cards";
 import { StegaError } from "../../core/errors";
-import { foldPassphrase } from "../../core/keys";
-import { checkText } from "../../core/limits";
-import { PASSPHRASE_KEY } from "../../core/passphrase";
-import { at, sortedBy } from "../../core/sequences";
-import type { Lock } from "../../worker/main";
-import type { Listing } from "../../worker/shelf";
-import { labelled } from "../contacts";
-import { isBusy, loaded, run } from "../jobs";
-import { listings, nameOf, readers } from "../models";
+import { nameOf, readers } from "../models";
 import { Form, TextBox } from "../parts/Field";
 import { Trouble } from "../parts/Notice";
 import { Passphrase } from "../parts/Passphrase";
 import { attempt, CopyButton, DownloadNote, Result, Submit } from "../parts/Work";
+import { reveal } from "../revealing";
 import { reading, type Revealed, sheet } from "../session";
 import { save } from "../sharing";
 import { book } from "../storage";
-import { Refusal } from "../troubles";
+import { wordsFor } from "../troubles";
 import { megabytes, t, tn } from "../words";
 
-const { story, passphrase, revealed, untried, trouble } = reading;
-
-// A secret must never seem to belong to another story.
-effect(() => {
-  if (typeof story.value === "string") revealed.value = trouble.value = undefined;
-  untried.value = [];
-});
-
-async function reveal(models: Listing[]): Promise<void> {
-  const [text, phrase, held] = [story.value, passphrase.value, book.value];
-  const contacts = held?.contacts ?? [];
-  untried.value = [];
-  if (!text.trim()) throw new Refusal(() => t("Paste a story first."));
-  checkText(text);
-  if (!held && !phrase.trim()) {
-    throw new Refusal(() =>
-      t(
-        "Type the passphrase. A story from a contact needs your card, which is not in this browser: import its backup in Contacts.",
-      ),
-    );
-  }
-  const locks: Lock[] = held
-    ? [{ identity: held.identity, cards: contacts.map(({ card }) => card) }]
-    : [];
-  const typed = phrase.trim() !== "" || !contacts.length;
-  if (typed) locks.push({ passphrase: foldPassphrase(phrase) && phrase });
-  if (!models.length) throw new StegaError("ModelUnavailable");
-
-  const opened = await run("read", async (job) => {
-    for (const model of sortedBy(models, ({ fingerprint }) => +(fingerprint !== loaded.value))) {
-      await job.load(model);
-      const report = proxy((done: number) => job.show("working", done < 1 ? done : undefined));
-      const contents = await job.call((jobs) => jobs.reveal(text, locks, report));
-      if (contents) return contents;
-    }
-    return undefined;
-  });
-  if (story.value !== text) return;
-  if (!opened) {
-    revealed.value = undefined;
-    untried.value = listings.value.filter((model) => ![...models, ...readers()].includes(model));
-    throw new StegaError(typed ? "WrongPassphrase" : "NotFromContact");
-  }
-  const { secret, mended, key } = opened;
-  const contact = key === PASSPHRASE_KEY ? undefined : at(labelled(held), key >> 1).label;
-  revealed.value = { secret, mended, contact, own: key % 2 === 0 };
-}
+const { story, passphrase, untried, trouble } = reading;
 
 /** None if the bytes are not a text that a box can show. */
 function asText(secret: Uint8Array): string | undefined {
@@ -97,8 +42,8 @@ function verdictOn({ contact, own, mended }: Revealed): string {
   return mended ? `${source} ${t("The copy was damaged, but the secret is exact.")}` : source;
 }
 
-function Secret() {
-  const found = isBusy("read") ? undefined : revealed.value;
+/** Only the first is scrolled to, and only the last can clear them all. */
+function Secret({ found, index, count }: { found?: Revealed; index: number; count: number }) {
   const [text, card] = useMemo(
     () => (found ? [asText(found.secret), asCard(found.secret)] : []),
     [found],
@@ -110,7 +55,10 @@ function Secret() {
   }
   return (
     <Result
-      label={t("Secret")}
+      label={
+        count > 1 ? t("Secret {number} of {count}", { number: index + 1, count }) : t("Secret")
+      }
+      follows={index > 0}
       text={text ?? ""}
       placeholder={placeholder()}
       verdict={found && verdictOn(found)}
@@ -130,9 +78,11 @@ function Secret() {
           <button type="button" onClick={() => save(text ? "note.txt" : "note.bin", found.secret)}>
             {t("Save as a file")}
           </button>
-          <button type="button" onClick={() => (story.value = "")}>
-            {t("Clear")}
-          </button>
+          {index === count - 1 && (
+            <button type="button" onClick={() => (story.value = "")}>
+              {t("Clear")}
+            </button>
+          )}
         </div>
       )}
     </Result>
@@ -141,6 +91,7 @@ function Secret() {
 
 export function Read() {
   const hasContacts = !!book.value?.contacts.length;
+  const { secrets = [], incomplete = [] } = reading.found.value ?? {};
   return (
     <div class="columns">
       <Form look="card" onSubmit={() => attempt(trouble, () => reveal(readers()))}>
@@ -156,6 +107,11 @@ export function Read() {
         />
         <DownloadNote model={readers()[0]} owner="read" trouble={trouble} />
         <Trouble error={trouble.value} />
+        {incomplete.map((lack, index) => (
+          <p key={index} class="notice trouble" role="alert">
+            {wordsFor(new StegaError("MissingParts", lack))}
+          </p>
+        ))}
         {untried.value.length > 0 && (
           <div class="notice">
             <p>{t("Or it may be by a writer that you haven’t downloaded.")}</p>
@@ -178,7 +134,11 @@ export function Read() {
         )}
         <Submit owner="read" label={t("Reveal")} working={t("Reading…")} />
       </Form>
-      <Secret />
+      <div class="stack results">
+        {(secrets.length ? secrets : [undefined]).map((found, index) => (
+          <Secret key={index} found={found} index={index} count={secrets.length} />
+        ))}
+      </div>
     </div>
   );
 }
