@@ -29,7 +29,10 @@ def test_the_librarys_example_runs(model):
 
 
 def test_the_command_lines_examples_run(deploy):
-    deployment = deploy(passphrase="p", PATH=f"{Path(sys.executable).parent}:{os.defpath}")
+    deployment = deploy(
+        passphrase="otter maple lantern quarry violin",
+        PATH=f"{Path(sys.executable).parent}:{os.defpath}",
+    )
     output = subprocess.check_output(
         ["sh", "-ec", examples("docs/cli.md", "sh")],
         cwd=deployment.folder,
