@@ -11,7 +11,7 @@ from stega_core import PROFILES, STYLES
 
 _NOT_IN_A_CHAT = """InvalidCard InvalidName InvalidIdentity UnknownContact ContactConflict
     InvalidAddressBook NotFromContact InvalidKey InvalidRow InvalidSecret InvalidPassphrase
-    KeyNeeded MissingKey NewerDatabase OlderDatabase"""
+    KeyNeeded MissingKey NewerDatabase OlderDatabase UnsignedDatabase"""
 
 
 def _marked(path):
@@ -50,4 +50,4 @@ if __name__ == "__main__":
         )
         with (locale.FOLDER / f"{code}.po").open("wb") as file:
             write_po(file, catalogue, width=100, no_location=True, ignore_obsolete=True)
-        print(code, "lacks", sum(not any(m.string) for m in catalogue))
+        print(code, "lacks", sum(not any(m.string or ()) for m in catalogue))

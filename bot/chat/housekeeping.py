@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from bot.chat.menus import CircleMenus
 from bot.chat.requests import RequestFollower
 from bot.chat.transport.deleter import Deleter
-from bot.chat.ui import circle, talk
+from bot.chat.ui import talk
 from bot.service import chats, requests, slots, unread, waiting
 from bot.service.caller import Instance
 
@@ -21,11 +21,6 @@ async def run(
     menus: CircleMenus,
     stopping: asyncio.Event,
 ) -> None:
-    async def expire_waiting() -> None:
-        for author_id in await waiting.expire(instance):
-            async with follower.new_turn(author_id, "").addressing(author_id) as author:
-                await author.say(circle.EXPIRED())
-
     notices = unread.Notices(instance)
 
     async def give_notices() -> None:
@@ -47,7 +42,8 @@ async def run(
         _every(2, menus.refresh),
         _every(5, fill_slots),
         _every(5, lambda: chats.sweep(instance.deployment)),
-        _every(60, expire_waiting),
+        _every(5, lambda: waiting.hand_back(instance)),
+        _every(60, lambda: waiting.expire(instance)),
     )
 
 

@@ -62,6 +62,7 @@ class Inbox:
         private = chat.type == Chat.PRIVATE
         if not (
             update.callback_query
+            or group.movement(update)
             or (private and (message or update.my_chat_member))
             or (
                 message

@@ -13,18 +13,18 @@ from functools import partial
 from telegram.error import TelegramError
 
 from bot.chat import trouble
-from bot.chat.delivery import post, secret, story, told_story, transcript
+from bot.chat.delivery import fetch, post, secret, story, told_story, transcript
 from bot.chat.handlers import handoff
 from bot.chat.transport.api import FOREVER
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards, locale, outcomes, texts
+from bot.chat.ui import circle, keyboards, locale, outcomes, texts
 from bot.errors import ForeignSeal, Stale, Unreachable
 from bot.jobs.watcher import QueueWatcher
 from bot.runtime.tasks import Tasks
-from bot.service import languages, requests
+from bot.service import languages, requests, stories
 from bot.service.requests import Pending
 from bot.values.conversation import Handoff
-from bot.values.work import Dictate, Exposed, Hide, Post, Reveal, Tell, Work
+from bot.values.work import Dictate, Exposed, Fetch, Hide, Notice, Post, Reveal, Tell, Work
 from stega_core import StegaError
 
 log = logging.getLogger(__name__)
@@ -48,13 +48,16 @@ class RequestFollower:
         request = None
 
         async def tell(cause: str) -> None:
-            if not (turn.outsider or (request and request.kind == "story")):
+            if not (turn.outsider or (request and request.kind in ("story", "fetch"))):
                 await turn.say(texts.waiting_for(cause))
 
         async with trouble.telling(turn.deployment, tell):
             request = await requests.load(turn.deployment, turn.id)
             if request and request.kind == "story":
                 await self._tell(turn, request)
+            elif request and request.kind == "fetch":
+                if isinstance(work := request.work, Fetch) and request.outcome is None:
+                    await request.answer(await fetch.fetch(turn, work))
             elif request:
                 locale.speak(await languages.locale_of(turn))
                 await self._run(turn, request)
@@ -63,7 +66,7 @@ class RequestFollower:
         """Whoever asked may be an outsider, so no failure is explained to them."""
         try:
             await self._deliver(turn, request, request.work)
-        except ForeignSeal:
+        except (ForeignSeal, Stale):  # It is left to another process.
             return
         except Exception:
             log.exception("%s %.8s could not be delivered", request.kind, request.id)
@@ -92,7 +95,7 @@ class RequestFollower:
                 log.exception("%s %.8s could not be delivered", request.kind, request.id)
                 await turn.show(texts.FAILED())
         except Unreachable:
-            if isinstance(work, Hide | Exposed):  # It is still owed, when its user comes back.
+            if isinstance(work, Hide | Exposed | Notice):  # It is owed until its user is back.
                 await request.note(held_until=None)
                 return
             if isinstance(work, Reveal):
@@ -106,12 +109,18 @@ class RequestFollower:
             return await told_story.deliver(turn, work, self._queue.follow(request.id))
         if isinstance(work, Post):
             return await post.deliver(turn, request, work)
+        if isinstance(work, Notice):
+            await turn.say(circle.notice(work, await stories.shut_out(turn, work.series)))
+            return
         if isinstance(work, Exposed):
             ids = (work.message_id, *work.more_ids)
             gone = [await turn.api.delete(work.origin.chat_id, each, FOREVER) for each in ids]
             owed = Handoff(
                 kind="exposed",
                 secret=work.secret,
+                label=work.label,
+                changes=work.changes,
+                command=work.command,
                 origin=work.origin,
                 deleted=all(gone),
                 album=work.album,

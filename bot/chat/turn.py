@@ -1,6 +1,6 @@
 """What a handler is given: a caller who can be written to."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -17,6 +17,7 @@ from bot.service import languages
 from bot.service.caller import Caller
 
 _PATIENCE = 7 * 86400  # As long as a request is kept.
+_EDIT_SECONDS = 600
 
 
 @dataclass(kw_only=True)
@@ -39,30 +40,47 @@ class Turn(Caller):
         with speaking(await languages.locale_of(other)), suppress(TelegramError, Unreachable):
             yield other
 
-    async def send(
-        self,
-        request: Callable[[int | None], Awaitable[Message]],
-        in_doubt: Callable[[], object] = bool,
-    ) -> Message:
-        """Always in the user's private chat. `request` is given the topic."""
+    async def say(self, text: str, markup: Any = None, **options: Any) -> Message:
+        """Always in the user's private chat. Never for a secret: see `placeholder`."""
         try:
-            message = await self.api.call(lambda: request(self.topic), _PATIENCE, in_doubt)
+            message = await self.api.send(
+                self.user_id,
+                text,
+                markup,
+                patience=_PATIENCE,
+                message_thread_id=self.topic,
+                **options,
+            )
         except BadRequest as error:
             if not (self.topic and "thread not found" in error.message):
                 raise
             self.topic = None
-            return await self.send(request, in_doubt)
+            return await self.say(text, markup, **options)
         self.deleter.on_forget(self.user_id, message.message_id)
         return message
 
-    async def say(
-        self, text: str, markup: Any = None, in_doubt: Callable[[], object] = bool, **options: Any
-    ) -> Message:
-        options |= {"reply_markup": markup, "disable_web_page_preview": True}
-        send = self.api.bot.send_message
-        return await self.send(
-            lambda topic: send(self.user_id, text, message_thread_id=topic, **options), in_doubt
-        )
+    @asynccontextmanager
+    async def placeholder(self, seconds: float, protected: bool = False) -> AsyncIterator[Message]:
+        """A harmless message for the block to edit a secret into. It is deleted `seconds` later.
+
+        A send that times out may leave a message whose id the bot never learns, and an edit can't.
+        """
+        message = await self.say("…", protect_content=protected)
+        await self.deleter.later(self.user_id, message.message_id, seconds + _EDIT_SECONDS)
+        try:
+            yield message
+        except Exception:
+            await self.discard(message.message_id)
+            raise
+        await self.deleter.later(self.user_id, message.message_id, seconds)
+
+    async def confide(self, text: str, seconds: float, markup: Any = None, **options: Any) -> int:
+        """Shows a text that holds a secret, for so long. Returns the message's id."""
+        async with self.placeholder(seconds, options.pop("protected", False)) as message:
+            await self.api.edit(
+                self.user_id, message.message_id, text, markup, patience=_EDIT_SECONDS, **options
+            )
+        return message.message_id
 
     async def show(self, text: str, markup: InlineKeyboardMarkup | None = None) -> int:
         """In place of the tapped message, if there is one. Returns the message's id."""

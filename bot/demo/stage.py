@@ -59,6 +59,6 @@ def open_stage(settings: Settings) -> Iterator[Stage]:
         link = re.findall(r"https://t\.me/\S+", processes[0].log)[0]
         (alice := people["alice"].open_link(link)).expect(button="Admit people")
         alice.send("/invite")
-        people["bob"].open_link(alice.expect("works once").text.split()[-1]).expect("/invite")
+        people["bob"].open_link(alice.expect("works once").text.split()[-1]).expect("storyteller")
         alice.expect("has joined")
         yield Stage(sandbox, people, bots, group)

@@ -1,5 +1,6 @@
 """The Bot API's methods. Each runs with the world locked."""
 
+import json
 import re
 import time
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from bot.sandbox import updates, wire
 from bot.sandbox.errors import ApiError, BadRequest, Forbidden
 from bot.sandbox.flood import FloodLimits
 from bot.sandbox.params import Params
-from bot.sandbox.state import Bot, Chat, Json, Message, Scope
+from bot.sandbox.state import Attachment, Bot, Chat, Json, Message, Scope
 from bot.sandbox.text import MAX_CAPTION, MAX_TEXT, Formatted
 from bot.sandbox.world import World
 
@@ -93,35 +94,20 @@ class Request:
         return self._send(content=self._text())
 
     def do_send_document(self) -> Json:
-        reference = self.params.text("document")
-        file = self.params.uploads.get(reference.removeprefix("attach://") or "document")
+        return self._send(**self._document(self.params, "document"))
+
+    def _document(self, params: Params, name: str) -> dict[str, Any]:
+        reference = params.text(name)
+        file = self.params.uploads.get(reference.removeprefix("attach://") or name)
         file = file or self.world.files.get((self.bot, reference))
         if file is None:
             raise BadRequest("there is no document in the request")
         if not file.data:
             raise BadRequest("file must be non-empty")
-        caption = self.params.formatted("caption", "caption_entities", MAX_CAPTION)
-        return self._send(content=caption, file=file)
-
-    def do_send_location(self) -> Json:
-        return self._send(other={"location": self._point()})
-
-    def do_send_venue(self) -> Json:
-        venue = {"location": self._point(), **self._required("title", "address")}
-        return self._send(other={"location": self._point(), "venue": venue})
-
-    def do_send_contact(self) -> Json:
-        more = wire.present(**{name: self.params.text(name) for name in ("last_name", "vcard")})
-        return self._send(other={"contact": self._required("phone_number", "first_name") | more})
-
-    def _point(self) -> Json:
-        return {name: float(v) for name, v in self._required("latitude", "longitude").items()}
-
-    def _required(self, *names: str) -> Json:
-        for name in names:
-            if not self.params.text(name):
-                raise BadRequest(f'parameter "{name}" is required')
-        return {name: self.params.text(name) for name in names}
+        return {
+            "file": file,
+            "content": params.formatted("caption", "caption_entities", MAX_CAPTION),
+        }
 
     def do_send_chat_action(self) -> bool:
         self._topic(self._writable_chat())
@@ -130,8 +116,8 @@ class Request:
     def do_forward_message(self) -> Json:
         source = self._chat(self.params.number("from_chat_id"))
         message = source.find(self.params.number("message_id"))
-        if message is None:
-            raise BadRequest("message to forward not found")
+        if message is None or (isinstance(message.sender, Bot) and message.sender is not self.bot):
+            raise BadRequest("message to forward not found")  # Bots don't see each other's.
         if message.guarded or message.service:
             raise BadRequest("the message can't be forwarded")
         return self._send(**message.forwarded)
@@ -177,24 +163,32 @@ class Request:
     # Editing and deleting
 
     def do_edit_message_text(self) -> Json:
-        content, chat = self._text(), self._writable_chat()
+        return self._edit(self._text())
+
+    def do_edit_message_media(self) -> Json:
+        media = self.params.json("media")
+        fields = {name: v if isinstance(v, str) else json.dumps(v) for name, v in media.items()}
+        return self._edit(**self._document(Params(fields), "media"))
+
+    def _edit(self, content: Formatted, file: Attachment | None = None) -> Json:
+        chat = self._writable_chat()
         message = chat.find(self.params.number("message_id"))
         if message is None:
             raise BadRequest("message to edit not found")
         if message.sender is not self.bot or (message.markup and not message.buttons):
             raise BadRequest("message can't be edited")
-        if message.file:
+        if message.file and not file:
             raise BadRequest("there is no text in the message to edit")
         markup = self.params.markup(private=chat.kind == "private")
         if markup and "inline_keyboard" not in markup:
             raise BadRequest("inline keyboard expected")
-        if (content, markup) == (message.content, message.markup):
+        if (content, markup, file) == (message.content, message.markup, message.file):
             raise BadRequest(
                 "message is not modified: specified new message content and reply markup are "
                 "exactly the same as a current content and reply markup of the message"
             )
         self.flood.charge(self.bot, chat)
-        message.content, message.markup = content, markup
+        message.content, message.markup, message.file = content, markup, file
         self.world.edited(message)
         return self.world.render(message, self.bot)
 

@@ -50,7 +50,7 @@ class Writer:
 
     def send(
         self,
-        text: str,
+        text: str | Formatted,
         *,
         reply_to: Message | None = None,
         quote: Message | None = None,
@@ -60,13 +60,17 @@ class Writer:
     ) -> Message:
         """Type or paste a text, and return the last of the messages that it became.
 
-        The app rewrites dashes, emoticons and paired markup first, unless `raw` is set.
+        The app rewrites dashes, emoticons and paired markup first, unless `raw` is set, or
+        the text was formatted with the app's menu.
         `quote` replies to a message of another chat.
         """
         if anonymous and not self.chat.member(self.person).admin:
             raise Refused("Only an admin can write anonymously.")
         sender_chat = self.chat if anonymous else _CHANNEL if as_channel else None
-        pieces = [as_stored(Formatted(p) if raw else as_typed(p)) for p in split(text)]
+        if isinstance(text, Formatted):
+            pieces = [as_stored(text)]
+        else:
+            pieces = [as_stored(Formatted(p) if raw else as_typed(p)) for p in split(text)]
         if reply_to and reply_to.stranded:
             reply_to, quote = None, reply_to
         if quote:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 
 from bot.service.deployment import Deployment
-from bot.storage import groups, people
+from bot.storage import absences, groups, people
 from bot.values import StoredStory
 
 OPERATOR = 0
@@ -40,10 +40,12 @@ class Access:
         return not self._settings.disguise and bool(await self.groups())
 
     async def may_hear(self, chat_id: int | None) -> bool:
-        """A storyteller's story, in a group or in private."""
-        if (word := await self._word()) is False:
-            return False
-        return await self._is_in(chat_id) if chat_id else bool(word or await self.groups())
+        """A storyteller's story. Someone who was removed gets one too, or that would mark them."""
+        return (
+            await self._is_in(chat_id)
+            if chat_id
+            else bool(await self._word() or await self.groups())
+        )
 
     async def _word(self) -> bool | None:
         if self.user_id == OPERATOR or self.user_id in self._settings.allowed_users:
@@ -73,7 +75,23 @@ class Access:
             return False
         if story.terms.readers is not None and self.user_id not in story.terms.readers:
             return False
-        return not story.groups or bool(await self._in(story.groups))
+        if not story.groups:  # Its author may name someone, and only then have them admitted.
+            return story.terms.readers is not None or await self._was_admitted(story.shared_at)
+        shared_with = await self._in(story.groups)
+        return await self._had_joined(shared_with, story.shared_at) and await self._was_admitted(
+            story.shared_at
+        )
+
+    async def _was_admitted(self, moment: float) -> bool:
+        configured = self.user_id in self._settings.allowed_users
+        if await self._database.call(people.was_admitted_at, self.user_id, moment, configured):
+            return True
+        return not self._settings.disguise and await self._had_joined(await self.groups(), moment)
+
+    async def _had_joined(self, chat_ids: Iterable[int], moment: float) -> bool:
+        """Any of these groups, as far as a bot saw."""
+        call = self._database.call
+        return any([await call(absences.was_in_group, moment, g, self.user_id) for g in chat_ids])
 
     async def may_receive(self, story: StoredStory | None) -> bool:
         """A secret, of this story or of one with no row."""

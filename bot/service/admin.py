@@ -4,11 +4,13 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from sqlalchemy.orm import Session
+
 from bot.errors import Refused, Stale
 from bot.service import languages
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
-from bot.storage import groups, marks, people, properties
+from bot.storage import absences, groups, marks, people, properties
 
 INVITATION_PREFIX = "owner-"
 _INVITATION_SECONDS = 86400
@@ -34,9 +36,17 @@ async def invite_owner(deployment: Deployment, bot_name: str) -> str:
 
 async def become_owner(caller: Caller, code: str) -> None:
     name = caller.deployment.keyring.alias("invitation", code)
-    if not await caller.db.call(properties.make_owner, name, caller.user_id):
-        raise Refused("stale_link")
-    await caller.db.call(people.remember, {caller.user_id: caller.name})
+    configured = caller.user_id in caller.deployment.settings.allowed_users
+
+    def redeem(session: Session) -> None:
+        is_new = not configured and properties.owner(session) != caller.user_id
+        if not properties.make_owner(session, name, caller.user_id):
+            raise Refused("stale_link")
+        if is_new:
+            absences.note_admission(session, user_id=caller.user_id)
+        people.remember(session, {caller.user_id: caller.name})
+
+    await caller.db.call(redeem)
 
 
 async def owner_name(deployment: Deployment) -> str | None:
@@ -79,7 +89,7 @@ async def admit_group(caller: Caller, chat_id: int) -> bool:
     """False if the bot is not in it."""
     await require_owner(caller)
     if title := await caller.instance.directory.title(chat_id):
-        await caller.db.call(groups.admit, chat_id, title)
+        await caller.db.call(groups.admit, chat_id, title, caller.deployment.settings.allowed_chats)
     return bool(title)
 
 

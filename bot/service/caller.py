@@ -75,9 +75,9 @@ class Caller:
     def conversation(self) -> Conversation:
         return Conversation(self.deployment, self.instance.bot_id, self.user_id)
 
-    def follow_up(self) -> Self:
-        """For the one request that this one leads to. Its id is the same each time."""
-        return replace(self, id=sha256(self.id.encode()).hex()[:32])
+    def follow_up(self, name: str = "") -> Self:
+        """For a request that this one leads to. Its id is the same each time."""
+        return replace(self, id=sha256(f"{self.id}{name}".encode()).hex()[:32])
 
     async def shut_out(self, user_ids: Iterable[int], story: StoredStory | None) -> list[str]:
         """The names of those among them who are not admitted, or may not read the story."""

@@ -1,10 +1,30 @@
 """What an instance records of its chats: messages seen, groups, and messages to delete."""
 
+from typing import NamedTuple
+
 from sqlalchemy.orm import Session
 
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
-from bot.storage import deletions, groups, marks, properties, requests, signatures, stories, updates
+from bot.storage import (
+    absences,
+    deletions,
+    groups,
+    marks,
+    properties,
+    requests,
+    signatures,
+    stories,
+    updates,
+)
+
+
+class Movement(NamedTuple):
+    """People who have joined a group, or left it."""
+
+    user_ids: list[int]
+    joined: bool
+    date: float
 
 
 async def is_known(caller: Caller, *content: object) -> bool:
@@ -25,6 +45,8 @@ async def claim(caller: Caller, *command: object) -> bool:
 async def register(deployment: Deployment, bot_name: str, bot_id: int) -> None:
     await deployment.database.call(signatures.renew, of_stories=False)
     await deployment.database.call(properties.put, f"bot {bot_name}", str(bot_id))
+    users, chats = deployment.settings.allowed_users, deployment.settings.allowed_chats
+    await deployment.database.call(absences.note_settings, users, chats)
     disguise = str(deployment.settings.disguise)
     await deployment.database.call(properties.put, f"disguise of bot {bot_name}", disguise)
 
@@ -45,6 +67,13 @@ async def allowed_groups(deployment: Deployment) -> list[int]:
 
 async def group_moved(deployment: Deployment, old_id: int, new_id: int) -> None:
     await deployment.database.call(groups.move, old_id, new_id)
+
+
+async def see_movement(deployment: Deployment, chat_id: int, movement: Movement) -> None:
+    if chat_id in await allowed_groups(deployment):
+        for user_id in movement.user_ids:
+            change = chat_id, user_id, movement.date, movement.joined
+            await deployment.database.call(absences.note_change, *change)
 
 
 async def see_topic(

@@ -16,12 +16,22 @@ INVITATION_HOURS = 24
 
 class Member(NamedTuple):
     is_owner: bool
+    may_invite: bool
     locale: str | None
+
+
+async def may_invite(caller: Caller) -> bool:
+    return await caller.db.call(people.may_invite, caller.user_id)
+
+
+async def was_admitted(caller: Caller) -> bool:
+    """Someone who has left the circle knows already, and may erase what is stored about them."""
+    return await caller.db.call(people.was_admitted, caller.user_id)
 
 
 async def invite(caller: Caller) -> str:
     """A one-time code, which says nothing of itself. Only its keyed hash is stored."""
-    if not await caller.db.call(people.may_invite, caller.user_id):
+    if not await may_invite(caller):
         raise Refused("may_not_invite")
     code, alias = secrets.token_urlsafe(18), caller.deployment.keyring.alias
     await caller.db.call(people.remember, {caller.user_id: caller.name})
@@ -59,7 +69,13 @@ async def members(instance: Instance) -> dict[int, Member]:
     def find(session: Session) -> dict[int, Member]:
         owner = properties.owner(session)
         found = {*instance.deployment.settings.allowed_users, *people.all_admitted(session), owner}
-        return {user: Member(user == owner, people.locale(session, user)) for user in found if user}
+        return {
+            user: Member(
+                user == owner, people.may_invite(session, user), people.locale(session, user)
+            )
+            for user in found
+            if user
+        }
 
     return (
         await instance.deployment.database.call(find)

@@ -2,24 +2,25 @@
 
 import asyncio
 import logging
+import secrets
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
 from random import SystemRandom
 from typing import Any
 
 from sqlalchemy.orm import Session
 
-from bot.errors import ForeignSeal, NotSent, Refused, Unreachable
+from bot.errors import ForeignSeal, NotSent, Refused, Stale, Unreachable
 from bot.service import languages, post, requests
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
 from bot.service.written import Written
-from bot.storage import groups, posts, stories, waiting
+from bot.storage import groups, people, posts, stories, waiting
+from bot.storage.requests import renew
 from bot.values import Place, Posted
 from bot.values.cover import WaitingSecret
-from bot.values.work import Outcome, Tell
+from bot.values.work import Notice, Outcome, Tell
 from stega_core import StegaError, cover
 from stega_core.limits import clean_prompt
 from stega_core.parts import Progress
@@ -28,15 +29,6 @@ log = logging.getLogger(__name__)
 
 LATE_SECONDS = 600
 """A daily story that is later than this is skipped."""
-
-
-@dataclass(frozen=True)
-class Carried:
-    """What an author is told once a story has taken their secret, or a part of it."""
-
-    secret: WaitingSecret
-    code: post.Code
-    shut_out: list[str]
 
 
 async def ask(
@@ -59,24 +51,42 @@ async def ask(
         reply_to=reply_to,
         due_at=time.time() + settings.story_seconds * SystemRandom().uniform(1, 1.5),
     )
-    await start(caller, work, "story", [caller.user_id] * await caller.access.is_admitted())
+    await start(caller, work)
 
 
-async def start(caller: Caller, work: Tell, ride: str, authors: Collection[int]) -> None:
-    """Records the request, and gives it the oldest secret of these authors that waits for it."""
+def _suits(session: Session, caller: Caller, work: Tell, kept: WaitingSecret) -> bool:
+    """Whether this is the kind of story that the secret waits for, and its author is still in."""
+    if work.place is None:
+        return False
+    here, there = (groups.current_id(session, p.chat_id) for p in (work.place, kept.place))
+    if caller.user_id == OPERATOR:
+        awaited = kept.ride == "slot"
+    else:
+        awaited = kept.ride == "story" and kept.terms.unnamed != (kept.author_id == caller.user_id)
+    configured = kept.author_id in caller.deployment.settings.allowed_users
+    return (
+        awaited and here == there and bool(configured or people.admitted(session, kept.author_id))
+    )
+
+
+async def start(caller: Caller, work: Tell, absent: Collection[int] = ()) -> None:
+    """Records the request, and gives it the oldest secret that waits for it.
+
+    `absent` are authors who have left the group.
+    """
 
     def record(session: Session) -> None:
-        here = work.place and groups.current_id(session, work.place.chat_id)
-        fitting = (
-            secret.series
-            for author_id in authors
-            for secret in waiting.find(session, author_id=author_id, request_id=None)
-            if secret.ride == ride and groups.current_id(session, secret.place.chat_id) == here
-            if secret.part == 1 or secret.language == work.language
+        suiting = (
+            kept
+            for kept in waiting.find(session, request_id=None)
+            if kept.author_id not in absent and _suits(session, caller, work, kept)
         )
-        series = next(fitting, None)
-        if requests.record(session, caller, work.model_copy(update={"carries": series})) and series:
-            waiting.assign(session, series, caller.id)
+        kept = next(suiting, None)
+        carrying = work.model_copy(update={"carries": kept and kept.series})
+        if requests.record(session, caller, carrying) and kept:
+            if kept.part > 1 and kept.language != work.language:  # One model reads all the parts.
+                waiting.put(session, caller.instance.bot_id, kept.model_copy(update={"part": 1}))
+            waiting.assign(session, kept.series, caller.id)
 
     await caller.db.call(record)
     caller.instance.deliver(caller.id, caller.user_id)
@@ -95,7 +105,9 @@ def write(deployment: Deployment, work: Tell, progress: Progress) -> Written:
         except StegaError as error:  # The group must not see that, and the secret goes on waiting.
             log.warning("A waiting secret could not be written. %s", error)
     with deployment.writer(work.language) as model:
-        return Written(Outcome(stories=(cover.decoy(model, version=work.version, **options),)))
+        key, series = deployment.keyring.current, secrets.token_bytes(16)
+        told = cover.carrier(model, key, b"\xff", series, 1, version=work.version, **options)
+    return Written(Outcome(stories=(told.text,)), decoy=told.row)
 
 
 def _carrier(
@@ -109,14 +121,17 @@ def _carrier(
         story = cover.carrier(
             model, key, kept.secret, kept.series, kept.part, version=kept.version, **options
         )
-    return Written.of(deployment.keyring, [story], kept.label, kept.passphrase)
+    return Written.of(deployment.keyring, [story], kept.secret, kept.label, kept.passphrase)
 
 
 def store(session: Session, written: Written) -> None:
     """A secret that was withdrawn meanwhile gets no row, which makes its story a decoy."""
     [row] = written.rows
     for kept in waiting.find(session, series=row.series):
-        if row.part == 1:  # Any earlier first part was never posted.
+        earlier = stories.get(session, row.series)
+        if earlier and earlier.ended:  # A story that was in doubt arrived, and was read once.
+            return
+        if row.part == 1:  # Any earlier first part was never posted, or may not have been.
             stories.erase(session, row.series)
             terms = kept.terms.model_copy(update={"lifetime": 0})  # That runs from the last part.
             stories.add(session, [row], kept.author_id, terms, bool(kept.passphrase), written.label)
@@ -132,12 +147,16 @@ def delay(caller: Caller, work: Tell) -> float:
 
 async def deliver(
     caller: Caller, request: requests.Pending, work: Tell, outcome: Outcome, send: post.Send
-) -> Carried | None:
-    """Posts the story once. A send in doubt counts, since a second copy would mark it."""
-    code: post.Code = "maybe_posted" if request.sending else "posted"
+) -> None:
+    """Posts the story once, even if the send is in doubt, since a second copy would mark it.
+
+    Raises Stale if another process has taken the request over.
+    """
+    if not await caller.db.call(renew, request.id, caller.instance.holder):
+        raise Stale
     if not (request.sending or request.sent):
         if caller.user_id == OPERATOR and time.time() > work.due_at + LATE_SECONDS:
-            return None
+            return
         chat_id = (
             await caller.db.call(groups.current_id, work.place.chat_id)
             if work.place
@@ -148,31 +167,40 @@ async def deliver(
             request.sent.append((await send(chat_id, outcome.stories[0]))[0])
             await request.note(sending=False)
         except post.InDoubt:
-            code = "maybe_posted"
+            pass
         except (NotSent, Unreachable):
-            return None  # The secret waits for the next story.
-    carried = await caller.db.call(_advance, caller, work, outcome.series, request.sent)
-    if carried is None:
-        return None
-    story = await caller.db.call(stories.get, carried.series)
-    return Carried(carried, code, await caller.shut_out(carried.terms.readers or (), story))
+            return  # The secret waits for the next story.
+    await caller.db.call(_advance, caller, work, outcome.series, request.sent)
 
 
-def _advance(
-    session: Session, caller: Caller, work: Tell, series: bytes, sent: list[int]
-) -> WaitingSecret | None:
+def _advance(session: Session, caller: Caller, work: Tell, series: bytes, sent: list[int]) -> None:
+    """Moves a secret on to its next part, with a notice to its author in the same commit.
+
+    A part that may not have arrived goes again, in another story.
+    """
     for kept in waiting.find(session, series=series, request_id=caller.id):
-        story, bot_id = stories.get(session, series), caller.instance.bot_id
-        if story and not story.ended and work.place:
-            # The group's model may have packed it into another number of parts.
-            kept = kept.model_copy(update={"parts": story.rows[0].parts, "language": work.language})
+        story, own_bot = stories.get(session, series), waiting.bot_of(session, series)
+        if story is None or story.ended or work.place is None:
+            return waiting.remove(session, series)
+        # The group's model may have packed it into another number of parts.
+        kept = kept.model_copy(update={"parts": story.rows[0].parts, "language": work.language})
+        notice = Notice(
+            event="carried" if sent else "in_doubt",
+            series=series,
+            title=kept.place.title,
+            ride=kept.ride,
+            unnamed=kept.terms.unnamed,
+            part=kept.part,
+            parts=kept.parts,
+        )
+        requests.leave_for(session, caller.deployment, own_bot, kept.author_id, notice)
+        if sent:
             chat_id = groups.current_id(session, work.place.chat_id)
-            where = chat_id, work.place.topic_id, kept.ride, bot_id, next(iter(sent), None)
+            where = chat_id, work.place.topic_id, kept.ride, caller.instance.bot_id, sent[0]
             posts.add(session, series, Posted(kept.part, *where, time.time()))
-        if story and not story.ended and kept.part < kept.parts:
-            waiting.put(session, bot_id, kept.model_copy(update={"part": kept.part + 1}))
+            kept = kept.model_copy(update={"part": kept.part + 1})
+        if kept.part <= kept.parts:
+            waiting.put(session, own_bot, kept)
         else:
             stories.set_terms(session, series, kept.terms)
             waiting.remove(session, series)
-        return kept
-    return None

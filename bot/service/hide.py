@@ -30,7 +30,6 @@ async def start(
     secret: bytes,
     place: Place | None = None,
     discard: Sequence[int] = (),
-    remarks: tuple[str, ...] = (),
     label: Label | None = None,
     route: Route | None = None,
 ) -> None:
@@ -52,7 +51,6 @@ async def start(
         place=place,
         ride=route.ride if route else None,
         routed=bool(route and place),
-        remarks=remarks,
     )
     check(work)
     await caller.db.call(people.remember, {caller.user_id: caller.name})
@@ -77,7 +75,7 @@ def write(deployment: Deployment, work: Hide, progress: Progress) -> Written:
     keyring = deployment.keyring
     with deployment.writer(work.style.language) as model:
         told = stega_core.hide(model, keyring.current, work.secret, progress=progress, **options)
-    return Written.of(keyring, told, work.label, work.passphrase)
+    return Written.of(keyring, told, work.secret, work.label, work.passphrase)
 
 
 def store(session: Session, written: Written, author_id: int | None, work: Hide) -> None:

@@ -1,25 +1,35 @@
-"""A secret's kind, name and caption. They are kept beside its row, so they cost no words.
+"""A secret's kind, name, caption and formatting. They are beside its row, so they cost no words.
 
-The key comes from the first salt, so a label ends with its story, and a passphrase locks it.
+The key comes from the first salt, so a label ends with its story, and a passphrase locks it. It
+comes from the secret too, so it takes the story to read a label. The secret is stretched as a
+passphrase is, since a short one could be guessed.
 """
 
 from bot.settings.keyring import Keyring
 from bot.values import Label
 from stega_core import Row, envelope
 from stega_core.errors import WrongKey
-from stega_core.keys import SIV_KEY_BYTES
+from stega_core.keys import SIV_KEY_BYTES, stretch
 
 
-def _key(keyring: Keyring, first: Row) -> bytes:
+def _key(keyring: Keyring, first: Row, secret: bytes | None) -> bytes:
     if (master := keyring.get(first.key_id)) is None:
         raise WrongKey
-    return master.derive("label", salt=first.salt, size=SIV_KEY_BYTES)
+    salt = first.salt if secret is None else first.salt + stretch(secret, first.series)
+    return master.derive("label", salt=salt, size=SIV_KEY_BYTES)
 
 
-def seal(keyring: Keyring, first: Row, label: Label | None) -> bytes | None:
-    return envelope.seal(_key(keyring, first), label.dump(), first.series) if label else None
+def seal(keyring: Keyring, first: Row, secret: bytes, label: Label | None) -> bytes | None:
+    if label is None:
+        return None
+    return envelope.seal(_key(keyring, first, secret), label.dump(), first.series)
 
 
-def unseal(keyring: Keyring, first: Row, sealed: bytes | None) -> Label | None:
-    plain = sealed and envelope.unseal(_key(keyring, first), [sealed], first.series)
-    return Label.model_validate_json(plain) if plain else None
+def unseal(keyring: Keyring, first: Row, secret: bytes, sealed: bytes | None) -> Label | None:
+    """In a database from before revision 0007, a label's key doesn't depend on the secret."""
+    if sealed is None:
+        return None
+    for known in (secret, None):
+        if plain := envelope.unseal(_key(keyring, first, known), [sealed], first.series):
+            return Label.model_validate_json(plain)
+    return None

@@ -1,12 +1,15 @@
 """Finds the stories that a user may read in a text, with no model."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
+from sqlalchemy.orm import Session
+
 from bot.errors import Refused
 from bot.service.caller import Caller
-from bot.storage import stories
+from bot.storage import marks, stories
 from bot.values import StoredStory
 from bot.values.conversation import StoryParts
 from stega_core import MAX_TEXT_CHARS, Row, digests
@@ -16,6 +19,7 @@ from stega_core.rows import matches
 MOST_AT_ONCE = 10
 _DOUBTFUL = 24
 """The most stories that are looked at when none matches both of its digests."""
+_TOLD_SECONDS = 90 * 86400
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,22 @@ async def find(caller: Caller, text: str) -> list[Match]:
             taken |= seen if series in sure else set()
     spare = {row.series for row in located if row.spare_digest in phrases}
     return sorted(found, key=lambda m: (m.story.series not in spare, -m.story.created_at))
+
+
+def note_told(session: Session, rows: Iterable[Row]) -> None:
+    """For stories that a bot posts or tells. Everyone knows who wrote those, so it is no leak."""
+    for row in rows:
+        for digest in (row.digest, row.spare_digest):
+            marks.mark(session, digest.hex(), "told", _TOLD_SECONDS)
+
+
+async def was_told(caller: Caller, text: str) -> bool:
+    """Whether the text has a story that a bot posted or told, whatever it carries and for whom."""
+    remaining = iter(await asyncio.to_thread(digests, caller.deployment.keyring.keys, text))
+    while some := [digest.hex() for digest in islice(remaining, 900)]:
+        if await caller.db.call(marks.any_marked, some):
+            return True
+    return False
 
 
 async def in_order(caller: Caller, text: str, found: list[Match]) -> list[Match]:

@@ -12,7 +12,7 @@ from bot.errors import GaveUp, WorkFailed
 from bot.jobs.runner import Attempt
 from bot.jobs.transcriber import transcribe
 from bot.runtime import monitoring
-from bot.service import cover, hide, reveal
+from bot.service import cover, hide, lookup, reveal
 from bot.service.deployment import Deployment
 from bot.service.requests import MAX_STARTS, Pending, load, sealed_for
 from bot.service.written import Written
@@ -80,3 +80,5 @@ def _finish(session: Session, deployment: Deployment, request: Pending, written:
         hide.store(session, written, row.user_id, request.work)
     elif written.rows:
         cover.store(session, written)
+    if isinstance(request.work, Tell):
+        lookup.note_told(session, [written.decoy] if written.decoy else written.rows)

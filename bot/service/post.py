@@ -10,7 +10,7 @@ from typing import Literal
 from sqlalchemy.orm import Session
 
 from bot.errors import NotSent, Refused, Stale, Unreachable
-from bot.service import requests
+from bot.service import lookup, requests
 from bot.service.caller import Caller
 from bot.storage import groups, marks, posts, stories
 from bot.values import Place, Posted
@@ -36,8 +36,16 @@ class InDoubt(Exception):
 
 
 async def places(caller: Caller) -> tuple[Place, ...]:
-    """The allowed groups that both the user and this bot are in, then their known topics."""
-    chat_ids = await caller.access.groups()
+    """The allowed groups that both the user and this bot are in, then their known topics.
+
+    With the disguise on, a secret goes wherever in its group a story is told, so no topic is given.
+    """
+    found = await with_topics(caller, await caller.access.groups())
+    return tuple(place for place in found if not (caller.disguised and place.topic_id))
+
+
+async def with_topics(caller: Caller, chat_ids: Sequence[int]) -> tuple[Place, ...]:
+    """Those of the groups that this bot is in, then their known topics."""
     titles = await asyncio.gather(*map(caller.instance.directory.title, chat_ids))
     found = [Place(chat_id=c, title=t) for c, t in zip(chat_ids, titles, strict=True) if t]
     topics = [
@@ -64,6 +72,8 @@ def _mark(caller: Caller, work: Post) -> str:
 
 async def start(caller: Caller, series: bytes, texts: Sequence[str], place: Place) -> None:
     work = Post(series=series, texts=tuple(texts), place=place)
+    if caller.disguised:  # A story that follows no /story would stand out.
+        raise Refused("no_ride")
     if not await allowed(caller, place):
         raise Refused("not_in_group")
     if await caller.db.call(marks.marked, _mark(caller, work)):
@@ -84,6 +94,7 @@ async def deliver(
     # The audience narrows before anyone can see the story, and no failure widens it again.
     if before is None or not await caller.db.call(stories.add_posting, work.series, chat_id):
         raise Stale
+    await caller.db.call(lookup.note_told, before.rows)
     code = await _send_all(caller, request, work, partial(send, chat_id))
     await caller.db.call(_note, caller, work, chat_id, request.sent, code == "maybe_posted")
     concerned = {*before.read_by, *(before.terms.readers or ())}

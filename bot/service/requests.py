@@ -1,5 +1,6 @@
 """The life of a request: it is recorded before anything is deleted, and kept until delivered."""
 
+import secrets
 import time
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -14,7 +15,7 @@ from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
 from bot.storage import deletions, marks, requests, updates
 from bot.storage.models import Job, Request
-from bot.values.work import Exposed, Hide, Outcome, Post, Reveal, Tell, Work
+from bot.values.work import Dictate, Hide, Outcome, Post, Reveal, Tell, Work
 
 _STORY_QUEUE = 20
 MAX_STARTS = 8
@@ -55,6 +56,11 @@ class Pending:
         values["sent"] = " ".join(map(str, self.sent))
         return await self._deployment.database.call(requests.change, self.id, **values)
 
+    async def answer(self, outcome: Outcome) -> None:
+        """Leaves the outcome for the bot that asked, which closes the request."""
+        sealed = self._deployment.keyring.seal(outcome.dump(), sealed_for(self.id, self.user_id))
+        await self.note(outcome=sealed, held_until=None)
+
     async def close(self) -> None:
         await self._deployment.database.call(requests.remove, self.id)
 
@@ -75,29 +81,45 @@ def record(session: Session, caller: Caller, work: Work, discard: Sequence[int] 
     if session.get(Request, caller.id) or marks.marked(session, caller.id):
         return False
     work = work.model_copy(update={"topic": caller.topic})
-    instance, now, for_model = caller.instance, time.time(), not isinstance(work, Exposed | Post)
+    instance, now, for_model = (
+        caller.instance,
+        time.time(),
+        isinstance(work, Hide | Reveal | Dictate | Tell),
+    )
     if isinstance(work, Tell):
         _check_story_limits(session, caller)
     elif for_model:
         _check_limits(session, caller)
-    session.add(
-        Request(
-            id=caller.id,
-            bot_id=instance.bot_id,
-            user_id=caller.user_id,
-            kind=work.kind,
-            series=work.series if isinstance(work, Hide | Reveal | Post) else None,
-            created_at=now,
-            work=caller.deployment.keyring.seal(work.dump(), sealed_for(caller.id, caller.user_id)),
-            holder=instance.holder,
-            held_until=now + requests.HOLD_SECONDS,
-        )
-    )
+    request = _request(caller.deployment, caller.id, instance.bot_id, caller.user_id, work)
+    request.holder, request.held_until = instance.holder, now + requests.HOLD_SECONDS
+    session.add(request)
     session.flush()
     session.add_all([Job(request_id=caller.id)] * for_model)
     deletions.schedule(session, instance.bot_id, caller.user_id, discard, seconds=2)
     updates.finish(session, {caller.id, *caller.updates})  # So no repeat makes a second request.
     return True
+
+
+def leave_for(
+    session: Session, deployment: Deployment, bot_id: int, user_id: int, work: Work
+) -> str:
+    """Records a request for any bot of the deployment, which takes it up within a second."""
+    session.add(_request(deployment, name := secrets.token_hex(16), bot_id, user_id, work))
+    return name
+
+
+def _request(deployment: Deployment, name: str, bot_id: int, user_id: int, work: Work) -> Request:
+    return Request(
+        id=name,
+        bot_id=bot_id,
+        user_id=user_id,
+        kind=work.kind,
+        series=work.series if isinstance(work, Hide | Reveal | Post) else None,
+        created_at=time.time(),
+        work=deployment.keyring.seal(work.dump(), sealed_for(name, user_id)),
+        holder="",
+        held_until=0,
+    )
 
 
 def _check_story_limits(session: Session, caller: Caller) -> None:

@@ -18,6 +18,7 @@ from bot.settings.keyring import Keyring
 from bot.storage import marks, people, stories
 from bot.values import Label, Place, StoredStory
 from bot.values.conversation import Handoff, Step, StoryParts
+from bot.values.markup import as_plain
 from bot.values.work import Failure, Outcome, Reveal
 from stega_core import Row
 from stega_core.errors import NoStory
@@ -165,7 +166,7 @@ def read(deployment: Deployment, work: Reveal, progress: Progress) -> Outcome:
     with deployment.reader(rows[0].fingerprint) as model:
         opened = stega_core.reveal(model, keyring.keys, text, rows, progress=progress)
     first = next(row for row in rows if row.series == opened.series)
-    label = labels.unseal(keyring, first, living[opened.series].label)
+    label = labels.unseal(keyring, first, opened.secret, living[opened.series].label)
     return Outcome(series=opened.series, secret=opened.secret, label=label, mended=opened.mended)
 
 
@@ -293,8 +294,11 @@ def at_once(
         rows = _rows(keyring, [match.story for match in found], passphrase)
         with deployment.reader(rows[0].fingerprint) as model:
             opened = stega_core.reveal(model, keyring.keys, text, rows)
+        story = next(match.story for match in found if match.story.series == opened.series)
+        first = next(row for row in rows if row.series == opened.series)
+        label = labels.unseal(keyring, first, opened.secret, story.label)
         try:
-            asyncio.run(hand_over(opened.series, opened.secret))
+            asyncio.run(hand_over(opened.series, as_plain(opened.secret, label)))
         except _Denied:
             raise NoStory from None
     return opened.mended

@@ -1,18 +1,16 @@
 """A group's daily stories. Their times depend on the clock alone."""
 
-import re
 import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from datetime import time as clock
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
-from bot.errors import Refused
-from bot.service import admin, chats, cover, languages
+from bot.service import admin, chats, cover, languages, times
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
-from bot.storage import groups, marks, waiting
+from bot.storage import groups, marks, requests, waiting
 from bot.storage.models import Schedule
 from bot.values import Place
 from bot.values.work import Tell
@@ -20,27 +18,14 @@ from stega_core.hashing import sha256
 
 _LEAD_SECONDS = 120
 """A story is written this long before its time."""
-_MOST = 12
 
 
-def _parse(text: str) -> tuple[str, str]:
-    """Such as "9:00, 18.30 europe/berlin", into times and a zone."""
-    words = text.lower().replace(",", " ").split()
-    if words == ["off"]:
-        return "", ""
-    found = [re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)", word, re.ASCII) for word in words]
-    times = sorted({f"{int(match[1]):02}:{match[2]}" for match in found if match})
-    name = "_".join(word for word, match in zip(words, found, strict=True) if not match)
-    if not 0 < len(times) <= _MOST:
-        raise Refused("bad_times", most=_MOST)
-    if (zone := {zone.lower(): zone for zone in available_timezones()}.get(name)) is None:
-        raise Refused("bad_zone")
-    return " ".join(times), zone
-
-
-async def set_for(caller: Caller, chat_id: int, text: str) -> None:
+async def set_for(caller: Caller, place: Place, text: str) -> str:
+    """Gives the times and the zone as they were understood."""
     await admin.require_owner(caller)
-    await caller.db.call(groups.set_schedule, chat_id, *_parse(text))
+    clocks, zone = times.parse(text)
+    await caller.db.call(groups.set_schedule, place.chat_id, clocks, zone, place.topic_id)
+    return f"{clocks} {zone}".strip()
 
 
 async def by_group(deployment: Deployment) -> dict[int, str]:
@@ -63,32 +48,39 @@ def _near(schedule: Schedule, now: float) -> Iterator[float]:
 
 
 async def fill(instance: Instance) -> None:
-    """Starts each story whose time is near. Its request's id is the same on every instance."""
+    """Starts each story whose time is near, or takes it over from an instance that has stopped.
+
+    Its request's id is the same on every instance.
+    """
     deployment, call = instance.deployment, instance.deployment.database.call
     for schedule in await call(groups.schedules):
         for moment in _near(schedule, time.time()):
             name = sha256(f"slot {schedule.chat_id} {moment}".encode()).hex()[:32]
             chat_id = await call(groups.current_id, schedule.chat_id)
-            if await call(marks.marked, name) or chat_id not in await chats.allowed_groups(
-                deployment
-            ):
+            begun = await call(marks.marked, name)
+            if begun and not await call(requests.has_lapsed, name):
                 continue
-            if title := await instance.directory.title(chat_id):
-                caller, place = (
-                    Caller(instance, OPERATOR, name),
-                    Place(chat_id=chat_id, title=title),
-                )
-                work = Tell(
-                    version=deployment.settings.format,
-                    language=await languages.of_text(caller, place),
-                    place=place,
-                    due_at=moment,
-                )
-                await cover.start(caller, work, "slot", await _authors(instance, chat_id))
+            allowed = chat_id in await chats.allowed_groups(deployment)
+            if not (title := allowed and await instance.directory.title(chat_id)):
+                continue
+            if not begun:
+                place = Place(chat_id=chat_id, topic_id=schedule.topic_id, title=title)
+                await _start(Caller(instance, OPERATOR, name), place, moment)
+            elif await call(requests.take_over, name, instance.bot_id, instance.holder):
+                instance.deliver(name, OPERATOR)
 
 
-async def _authors(instance: Instance, chat_id: int) -> list[int]:
-    """Those with a secret waiting who may still post there, the longest waiting first."""
-    found = await instance.deployment.database.call(waiting.find)
-    authors = dict.fromkeys(secret.author_id for secret in found if secret.ride == "slot")
-    return [user for user in authors if await Caller(instance, user).access.may_post(chat_id)]
+async def _start(caller: Caller, place: Place, moment: float) -> None:
+    work = Tell(
+        version=caller.deployment.settings.format,
+        language=await languages.of_text(caller, place),
+        place=place,
+        due_at=moment,
+    )
+    authors = {kept.author_id for kept in await caller.db.call(waiting.find) if kept.ride == "slot"}
+    absent = [
+        user
+        for user in authors
+        if not await Caller(caller.instance, user).access.may_post(place.chat_id)
+    ]
+    await cover.start(caller, work, absent)

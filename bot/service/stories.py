@@ -127,6 +127,12 @@ async def written(
     return found, await caller.db.call(people.names, {user for s in found for user in s.read_by})
 
 
+async def shut_out(caller: Caller, series: bytes) -> list[str]:
+    """The named readers who can't read it."""
+    story = await caller.db.call(stories.get, series)
+    return await caller.shut_out(story.terms.readers or (), story) if story else []
+
+
 async def revoke(caller: Caller, series: bytes) -> None:
     story = await caller.db.call(stories.get, series)
     if story is None or story.author_id != caller.user_id:

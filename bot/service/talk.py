@@ -25,7 +25,7 @@ class Sender:
 
 async def rides(caller: Caller, place: Place) -> list[Ride]:
     """The kinds of cover that a secret could take there."""
-    if not caller.disguised or place.topic_id is not None:
+    if not caller.disguised:
         return []
     timed = await caller.db.call(groups.current_id, place.chat_id) in await slots.by_group(
         caller.deployment
@@ -35,7 +35,7 @@ async def rides(caller: Caller, place: Place) -> list[Ride]:
 
 async def prepare(caller: Caller, place: Place, ride: str | None) -> None:
     """Nothing is sent until its readers are chosen."""
-    if ride is not None and ride not in await rides(caller, place):
+    if (caller.disguised or ride) and ride not in await rides(caller, place):
         raise Stale
     await caller.conversation.put(Talk(route=Route.model_validate({"place": place, "ride": ride})))
 
@@ -85,7 +85,8 @@ async def sender_of(caller: Caller, story: StoredStory) -> Sender | None:
     for group in await post.places(caller):
         posted = [p for p in story.posts if p.chat_id == group.chat_id in story.groups]
         if posted:
-            ride = posted[-1].ride if caller.disguised else None
+            offered = await rides(caller, group)
+            ride = posted[-1].ride if posted[-1].ride in offered else next(iter(offered), None)
             place = group.model_copy(update={"topic_id": None if ride else posted[-1].topic_id})
             route, at = route.model_copy(update={"place": place, "ride": ride}), posted[-1].at or at
             break

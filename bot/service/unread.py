@@ -1,24 +1,31 @@
 """The inbox: posted stories that a user may open and hasn't, and notices of new ones."""
 
+import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
+from sqlalchemy.orm import Session
+
 from bot.errors import Refused
+from bot.service import requests
 from bot.service.caller import Caller, Instance
-from bot.storage import marks, people, posts, stories
+from bot.storage import marks, people, posts, properties, stories
 from bot.values import Posted, StoredStory
+from bot.values.work import Fetch, Notice, Outcome
 
 SHOWN = 10
 _LISTED_SECONDS = 30 * 86400
 _NOTICE_SECONDS = 86400
 """A bot that was away for longer gives no notice of what it missed."""
-_FIRST_SUPERGROUP = -(10**12)
+_FETCH_SECONDS = 30
+_SPARE_CHATS = 12
 
 
 @dataclass(frozen=True)
 class Unread:
     series: bytes
+    author_id: int | None
     author: str | None
     title: str
     posts: list[Posted]
@@ -36,7 +43,7 @@ async def _entry(caller: Caller, story: StoredStory | None) -> Unread | None:
             author = [story.author_id] if story.author_id and not story.terms.unnamed else []
             name = next(iter((await caller.db.call(people.names, author)).values()), None)
             title = await caller.instance.directory.title(chat_id)
-            return Unread(story.series, name, title or str(chat_id), parts)
+            return Unread(story.series, story.author_id, name, title or str(chat_id), parts)
     return None
 
 
@@ -56,18 +63,51 @@ async def find(caller: Caller, series: bytes) -> Unread:
     """Whatever the reason that a story isn't there for this user, the refusal is the same."""
     if (entry := await _entry(caller, await caller.db.call(stories.get, series))) is None:
         raise Refused("not_waiting")
-    for posted in entry.posts:
-        # In a basic group each bot has its own ids for messages.
-        foreign = posted.bot_id != caller.instance.bot_id and posted.chat_id > _FIRST_SUPERGROUP
-        if foreign or posted.message_id is None:
-            raise Refused("other_bots" if foreign else "not_fetched", title=entry.title)
+    if any(posted.message_id is None for posted in entry.posts):
+        raise Refused("not_fetched", title=entry.title)
     return entry
 
 
-async def note_missing(caller: Caller, entry: Unread) -> None:
-    """Only the bot that posted a message is sure that it is gone, and not just out of its sight."""
-    if all(posted.bot_id == caller.instance.bot_id for posted in entry.posts):
-        await caller.db.call(posts.drop, entry.series, entry.posts[0].chat_id)
+async def fetch_of(caller: Caller, entry: Unread, parts: Sequence[Posted]) -> Fetch:
+    """A bot fetches by forwarding, to someone who has written to it. Only those who may read the
+    story will do, since the copy shows that it is a carrier."""
+    through = [caller.user_id, *filter(None, [entry.author_id])]
+    if parts[0].bot_id != caller.instance.bot_id:
+        story = await caller.db.call(stories.get, entry.series)
+        others = [
+            await caller.db.call(properties.owner),
+            *await caller.db.call(people.all_admitted),
+        ]
+        for user_id in filter(None, others[:_SPARE_CHATS]):
+            if story and await Caller(caller.instance, user_id).access.may_receive(story):
+                through.append(user_id)
+    return Fetch(posts=tuple(parts), through=tuple(dict.fromkeys(through)))
+
+
+async def ask_poster(caller: Caller, work: Fetch) -> Outcome | None:
+    """Has the bot that posted a story fetch it. None if that bot doesn't answer in time."""
+    deployment, deadline = caller.deployment, time.monotonic() + _FETCH_SECONDS
+    name = await caller.db.call(
+        requests.leave_for, deployment, work.posts[0].bot_id, caller.user_id, work
+    )
+    while request := await requests.load(deployment, name):
+        if request.outcome or time.monotonic() > deadline:
+            await request.close()
+            return request.outcome
+        await asyncio.sleep(0.2)
+    return None
+
+
+async def note_missing(caller: Caller, entry: Unread, posted: Posted) -> None:
+    """The story's message was deleted from its group. Its author is told, once."""
+
+    def note(session: Session) -> None:
+        if posts.drop(session, entry.series, posted.chat_id) and entry.author_id:
+            bot_id = people.notifier(session, entry.author_id) or posted.bot_id
+            notice = Notice(event="deleted", title=entry.title)
+            requests.leave_for(session, caller.deployment, bot_id, entry.author_id, notice)
+
+    await caller.db.call(note)
 
 
 async def has_notices(caller: Caller) -> bool:
@@ -85,7 +125,7 @@ class Notices:
         self._instance, self._since = instance, time.time() - _NOTICE_SECONDS
 
     async def due(self) -> AsyncIterator[tuple[int, bytes]]:
-        """Each user who is owed a notice, with the story. Each is given once."""
+        """Each user who is owed a notice, with the story. Only a crash repeats one."""
         instance, began = self._instance, time.time()
         call, alias = instance.deployment.database.call, instance.deployment.keyring.alias
         for series, chat_id in await call(posts.since, self._since):
@@ -101,7 +141,7 @@ class Notices:
                 if not await call(marks.marked, told) and await _entry(
                     Caller(instance, user_id), story
                 ):
-                    await call(marks.mark, told, "notice", _NOTICE_SECONDS)
                     yield user_id, series
+                    await call(marks.mark, told, "notice", _NOTICE_SECONDS)
             await call(marks.mark, done, "notice", _NOTICE_SECONDS)
         self._since = began - 20  # A slow commit, or another machine's clock, can date one earlier.

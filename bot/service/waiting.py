@@ -1,16 +1,18 @@
 """An author's secrets that wait for a storyteller's story to ride in."""
 
 import secrets
+from contextlib import suppress
 
 from sqlalchemy.orm import Session
 
 from bot.errors import Refused, Stale
-from bot.service import post, talk
+from bot.service import chats, post, requests, talk
 from bot.service.caller import Caller, Instance
 from bot.service.stories import OpenStory
-from bot.storage import stories, waiting
-from bot.values import Place, Ride
+from bot.storage import groups, stories, waiting
+from bot.values import Place, Ride, Style
 from bot.values.cover import WaitingSecret
+from bot.values.work import Hide, Notice
 from stega_core.cover import carriers_for
 
 
@@ -68,6 +70,43 @@ async def withdraw(caller: Caller, series: bytes) -> None:
     await caller.db.call(remove)
 
 
-async def expire(instance: Instance) -> list[int]:
-    """Gives the authors to be told."""
-    return await instance.deployment.database.call(waiting.expire, instance.bot_id)
+async def expire(instance: Instance) -> None:
+    def erase(session: Session) -> None:
+        for author_id in waiting.expire(session, instance.bot_id):
+            notice = Notice(event="expired")
+            requests.leave_for(session, instance.deployment, instance.bot_id, author_id, notice)
+
+    await instance.deployment.database.call(erase)
+
+
+async def hand_back(instance: Instance) -> None:
+    """Gives authors each secret whose kind of story has stopped, as a new story with its buttons.
+
+    The disguise or the daily stories may have been turned off, or the group removed.
+    """
+    call = instance.deployment.database.call
+    for kept in await call(waiting.find, bot_id=instance.bot_id, request_id=None):
+        author = Caller(instance, kept.author_id)
+        group = await call(groups.current_id, kept.place.chat_id)
+        allowed = group in await chats.allowed_groups(instance.deployment)
+        if allowed and kept.ride in await talk.rides(author, kept.place):
+            continue
+        with suppress(Refused):  # Their queue is full, so it is tried again later.
+            if await author.access.is_admitted() and await call(_hide_anew, author, kept):
+                instance.deliver(author.id, author.user_id)
+
+
+def _hide_anew(session: Session, author: Caller, kept: WaitingSecret) -> bool:
+    if not waiting.find(session, series=kept.series, request_id=None):
+        return False
+    waiting.withdraw(session, kept.series)
+    work = Hide(
+        secret=kept.secret,
+        label=kept.label,
+        style=Style(language=kept.language),
+        version=kept.version,
+        terms=kept.terms,
+        passphrase=kept.passphrase,
+        remarks=("handed_back",),
+    )
+    return requests.record(session, author, work)

@@ -16,14 +16,21 @@ class Written:
     outcome: Outcome
     rows: Sequence[Row] = ()
     label: bytes | None = None
+    decoy: Row | None = None
+    """It is not stored, so its story holds nothing."""
 
     @classmethod
     def of(
-        cls, keyring: Keyring, told: Sequence[Story], label: Label | None, passphrase: str | None
+        cls,
+        keyring: Keyring,
+        told: Sequence[Story],
+        secret: bytes,
+        label: Label | None,
+        passphrase: str | None,
     ) -> Self:
         rows = [story.row for story in told]
         return cls(
             Outcome(series=rows[0].series, stories=tuple(story.text for story in told)),
             passphrase_lock.lock(keyring, rows, passphrase) if passphrase else rows,
-            labels.seal(keyring, rows[0], label),
+            labels.seal(keyring, rows[0], secret, label),
         )

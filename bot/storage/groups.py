@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from bot.storage import properties, signatures, stories
+from bot.storage import absences, properties, signatures, stories
 from bot.storage.models import Group, Property, Schedule, Topic
 
 _TOPICS_SHOWN = 8
@@ -39,8 +39,11 @@ def admitted(session: Session) -> dict[int, str]:
     return {group.id: group.title or str(group.id) for group in groups if _signed(session, group)}
 
 
-def admit(session: Session, chat_id: int, title: str) -> None:
-    _put(session, current_id(session, chat_id), title)
+def admit(session: Session, chat_id: int, title: str, configured: Iterable[int] = ()) -> None:
+    chat_id = current_id(session, chat_id)
+    if chat_id not in allowed(session, configured):
+        absences.note_admission(session, chat_id=chat_id)
+    _put(session, chat_id, title)
 
 
 def remove(session: Session, chat_id: int) -> None:
@@ -55,6 +58,7 @@ def move(session: Session, old_id: int, new_id: int) -> None:
         _put(session, new_id, old.title)
     _put(session, old_id, None, new_id)
     stories.move_postings(session, old_id, new_id)
+    absences.move(session, old_id, new_id)
     if code := properties.get(session, f"language of {old_id}"):
         properties.agree(session, f"language of {new_id}", code)
 
@@ -89,11 +93,15 @@ def schedules(session: Session) -> list[Schedule]:
     return list(session.scalars(select(Schedule)))
 
 
-def set_schedule(session: Session, chat_id: int, times: str, zone: str) -> None:
+def set_schedule(
+    session: Session, chat_id: int, times: str, zone: str, topic_id: int | None = None
+) -> None:
     """With no times, it has none."""
     for old in schedules(session):
         if current_id(session, old.chat_id) == current_id(session, chat_id):
             session.delete(old)
     session.flush()
     if times:
-        session.add(Schedule(chat_id=chat_id, times=times, zone=zone, since=time.time()))
+        session.add(
+            Schedule(chat_id=chat_id, topic_id=topic_id, times=times, zone=zone, since=time.time())
+        )

@@ -1,6 +1,7 @@
 """Marks, which say for a while that something happened. Limits count them."""
 
 import time
+from collections.abc import Collection
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
@@ -12,6 +13,11 @@ def marked(session: Session, name: str) -> str | None:
     """The mark's label, if it is there."""
     found = session.get(Mark, name)
     return found.label if found and found.expires_at > time.time() else None
+
+
+def any_marked(session: Session, names: Collection[str]) -> bool:
+    found = select(Mark.name).where(Mark.name.in_(names), Mark.expires_at > time.time())
+    return session.scalar(found.limit(1)) is not None
 
 
 def mark(session: Session, name: str, label: str, seconds: float) -> bool:

@@ -23,6 +23,8 @@ class StoryRecord(Base):
     series: Mapped[bytes] = mapped_column(primary_key=True)
     author_id: Mapped[int | None] = mapped_column(index=True)
     created_at: Mapped[float]
+    shared_at: Mapped[float | None]
+    """When it was first posted, or else written. None if that was before revision 0007."""
     lifetime: Mapped[int] = mapped_column(default=0)
     expires_at: Mapped[float | None] = mapped_column(index=True)
     read_once: Mapped[bool] = mapped_column(default=False)
@@ -32,7 +34,7 @@ class StoryRecord(Base):
     attributed: Mapped[bool | None]
     """Its readers are told who wrote it."""
     label: Mapped[bytes | None]
-    """Sealed under its first salt."""
+    """Sealed under its first salt and its secret."""
     locked: Mapped[bool] = mapped_column(default=False)
     """Its salts are sealed under a passphrase."""
     claimed_by: Mapped[int | None]
@@ -119,6 +121,7 @@ class Person(Base):
     name: Mapped[str | None]
     admitted: Mapped[bool | None]
     """The owner's word. False keeps out even a member of an admitted group."""
+    admitted_at: Mapped[float | None]
     preferences: Mapped[str | None]
     may_invite: Mapped[bool | None]
     invited_by: Mapped[int | None]
@@ -138,6 +141,21 @@ class Group(Base):
     """Its id as a supergroup."""
 
 
+class Absence(Base):
+    """When someone was not in a group, as far as a bot saw.
+
+    With no group (0), when they were neither the owner nor in the settings. With no user, when the
+    group was not admitted.
+    """
+
+    __tablename__ = "absences"
+
+    chat_id: Mapped[int] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(primary_key=True)
+    periods: Mapped[str]
+    """Pairs of times, as JSON."""
+
+
 class Topic(Base):
     """The Bot API can't list a group's topics, so those that were seen are kept."""
 
@@ -155,6 +173,7 @@ class Schedule(Base):
     __tablename__ = "schedules"
 
     chat_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    topic_id: Mapped[int | None]
     times: Mapped[str]
     zone: Mapped[str]
     since: Mapped[float]
@@ -299,10 +318,3 @@ class ChatMessage(Base):
     bot_id: Mapped[int] = mapped_column(primary_key=True)
     message_id: Mapped[int] = mapped_column(primary_key=True)
     expires_at: Mapped[float] = mapped_column(index=True)
-
-
-TRANSIENT = tuple(
-    table.__tablename__
-    for table in (StoredUpdate, Request, Job, Waiting, ConversationEntry, Mark, ChatMessage)
-)
-"""A backup leaves these out, so that it holds no secret, even a sealed one."""

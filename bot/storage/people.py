@@ -1,11 +1,12 @@
 """People: their names, their defaults and the owner's word on them."""
 
+import time
 from collections.abc import Iterable, Mapping
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage import properties, signatures, stories
+from bot.storage import absences, properties, signatures, stories
 from bot.storage.models import (
     ConversationEntry,
     Person,
@@ -25,19 +26,47 @@ def admitted(session: Session, user_id: int) -> bool | None:
     return properties.owner(session) == user_id or _word(session, user_id)
 
 
+def _claim(person: Person | None) -> object:
+    """An admission that an earlier release signed has no time."""
+    if person and person.admitted and person.admitted_at:
+        return [person.admitted, person.admitted_at]
+    return person.admitted if person else None
+
+
 def _word(session: Session, user_id: int) -> bool | None:
     """A word that was tampered with keeps the person out."""
+    claim = _claim(session.get(Person, user_id))
+    signed = signatures.check(session, f"admission {user_id}", claim)
+    return None if claim is None and signed is None else bool(claim and signed)
+
+
+def was_admitted_at(session: Session, user_id: int, moment: float, configured: bool) -> bool:
+    """By name, as the owner or in the settings, and still is in the same way."""
+    if _word(session, user_id) and (session.get_one(Person, user_id).admitted_at or 0) <= moment:
+        return True
+    by_operator = configured or properties.owner(session) == user_id
+    return by_operator and absences.was_there(session, moment, user_id=user_id)
+
+
+def was_admitted(session: Session, user_id: int) -> bool:
+    """Whether anything shows that they once used the bot for what it is."""
     person = session.get(Person, user_id)
-    word = person.admitted if person else None
-    signed = signatures.check(session, f"admission {user_id}", word)
-    return None if word is None and signed is None else bool(word and signed)
+    traces = person and (
+        person.admitted_at or person.invited_by or person.preferences or person.notified_by
+    )
+    wrote = select(StoryRecord.series).filter_by(author_id=user_id)
+    read = select(ReadReceipt.series).filter_by(user_id=user_id)
+    return bool(traces or session.scalar(wrote.union(read).limit(1)))
 
 
 def set_admitted(session: Session, people: Mapping[int, str], admitted: bool) -> None:
     remember(session, people)
-    session.execute(update(Person).where(Person.id.in_(people)).values(admitted=admitted))
     for user_id in people:
-        signatures.sign(session, f"admission {user_id}", admitted)
+        person = session.get_one(Person, user_id)
+        if admitted != bool(_word(session, user_id)):  # Removal too leaves a trace for /forget.
+            person.admitted_at = time.time()
+        person.admitted = admitted
+        signatures.sign(session, f"admission {user_id}", _claim(person))
 
 
 def all_admitted(session: Session, word: bool = True) -> dict[int, str]:

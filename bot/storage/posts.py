@@ -51,7 +51,12 @@ def move(session: Session, old_id: int, new_id: int) -> None:
             old.chat_id, old.message_id = new_id, None
 
 
-def drop(session: Session, series: bytes, chat_id: int) -> None:
-    """Its message is gone. The way that it went is kept, for those who have a copy."""
-    gone = update(PostedPart).filter_by(series=series, chat_id=chat_id)
-    session.execute(gone.values(message_id=None, at=0))
+def drop(session: Session, series: bytes, chat_id: int) -> bool:
+    """Its message is gone. The way that it went is kept, for those who have a copy.
+
+    False if that was known already.
+    """
+    gone = update(PostedPart).filter_by(series=series, chat_id=chat_id).where(PostedPart.at > 0)
+    return bool(
+        session.scalars(gone.values(message_id=None, at=0).returning(PostedPart.part)).all()
+    )

@@ -11,6 +11,7 @@ from bot.storage.models import Job, Request
 
 HOLD_SECONDS = 10
 KEEP_SECONDS = 7 * 86400
+_BRIEF_SECONDS = 900
 
 _UNFINISHED = Request.id.in_(select(Job.request_id))
 
@@ -61,6 +62,26 @@ def hold(
     return [(row.id, row.user_id) for row in taken]
 
 
+def renew(session: Session, request_id: str, holder: str) -> bool:
+    """False if the request is no longer this holder's."""
+    held = update(Request).filter_by(id=request_id, holder=holder)
+    renewing = held.values(held_until=time.time() + HOLD_SECONDS)
+    return session.scalar(renewing.returning(Request.id)) is not None
+
+
+def has_lapsed(session: Session, request_id: str) -> bool:
+    lapsed = select(Request.id).filter_by(id=request_id).where(Request.held_until < time.time())
+    return session.scalar(lapsed) is not None
+
+
+def take_over(session: Session, request_id: str, bot_id: int, holder: str) -> bool:
+    """From any bot that has stopped holding it, unless that bot has sent something for it."""
+    now = time.time()
+    lapsed = update(Request).filter_by(id=request_id, sent="").where(Request.held_until < now)
+    taking = lapsed.values(bot_id=bot_id, holder=holder, held_until=now + HOLD_SECONDS)
+    return session.scalar(taking.returning(Request.id)) is not None
+
+
 def let_go(session: Session, holder: str) -> None:
     held = update(Request).filter_by(holder=holder).where(Request.held_until.is_not(None))
     session.execute(held.values(held_until=0))
@@ -73,4 +94,8 @@ def wake(session: Session, bot_id: int, user_id: int) -> None:
 
 
 def sweep(session: Session) -> None:
-    session.execute(delete(Request).where(Request.created_at < time.time() - KEEP_SECONDS))
+    """A story that no bot has begun to post goes early, and so frees the secret that it took."""
+    now = time.time()
+    unposted = (Request.kind == "story") & (Request.sent == "") & (Request.held_until < now)
+    overdue = (unposted | (Request.kind == "fetch")) & (Request.created_at < now - _BRIEF_SECONDS)
+    session.execute(delete(Request).where(overdue | (Request.created_at < now - KEEP_SECONDS)))

@@ -42,9 +42,8 @@ def add(
 ) -> None:
     series = rows[0].series
     session.merge(Key(id=rows[0].key_id))
-    story = StoryRecord(
-        series=series, author_id=author_id, created_at=time.time(), locked=locked, label=label
-    )
+    story = StoryRecord(series=series, author_id=author_id, locked=locked, label=label)
+    story.created_at = story.shared_at = time.time()
     session.add(story)
     session.flush()
     session.add_all(Part(**asdict(row)) for row in rows)
@@ -93,14 +92,18 @@ def _groups(session: Session, series: bytes) -> list[int]:
 
 
 def _access(session: Session, story: StoryRecord) -> tuple[str, list[object]]:
-    """The subject and the claim of its signature. Older claims end before the last three items."""
-    later = [story.attributed, _excluded(session, story.series), story.label and story.label.hex()]
-    return f"story {story.series.hex()}", [
+    """The subject and the claim of its signature. An earlier release's claim is shorter."""
+    claim: list[object] = [
         *(story.author_id, story.lifetime, story.expires_at, story.read_once, story.protected),
         *(story.named, story.locked, story.claimed_by, story.claimed_for),
         *(_readers(session, story.series), _groups(session, story.series)),
-        *later * any(later),
     ]
+    later = [story.attributed, _excluded(session, story.series), story.label and story.label.hex()]
+    if any(later):
+        claim += later
+    if story.shared_at is not None:
+        claim.append(story.shared_at)
+    return f"story {story.series.hex()}", claim
 
 
 @contextmanager
@@ -124,6 +127,7 @@ def get(session: Session, series: bytes) -> StoredStory | None:
         series=series,
         author_id=story.author_id,
         created_at=story.created_at,
+        shared_at=story.shared_at or 0,
         expires_at=story.expires_at,
         terms=Terms(
             readers=tuple(_readers(session, series)) if story.named else None,
@@ -188,7 +192,12 @@ def lock(session: Session, rows: Sequence[Row]) -> bool:
 def add_posting(session: Session, series: bytes, chat_id: int) -> bool:
     """False if the story has ended."""
     with _changing(session, series) as story:
-        return bool(story and session.merge(Posting(series=series, chat_id=chat_id)))
+        if story is None:
+            return False
+        if not _groups(session, series):
+            story.shared_at = time.time()
+        session.merge(Posting(series=series, chat_id=chat_id))
+        return True
 
 
 def move_postings(session: Session, old_id: int, new_id: int) -> None:

@@ -39,6 +39,11 @@ def find(session: Session, /, **conditions: Any) -> list[WaitingSecret]:
     return found
 
 
+def bot_of(session: Session, series: bytes) -> int:
+    """The bot that its author gave it to, and so the one that can write to them."""
+    return session.get_one(Waiting, series).bot_id
+
+
 def assign(session: Session, series: bytes, request_id: str) -> None:
     session.execute(update(Waiting).filter_by(series=series).values(request_id=request_id))
 

@@ -31,7 +31,10 @@ class Place(Value):
 
 
 Ride = Literal["story", "slot"]
-"""The answer to its author's next /story, or the group's next daily story."""
+"""The answer to a /story, or the group's next daily story.
+
+The /story is its author's own. If they are unnamed it is someone else's, which doesn't name them.
+"""
 
 
 class Audience(Value):
@@ -103,12 +106,23 @@ class Preferences(Value):
     """The language of the bot's own words. Until they choose, their Telegram app's."""
 
 
+class Span(Value):
+    """Characters that are formatted or linked. `style` is Telegram's name for the entity."""
+
+    style: str
+    start: int
+    end: int
+    url: str | None = None
+
+
 class Label(Value):
     """What a secret was, beside the bytes that its story carries."""
 
-    kind: Literal["file", "location", "contact"]
+    kind: Literal["text", "file", "location", "contact"]
     name: str | None = None
     caption: str = ""
+    spans: tuple[Span, ...] = ()
+    """Of a text, or of a file's caption."""
 
 
 class Doubt(Value):
@@ -144,6 +158,8 @@ class StoredStory:
     series: bytes
     author_id: int | None
     created_at: float
+    shared_at: float
+    """It opens only for those who had come by then."""
     expires_at: float | None
     terms: Terms
     locked: bool

@@ -63,7 +63,7 @@ class Handoff(Entry):
     """Something begun in a group or put off, which a deep link or a button takes up."""
 
     stored_as = "errand {key}."
-    kind: Literal["hide", "reveal", "exposed", "passphrase", "lapsed"]
+    kind: Literal["hide", "reveal", "exposed", "passphrase", "lapsed", "changed"]
     origin: Place | None = None
     text: str = ""
     secret: bytes = b""
@@ -71,6 +71,11 @@ class Handoff(Entry):
     route: Route | None = None
     deleted: bool = False
     album: bool = False
+    command: str = "hide"
+    changes: tuple[str, ...] = ()
+    """Codes for how the secret may differ from what was typed."""
+    message_ids: tuple[int, ...] = ()
+    """The user's own, which stay until they have decided."""
 
 
 class Panel(Entry):

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from bot.values import Dictation, Label, Place, Ride, Route, Style, Terms, Value
+from bot.values import Dictation, Label, Place, Posted, Ride, Route, Style, Terms, Value
 from stega_core import StegaError
 
 
@@ -29,7 +29,7 @@ class Hide(_Asked):
     series: bytes | None = None
     """Of the story that this one replaces."""
     remarks: tuple[str, ...] = ()
-    """Codes for how the secret may differ from what was typed."""
+    """Codes for what its author is told with the story."""
     remark: str = ""
     """The same in words, in a request that the first release left."""
 
@@ -74,11 +74,14 @@ class Post(_Asked):
 
 
 class Exposed(_Asked):
-    """A secret that was typed in a group, whose sender is owed a warning."""
+    """A command that was typed in a group, whose sender is owed a warning."""
 
     kind: Literal["exposed"] = "exposed"
     secret: bytes
     """Empty if it can't be hidden."""
+    label: Label | None = None
+    changes: tuple[str, ...] = ()
+    command: str = "hide"
     origin: Place
     message_id: int
     more_ids: tuple[int, ...] = ()
@@ -102,7 +105,29 @@ class Tell(_Asked):
     """The series of that secret."""
 
 
-Work = Hide | Reveal | Dictate | Post | Exposed | Tell
+class Fetch(_Asked):
+    """Only the bot that posted a story can fetch it, so the reader's bot asks that one."""
+
+    kind: Literal["fetch"] = "fetch"
+    posts: tuple[Posted, ...]
+    through: tuple[int, ...]
+    """The people in whose private chats a copy may appear for a moment, the best first."""
+
+
+class Notice(_Asked):
+    """What an author is told of their secret, without having asked."""
+
+    kind: Literal["notice"] = "notice"
+    event: Literal["carried", "in_doubt", "expired", "deleted"]
+    series: bytes = b""
+    title: str = ""
+    ride: Ride | None = None
+    unnamed: bool = False
+    part: int = 1
+    parts: int = 1
+
+
+Work = Hide | Reveal | Dictate | Post | Exposed | Tell | Fetch | Notice
 
 
 class Failure(Value):

@@ -31,44 +31,51 @@ def community(module_deploy):
     return Community(module_deploy(web_url=PAGE))
 
 
-def start_talking(window, person):
+def start_talking(window, person, title="Book Club"):
     window.send("/talk")
     choose(window, window.expect("Who may read it?"), "Named people")
     window.pick_users(person)
-    assert window.expect(f"is a secret for {person.name} in Book Club").markup["is_persistent"]
+    assert window.expect(f"is a secret for {person.name} in {title}").markup["is_persistent"]
     choose(window, window.expect(button="Notices: off"), "Notices")
 
 
-def test_five_secrets_take_five_messages_and_five_taps(community):
-    alice, bob, carol = (community.friend() for _ in range(3))
-    start_talking(alice.a, bob.person)
-    start_talking(bob.b, alice.person)
+@pytest.mark.parametrize("basic", [False, True], ids=["supergroup", "basic group"])
+def test_five_secrets_take_five_messages_and_five_taps(community, basic):
+    """Neither has ever written to the other's bot, which alone can fetch what it posted."""
+    group = community.basics[2] if basic else community.group
+    alice, bob, carol = (community.friend(group, started=False) for _ in range(3))
+    start_talking(alice.a, bob.person, group.title)
+    start_talking(bob.b, alice.person, group.title)
     world, windows = community.sandbox.world, [alice.a, bob.b]
     taps, before = len(world.taps), [len(window.chat.history) for window in windows]
     for number, secret in enumerate(["Free at six?", "Yes", "Bridge", "Which one?", "The old"]):
         writer, reader = windows[number % 2], windows[1 - number % 2]
         typed = writer.send(secret)
-        writer.expect(f"Sent to {reader.person.name} in Book Club.")
+        writer.expect(f"Sent to {reader.person.name} in {group.title}.")
         notice = reader.expect(talk.NOTICE(), button="Read it", since=typed)
         assert typed.deleted and notice.text == talk.NOTICE()
         reader.tap(notice, "Read it")
         assert received(reader).text == secret
-        reader.expect(f"From {writer.person.name} in Book Club", button="Reply")
+        reader.expect(f"From {writer.person.name} in {group.title}", button="Reply")
     news = [m for w, n in zip(windows, before, strict=True) for m in w.chat.history[n:]]
     assert len(world.taps) - taps == 5 == sum(m.sender in (alice.person, bob.person) for m in news)
-    story = community.group.messages[-1]
+    story = group.messages[-1]
+    assert story.text[:40].encode() not in (community.deployment.folder / "stega.db").read_bytes()
+    assert not alice.b.chat.history and not bob.a.chat.history
     assert not [m for m in news if m.text == story.text and not m.deleted]
     assert refused(carol.a, story)
 
-    posted = len(community.group.messages)
+    posted = len(group.messages)
     assert reveal(alice.a, story) == "The old", "a pasted story is read, and not hidden"
+    start_talking(carol.a, alice.person, group.title)
+    assert refused(carol.a, story), "nor is one that is not for them"
     stray = alice.a.send("for whom?", reply_to=alice.a.chat.history[1])
     assert texts.STILL_HERE() in alice.a.expect(talk.NO_WAY_BACK()).text and not stray.deleted
     alice.a.send(alice.a.keyboard[0]["text"])
     alice.a.expect(talk.LEFT())
     alice.a.send("plain again")
     assert alice.a.expect(NOTHING) and not alice.a.keyboard
-    assert len(community.group.messages) == posted
+    assert len(group.messages) == posted
 
 
 def test_after_a_restart_a_lapse_or_a_change_of_group_only_those_shown_can_read(community):
@@ -176,16 +183,18 @@ def test_the_inbox_says_why_it_cannot_fetch_a_story(community):
         [line] = [line for line in listing.text.splitlines() if alice.name in line]
         return choose(window, listing, f"Read {line.partition('.')[0]}")
 
-    assert tap(bob.b) == outcomes.words("other_bots", title=basic.title)[:200]
     basic.protected = True
-    assert tap(bob.a) == outcomes.words("not_fetched", title=basic.title)
+    assert tap(bob.a) == tap(bob.b) == outcomes.words("not_fetched", title=basic.title)
     basic.protected, basic.messages[-1].deleted = False, True
-    assert tap(bob.a) == outcomes.words("message_gone", title=basic.title)
+    assert tap(bob.b) == outcomes.words("message_gone", title=basic.title)
+    alice.a.expect(f"was deleted from {basic.title}")
+    alice.a.send("/stories")
+    assert "Open" not in alice.a.expect("Deleted from its group").text
     bob.a.send("/inbox")
     assert alice.name not in bob.a.expect(button="Notices").text
 
 
-def test_other_kinds_come_back_as_they_were_and_several_in_the_order_pasted(community):
+def test_other_kinds_come_back_covered_and_several_in_the_order_pasted(community):
     alice, bob, sent, told = community.friend(), community.friend(), [], []
     for send in (
         lambda: alice.a.send_other("contact", "Zoë"),
@@ -207,7 +216,10 @@ def test_other_kinds_come_back_as_they_were_and_several_in_the_order_pasted(comm
     community.sandbox.wait(lambda: len(found()) == 3, "three secrets")
     file, location, contact = found()
     assert (file.file.data, file.file.name, file.spoiler) == (b"k", "door.key", "the back door")
-    assert (location.other, contact.other) == (sent[2].other, sent[0].other)
+    point, card = sent[2].other["location"], sent[0].other["contact"]
+    assert location.spoiler == f"{point['latitude']},{point['longitude']}"
+    assert any(str(point["latitude"]) in (e.url or "") for e in location.content.entities)
+    assert contact.spoiler.split("\n")[:2] == [card["phone_number"], card["first_name"]]
 
 
 def test_readers_can_be_many_remembered_or_all_but_some(community):

@@ -2,8 +2,11 @@
 
 from contextlib import ExitStack
 
+import pytest
+
 from bot.chat.ui import texts
 from bot.sandbox import Fault
+from bot.storage.models import Deletion
 from tests.harness.chats import choose, hide, is_secret, is_story, received, reveal, written
 
 
@@ -34,10 +37,20 @@ def test_a_post_that_timed_out_but_arrived_is_not_repeated(community, faults):
     [story] = community.group.messages[before:]
     assert reveal(community.friend().b, story) == "in doubt"
 
+
+@pytest.mark.parametrize("secret", [b"in doubt", b"\xff"], ids=["text", "file"])
+def test_no_time_out_leaves_a_copy_of_a_secret_that_the_bot_cannot_delete(
+    community, faults, secret
+):
     bob = community.friend()
-    faults.add(Fault.TIMEOUT_ARRIVED, "sendMessage", when=lambda p: p["text"] == "in doubt")
-    assert reveal(bob.b, story) == "in doubt"
-    bob.b.expect(texts.MAYBE_TWICE())
+    story = community.deployment.run("hide", stdin=secret).stdout.decode()
+    for method in ("sendMessage", "sendDocument", "editMessageText", "editMessageMedia"):
+        faults.add(Fault.BAD_GATEWAY_ARRIVED, method, when=sent_to(bob.id), times=2)
+    bob.b.send(story)
+    bob.b.expect("Your secret is below")
+    [copy] = filter(is_secret, bob.b.chat.history)
+    assert (copy.file.data if copy.file else copy.text.encode()) == secret
+    assert community.query(lambda s: s.get(Deletion, (community.b.id, bob.id, copy.id)))
 
 
 def test_an_update_delivered_twice_is_served_once(community):
@@ -68,7 +81,7 @@ def test_a_delivery_that_fails_does_not_use_up_a_single_reading(community, fault
     alice, bob, carol = community.friend(), community.friend(), community.friend()
     story, panel = hide(alice.a, "unspent")
     choose(alice.a, panel, "Read once")
-    flood = faults.add(Fault.FLOOD, "sendMessage", when=lambda p: p["text"] == "unspent")
+    flood = faults.add(Fault.FLOOD, "editMessageText", when=lambda p: p["text"] == "unspent")
     bob.b.send(story.text)
     flood.wait()
     bob.person.block(community.b)

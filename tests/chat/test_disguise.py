@@ -6,10 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.chat.ui import circle, outcomes, storyteller, texts
+from bot.chat.ui import circle, outcomes, storyteller, talk, texts
 from bot.chat.ui.locale import listed
 from bot.sandbox import Attachment
-from tests.harness.chats import choose, hide, received
+from bot.sandbox.state import Member
+from tests.harness.chats import answer, choose, hide, is_story, received
 
 GIVEAWAY = re.compile(
     r"hid[ei]|secret|reveal|passphrase|owner|Olga|steg|circle|invit|admit|operator", re.IGNORECASE
@@ -53,7 +54,7 @@ def world(module_deploy):
         deployment=deployment, sandbox=sandbox, bot=bot, group=group, owner=owner
     )
     world.friend, world.used_link = invite(world, owner, "Finn")
-    group.add(world.friend.person)
+    group.members[world.friend.person] = Member("member")
     draft, panel = hide(owner, "at nine")
     choose(owner, panel, "/story")
     world.decoy = tell(world, member(world, "Dora"))
@@ -168,7 +169,10 @@ def test_no_word_for_outsiders_gives_the_bot_away():
 
 def test_an_answer_takes_the_cover_that_the_secret_took(world):
     window, _ = invite(world, world.owner, "Rae")
-    world.group.add(window.person)
+    world.group.members[window.person] = Member("member")
+    choose(world.owner, hide(world.owner, "at nine")[1], "/story")
+    tell(world, world.owner)
+    world.owner.expect("carries your secret")
     window.send("/inbox")
     choose(window, window.expect("1. Olga · Book Club"), "Read 1")
     before = len(world.group.history)
@@ -207,6 +211,51 @@ def test_a_secret_typed_in_the_group_is_deleted_and_its_warning_waits_in_private
     assert world.group.history[before:] == [typed]
 
 
+def test_an_invitation_opens_no_story_that_was_posted_before_it(world):
+    window = world.sandbox.add_person("Eve").chat(world.bot)
+    world.group.members[window.person] = Member("member")
+    world.owner.send("/invite")
+    window.person.open_link(world.owner.expect("works once").text.split()[-1])
+    assert "/invite" not in window.expect("only a storyteller").text
+    window.send("/inbox")
+    assert window.expect(talk.EMPTY())
+    window.forward(world.carrier)
+    assert window.expect(texts.NO_SECRET())
+
+
+def test_nothing_that_stands_out_is_offered_and_a_decoy_is_not_sent_on(world):
+    friend, _ = invite(world, world.owner, "Ida")
+    world.group.add(friend.person)
+    _, panel = hide(friend, "hi")
+    assert not panel.button("Post to") and "/reveal" not in texts.HELP()
+    series = panel.button("Done").data.split(":")[1]
+    assert answer(friend, friend.tap_data(panel, f"post:{series}:0")) == outcomes.words("no_ride")
+    choose(friend, panel, "Sender: named")
+    assert not panel.button("my next /story") and panel.button("another asks for")
+    friend.send("/talk")
+    choose(friend, friend.expect("Who may read it?"), "The group")
+    friend.expect("It will ride in the answer to your next /story")
+    friend.send(f"Tales, [29.12.2026 15:02]\n{world.decoy.text}")
+    assert friend.expect(texts.NO_SECRET())
+    friend.send("/leave")
+    friend.expect(talk.LEFT())
+
+
+def test_a_bot_that_is_no_admin_warns_of_each_command_left_in_the_group(world):
+    window, _ = invite(world, world.owner, "Noor")
+    world.group.add(window.person)
+    world.group.add(world.bot)  # As an ordinary member.
+    before, commands = len(world.group.history), ["reveal", "hide", "inbox", "invite", "talk Fri 6"]
+    try:
+        for command in commands:
+            window.person.chat(world.group).send(f"/{command}")
+            warning = window.expect(f"Your /{command.split()[0]} message was visible in Book Club")
+            assert "delete it yourself" in warning.text
+    finally:
+        world.group.promote(world.bot)
+    assert {m.sender for m in world.group.history[before:]} == {window.person}
+
+
 def test_the_owner_chooses_who_may_invite_and_sees_who_did(world):
     owner, friend = world.owner, world.friend
     friend.send("/invite")
@@ -226,6 +275,10 @@ def test_the_owner_chooses_who_may_invite_and_sees_who_did(world):
     choose(owner, overview, "Remove people")
     owner.pick_users(guest.person)
     world.sandbox.wait(lambda: "hide" not in guest.menu(world.bot), "the menu to go")
+    world.group.add(guest.person)
+    assert is_story(tell(world, guest)), "silence would mark him"
+    guest.send("/forget")
+    assert guest.expect(texts.CONFIRM_FORGET())
 
 
 def test_a_secret_waits_for_a_daily_story_until_it_is_withdrawn(world):

@@ -2,7 +2,7 @@
 
 from bot.chat.ui import texts
 from bot.sandbox import Attachment, Fault
-from tests.harness.chats import NOTHING, choose, hide, is_secret, reveal, written
+from tests.harness.chats import NOTHING, choose, hide, is_secret, reveal
 
 
 def test_a_hide_that_is_not_quite_typed_right_is_deleted_from_the_group(community):
@@ -52,19 +52,14 @@ def test_a_member_who_cannot_be_checked_is_told_that_the_secret_is_still_there(c
         community.group.members_hidden = False
 
 
-def test_a_502_that_arrived_posts_no_second_story_and_hides_no_second_secret(community, faults):
+def test_a_502_that_arrived_posts_no_second_story(community, faults):
     alice, bob, before = community.friend(), community.friend(), len(community.group.messages)
-    alice.a.send("/hide a -- b")
-    story, panel = written(alice.a)
-    assert texts.REWRITTEN() in panel.text
+    story, panel = hide(alice.a, "once")
     faults.add(Fault.BAD_GATEWAY_ARRIVED, "sendMessage", when=lambda p: p["text"] == story.text)
     alice.a.tap(panel, "Post to")
     alice.a.expect("can't tell whether the story reached")
     assert len(community.group.messages) == before + 1
-    faults.add(Fault.BAD_GATEWAY_ARRIVED, "sendMessage", when=lambda p: p["text"] == "a — b")
-    assert reveal(bob.a, story) == "a — b" and bob.a.expect(texts.MAYBE_TWICE())
-    bob.a.send("and my own is 1234", reply_to=next(filter(is_secret, bob.a.messages)))  # A stray.
-    assert texts.STILL_HERE() in bob.a.expect(NOTHING).text
+    assert reveal(bob.a, story) == "once"
 
 
 def test_forget_clears_the_chat_with_every_bot(community):

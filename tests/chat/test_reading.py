@@ -1,14 +1,26 @@
 """A story is read wherever Telegram puts it, by those who may read it when its secret is sent."""
 
 import textwrap
+from functools import partial
 
 import pytest
 from sqlalchemy import func, select
 
 from bot.chat.ui import texts
 from bot.sandbox import Attachment, Fault, Refused
+from bot.storage import absences
 from bot.storage.models import ConversationEntry
-from tests.harness.chats import NOTHING, choose, hide, is_secret, post, received, reveal, written
+from tests.harness.chats import (
+    NOTHING,
+    choose,
+    hide,
+    is_secret,
+    post,
+    received,
+    refused,
+    reveal,
+    written,
+)
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +46,18 @@ def test_a_story_is_read_in_a_rich_message_a_quote_or_any_caption(community, pos
     assert not [message for message in bob.b.messages if texts.STILL_HERE() in message.text]
 
 
+@pytest.mark.parametrize("heard_by", ["message", "chat_member"])
+def test_someone_who_joined_after_a_story_was_posted_cannot_read_it(community, posted, heard_by):
+    late, group = community.friend(community.forum), community.group
+    with community.sandbox.world.changing():
+        group.add(late.person)
+        for bot in (community.a, community.b):
+            bot.pending = [u for u in bot.pending if u.kind == heard_by]
+    there = partial(absences.was_there, moment=posted.date, chat_id=group.id, user_id=late.id)
+    community.processes[0].wait_until(lambda: not community.query(there), "the join to be noted")
+    assert refused(late.a, posted)
+
+
 def test_answers_stay_in_a_private_chats_topic(community):
     alice = community.friend()
     topic = alice.person.chat(community.a, alice.a.add_topic("Secrets"))
@@ -53,7 +77,7 @@ def test_someone_removed_while_queued_or_while_the_send_is_retried_gets_nothing(
         bob.a.expect("Waiting")
         community.group.kick(bob.person)
     bob.a.expect(NOTHING)
-    flood = faults.add(Fault.FLOOD, "sendMessage", when=lambda p: p["text"] == "ok", times=None)
+    flood = faults.add(Fault.FLOOD, "editMessageText", when=lambda p: p["text"] == "ok", times=None)
     carol.a.forward(posted)
     flood.wait()
     community.group.kick(carol.person)

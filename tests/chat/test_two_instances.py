@@ -48,7 +48,7 @@ def test_read_once_admits_one_of_the_readers_who_race(community):
     choose(alice.a, panel, "Read once")
     assert reveal(alice.b, story) == "once", "the author's reading doesn't count"
     windows = [friend.a if n % 2 else friend.b for n, friend in enumerate(readers)]
-    community.sandbox.faults.add(Fault.FLOOD, "sendMessage", when=lambda p: p["text"] == "once")
+    community.sandbox.faults.add(Fault.FLOOD, "editMessageText", when=lambda p: p["text"] == "once")
     for window in windows:
         window.send(story.text)
     ends = [w.expect(lambda m: NOTHING in m.text or "is below" in m.text).text for w in windows]

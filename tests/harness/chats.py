@@ -6,6 +6,7 @@ import re
 from bot.chat.ui import texts
 from bot.chat.ui.locale import Words
 from bot.sandbox import Bot
+from bot.sandbox.state import Member
 
 NOTHING = "No secret for you"
 _numbers = itertools.count(1)
@@ -41,10 +42,10 @@ class Community:
             process.ready()
 
     def friend(self, *groups, started=True):
-        """A new member of the groups, by default of the first one."""
+        """A member of the groups, by default of the first, since before the bots were."""
         friend = self.stranger()
         for group in groups or [self.group]:
-            group.add(friend.person)
+            group.members[friend.person] = Member("member")
         friend.a.chat.started = friend.b.chat.started = started
         return friend
 
@@ -97,9 +98,7 @@ def post(window, panel, group):
 
 
 def is_secret(message):
-    return isinstance(message.sender, Bot) and bool(
-        message.spoiler or message.file or message.other
-    )
+    return isinstance(message.sender, Bot) and bool(message.spoiler or message.file)
 
 
 def received(window, **options):

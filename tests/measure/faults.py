@@ -16,7 +16,6 @@ from functools import partial
 from random import Random
 
 import stega_core
-from bot.chat.ui import texts
 from bot.sandbox import Fault, Refused
 from bot.storage import people, stories
 from bot.storage.models import Request, StoredUpdate
@@ -212,13 +211,7 @@ class FaultRun:
             own = [m for m in sent if m.chat.id == user.person.id]
             given = Counter(m.text for m in own if is_secret(m) or re.search(r"code \d", m.text))
             figures["BAD: secrets to the wrong person"] += len(given.keys() - user.due)
-            figures["Secrets sent again after a failure"] += given.total() - len(given)
-            warnings = sum(
-                texts.MAYBE_TWICE() in m.text or texts.MAYBE_LEFT() in m.text for m in own
-            )
-            figures["BAD: second copies left unmentioned"] += max(
-                sum(n > 1 for n in given.values()) - warnings, 0
-            )
+            figures["BAD: second copies of a secret"] += given.total() - len(given)
             readers.update(given.keys())
         posts = Counter(m.text for m in sent if m.chat is self.group)
         figures["Stories posted"] = len(posts)

@@ -93,7 +93,7 @@ class Service:
 
 @pytest.fixture(scope="session")
 def written(model, key):
-    return Written.of(Keyring((key,)), stega_core.hide(model, key, b"kept"), None, None)
+    return Written.of(Keyring((key,)), stega_core.hide(model, key, b"kept"), b"kept", None, None)
 
 
 @pytest.fixture

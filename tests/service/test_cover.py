@@ -2,22 +2,25 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from random import Random
 from zoneinfo import ZoneInfo
 
 import pytest
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 
 import stega_core
-from bot.errors import NotSent, Refused
+from bot.chat.ui import circle
+from bot.errors import NotSent, Refused, Stale
 from bot.jobs.runner import Attempt
-from bot.service import cover, hide, model_work, requests, reveal, slots, stories, waiting
+from bot.service import chats, cover, hide, model_work, requests, reveal, slots, stories, waiting
 from bot.service.caller import Caller, Instance
+from bot.service.post import InDoubt
 from bot.storage import groups, people
 from bot.storage import waiting as stored
-from bot.storage.models import Mark
+from bot.storage.models import Mark, Request
 from bot.storage.stories import rows_with
 from bot.values import Place, Terms
 from bot.values.cover import WaitingSecret
@@ -44,14 +47,14 @@ def teller(service):
     return service
 
 
-def leave_waiting(service, secret, ride, parts=1):
+def leave_waiting(service, secret, ride, parts=1, **terms):
     kept = WaitingSecret(
         series=secret[:16],
         author_id=service.author,
         ride=ride,
         place=Place(chat_id=service.group),
         secret=secret,
-        terms=Terms(),
+        terms=Terms(**terms),
         passphrase=None,
         key_id=service.deployment.keyring.current.id,
         version=2,
@@ -75,14 +78,17 @@ async def post(service, instance, request_id, posts, failure=None):
         posts.append((time.time(), text))
         return 1, False
 
-    if not (await requests.load(service.deployment, request_id)).outcome:
+    if (request := await requests.load(service.deployment, request_id)) is None:
+        return True
+    if not request.outcome:
         await model_work.perform(service.deployment, Attempt(request_id, 1))
     request = await requests.load(service.deployment, request_id)
     caller = Caller(instance, request.user_id, request_id)
     if cover.delay(caller, request.work):
         return False
-    await cover.deliver(caller, request, request.work, request.outcome, send)
-    await request.close()
+    with suppress(Stale):
+        await cover.deliver(caller, request, request.work, request.outcome, send)
+        await request.close()
     return True
 
 
@@ -156,6 +162,90 @@ def test_a_long_secret_answers_its_authors_stories_a_part_at_a_time(teller):
     assert isinstance(teller.ask(teller.guest, reveal.start, parts[0]), reveal.NoSecret)
 
 
+def owed(service, kind="notice"):
+    """The recorded requests, which outlast the process that made them."""
+    query = select(Request.id).filter_by(kind=kind).order_by(Request.created_at)
+    names = service.deployment.database.run(lambda session: session.scalars(query).all())
+    return [asyncio.run(requests.load(service.deployment, name)).work for name in names]
+
+
+TWO_PARTS = b"\xff" + Random(2).randbytes(30)
+
+
+def test_a_part_in_doubt_goes_again_and_its_author_is_owed_a_notice_of_each(teller):
+    leave_waiting(teller, TWO_PARTS, "story", parts=2)
+    assert not told(teller, teller.author, InDoubt)
+    parts = [told(teller, teller.author) for _ in range(2)]
+    assert opened(teller, "\n\n".join(parts)) == TWO_PARTS
+    lost, first, last = (circle.notice(notice, []) for notice in owed(teller))
+    assert "goes again" in lost and "part 1 of 2. Send /story" in first and last.endswith("2 of 2.")
+
+
+def test_a_secret_starts_again_when_its_groups_language_changes(teller):
+    leave_waiting(teller, TWO_PARTS, "story", parts=2)
+    told(teller, teller.author)
+    [kept] = teller.ask(teller.author, waiting.own)
+    teller.deployment.database.run(stored.put, 9, kept.model_copy(update={"language": "es"}))
+    parts = [told(teller, teller.author) for _ in range(2)]
+    assert opened(teller, "\n\n".join(parts)) == TWO_PARTS
+
+
+def test_an_unnamed_secret_takes_someone_elses_story_and_never_its_authors(teller):
+    leave_waiting(teller, b"who knows", "story", unnamed=True)
+    assert opened(teller, told(teller, teller.author)) is None
+    assert opened(teller, told(teller, teller.member)) == b"who knows"
+
+
+@pytest.mark.parametrize("stopped", ["daily stories", "disguise", "group"])
+def test_a_secret_whose_stories_have_stopped_goes_back_to_its_author(teller, stopped):
+    run, settings = teller.deployment.database.run, teller.deployment.settings
+    run(groups.set_schedule, teller.group, "09:00", "UTC")
+    leave_waiting(teller, b"stranded", "slot", read_once=True)
+    asyncio.run(waiting.hand_back(teller.instance))
+    assert not owed(teller, "hide")
+    if stopped == "daily stories":
+        run(groups.set_schedule, teller.group, "", "")
+    change = {"disguise": {"disguise": False}, "group": {"allowed_chats": []}}.get(stopped)
+    deployment = replace(teller.deployment, settings=settings.model_copy(update=change))
+    asyncio.run(waiting.hand_back(replace(teller.instance, deployment=deployment)))
+    [work] = owed(teller, "hide")
+    assert (work.secret, work.terms.read_once) == (b"stranded", True)
+    assert not teller.ask(teller.author, waiting.own)
+
+
+def test_a_daily_story_goes_to_its_topic_even_if_the_instance_that_began_it_stops(
+    teller, monkeypatch
+):
+    begun, taken, posts = [], [], []
+    first, second = (
+        Instance(
+            teller.deployment, bot_id, teller.directory, lambda name, _, to=to: to.append(name)
+        )
+        for bot_id, to in ((1, begun), (2, taken))
+    )
+    monkeypatch.setattr(time, "time", lambda: START)
+    teller.deployment.database.run(groups.set_schedule, teller.group, "00:01", ZONE.key, 5)
+    leave_waiting(teller, b"on time", "slot")
+    for instance in (first, second):
+        asyncio.run(slots.fill(instance))
+    assert begun and not taken and owed(teller, "story")[0].place.topic_id == 5
+    monkeypatch.setattr(time, "time", lambda: START + 60)
+    asyncio.run(slots.fill(second))
+    asyncio.run(post(teller, first, begun[0], posts))
+    assert not posts, "the first was only slow"
+    assert taken == begun and asyncio.run(post(teller, second, taken[0], posts))
+    assert opened(teller, posts[0][1]) == b"on time"
+
+
+def test_a_story_that_a_stopped_instance_never_posted_gives_up_its_secret(teller, monkeypatch):
+    leave_waiting(teller, b"held up", "story")
+    teller.ask(teller.author, cover.ask, "", Place(chat_id=teller.group))
+    later = time.time() + 1000
+    monkeypatch.setattr(time, "time", lambda: later)
+    asyncio.run(chats.sweep(teller.deployment))
+    assert opened(teller, told(teller, teller.author)) == b"held up"
+
+
 def test_a_carrier_that_fails_leaves_a_decoy_and_a_story_cannot_be_cancelled(teller):
     leave_waiting(teller, b"no such key", "story")
     [kept] = teller.ask(teller.author, waiting.own)
@@ -184,7 +274,8 @@ def test_a_waiting_secret_is_sealed_and_expires(teller, monkeypatch, tmp_path):
     assert not teller.may_read(teller.author), "the story that was only shown has ended"
     later = time.time() + 8 * 86400
     monkeypatch.setattr(time, "time", lambda: later)
-    assert asyncio.run(waiting.expire(teller.instance)) == [teller.author]
+    asyncio.run(waiting.expire(teller.instance))
+    assert [notice.event for notice in owed(teller)] == ["expired"]
 
 
 def test_strangers_get_no_story_and_members_leave_the_circles_queue_alone(teller):

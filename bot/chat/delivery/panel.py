@@ -24,11 +24,12 @@ async def draw_story(
 ) -> None:
     story, panel = found.story, found.panel
     rides: dict[str, str] = {
-        ride: circle.RIDES[ride]()
+        ride: circle.ride(ride, story.terms.unnamed)
         for ride in get_args(Ride)
         if await waiting.places(turn, found, ride)
     }
-    buttons = panels.story(found, rides, turn.deployment.settings.format, whole=whole)
+    places = panel.places if found.texts and not turn.disguised else ()
+    buttons = panels.story(found, rides, places, turn.deployment.settings.format, whole=whole)
     text = summaries.panel(story, found.readers, remarks, bool(panel.message_ids))
     shown = await turn.show(text, buttons)
     if shown != panel.panel_id:

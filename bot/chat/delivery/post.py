@@ -10,6 +10,7 @@ from bot.chat.turn import Turn
 from bot.chat.ui import outcomes, talk
 from bot.errors import NotSent
 from bot.service import post, stories
+from bot.service.access import OPERATOR
 from bot.service.requests import Pending
 from bot.values import Route
 from bot.values.work import Post
@@ -25,7 +26,9 @@ def sender(turn: Turn, topic: int | None, **options: Any) -> post.Send:
             message = await turn.api.send(
                 chat_id, text, patience=600, in_doubt=_stop, message_thread_id=topic, **options
             )
-        except TelegramError:
+        except TelegramError as error:
+            if topic and turn.user_id == OPERATOR and "thread not found" in error.message:
+                return await sender(turn, None)(chat_id, text)  # The daily stories' topic is gone.
             raise NotSent from None
         return message.message_id, (message.text or "").split() != text.split()
 

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from itertools import count
 
-from telegram import Message, MessageEntity
+from telegram import InputMediaDocument, Message
 from telegram.constants import MessageLimit
-from telegram.error import BadRequest
+from telegram.error import BadRequest, TelegramError
 
-from bot.chat.transport import kinds
+from bot.chat.transport import formatting, kinds
 from bot.chat.turn import Turn
 from bot.chat.ui import keyboards, outcomes, texts
 from bot.chat.ui import talk as words
 from bot.errors import NotSent
 from bot.service import reveal, talk
 from bot.service.requests import Pending
+from bot.values import Label
+from bot.values.markup import as_plain
 from bot.values.work import Failure, Outcome, Reveal
 
 _ALTERED = re.compile(
@@ -32,14 +33,6 @@ def as_message(secret: bytes) -> str | None:
     except UnicodeError:
         return None
     return None if len(text) > MessageLimit.MAX_TEXT_LENGTH or _ALTERED.search(text) else text
-
-
-def utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
-
-
-def _cover(text: str) -> list[MessageEntity]:
-    return [MessageEntity(MessageEntity.SPOILER, 0, utf16_length(text))]
 
 
 async def announce(turn: Turn, started: reveal.Started | None, forwarded: str = "") -> None:
@@ -58,11 +51,11 @@ async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) 
 
     async def send(handover: reveal.Handover) -> int:
         try:
-            message = await _send(turn, handover)
-        except BadRequest:
+            async with turn.placeholder(seconds, handover.protected) as message:
+                await _fill(turn, message, handover)
+        except TelegramError:
             raise NotSent from None
         handover.name = message.chat.full_name or ""
-        await turn.deleter.later(turn.user_id, message.message_id, seconds)
         return message.message_id
 
     try:
@@ -82,15 +75,13 @@ async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) 
         )
     else:
         await turn.show(texts.NOT_DELIVERED())
-    if request.sending and not isinstance(result, reveal.Delivered):
-        await turn.say(texts.MAYBE_LEFT())
     if not again:
         turn.tapped = None  # What follows is about the next story.
         await announce(turn, await reveal.go_on(turn, work))
 
 
 async def _introduce(turn: Turn, request: Pending, result: reveal.Delivered) -> None:
-    remarks = [texts.MAYBE_TWICE()] * request.sending + list(map(outcomes.words, result.remarks))
+    remarks = map(outcomes.words, result.remarks)
     text = " ".join([texts.revealed(turn.deployment.settings.secret_seconds), *remarks])
     if result.sender:
         shown = await turn.show(
@@ -101,40 +92,36 @@ async def _introduce(turn: Turn, request: Pending, result: reveal.Delivered) -> 
     await talk.note_answer(turn, shown, result.sender)
 
 
-async def _send(turn: Turn, handover: reveal.Handover) -> Message:
-    secret, bot, tries = handover.secret, turn.api.bot, count()
+async def _fill(turn: Turn, message: Message, handover: reveal.Handover) -> None:
+    """Edits the secret in: as text if a message would carry it unchanged, and else as a file."""
+    secret, label, tries = handover.secret, handover.label or Label(kind="text"), count()
 
-    async def send(request: Callable[..., Awaitable[Message]]) -> Message:
-        async def attempt(topic: int | None) -> Message:
+    async def edit(request: Callable[[], Awaitable[Message | bool]]) -> Message | bool:
+        async def attempt() -> Message | bool:
             if next(tries):
                 await handover.confirm()
-            return await request(message_thread_id=topic, protect_content=handover.protected)
+            return await request()
 
-        return await turn.send(attempt, partial(setattr, handover, "in_doubt", True))
+        try:
+            return await turn.api.call(attempt, 600, partial(setattr, handover, "in_doubt", True))
+        except BadRequest as error:
+            return "not modified" in error.message
 
-    if (label := handover.label) and label.kind == "file":
-        cover = _cover(label.caption) if label.caption else None
-        file = partial(bot.send_document, turn.user_id, secret, label.caption or None)
-        return await send(
-            partial(file, caption_entities=cover, filename=label.name or "secret.bin")
+    if label.kind != "file" and (text := as_message(secret)):
+        spans = [kinds.map_link(text)] if label.kind == "location" else label.spans
+        cover = formatting.covered(text, spans)
+        shown = await edit(
+            partial(message.edit_text, text, entities=cover, disable_web_page_preview=True)
         )
-    if label:
-        with suppress(BadRequest):  # It then comes as the text that it was hidden as.
-            return await send(kinds.sender(bot, turn.user_id, secret, label))
-    if text := as_message(secret):
-        cover = _cover(text)
-        with suppress(BadRequest):  # It has nothing that Telegram counts as visible.
-            message = await send(
-                partial(
-                    bot.send_message,
-                    turn.user_id,
-                    text,
-                    entities=cover,
-                    disable_web_page_preview=True,
-                )
-            )
-            if message.text == text:
-                return message
-            await turn.discard(message.message_id)
-    name = "secret.txt" if secret.decode(errors="ignore").encode() == secret else "secret.bin"
-    return await send(partial(bot.send_document, turn.user_id, secret, filename=name))
+        if shown.text == text if isinstance(shown, Message) else shown:
+            return
+    secret = as_plain(secret, handover.label)
+    is_text = label.kind != "file" and secret.decode(errors="ignore").encode() == secret
+    file = InputMediaDocument(
+        secret,
+        label.caption or None,
+        caption_entities=formatting.covered(label.caption, label.spans),
+        filename=label.name or ("secret.txt" if is_text else "secret.bin"),
+    )
+    if not await edit(partial(message.edit_media, file)):
+        raise NotSent

@@ -10,7 +10,7 @@ from telegram.error import TelegramError
 
 from bot.chat.delivery.post import sender
 from bot.chat.turn import Turn
-from bot.chat.ui import circle, storyteller
+from bot.chat.ui import storyteller
 from bot.chat.ui.locale import speaking
 from bot.service import cover, requests
 from bot.service.access import OPERATOR
@@ -40,11 +40,7 @@ async def deliver(turn: Turn, work: Tell, queue: AsyncIterator[object]) -> None:
         with speaking(work.locale):
             outcome = Outcome(stories=(storyteller.FAILED(),))
     reply = work.reply_to and ReplyParameters(work.reply_to, allow_sending_without_reply=True)
-    if result := await cover.deliver(
-        turn, request, work, outcome, sender(turn, topic, reply_parameters=reply)
-    ):
-        async with turn.addressing(result.secret.author_id) as author:
-            await author.say(circle.carried(result))
+    await cover.deliver(turn, request, work, outcome, sender(turn, topic, reply_parameters=reply))
 
 
 async def _type(turn: Turn, chat_id: int, topic: int | None) -> None:

@@ -2,26 +2,23 @@
 
 import secrets
 
-from telegram import MessageEntity
-
-from bot.chat.delivery.secret import utf16_length
+from bot.chat.transport import formatting
 from bot.chat.turn import Turn
 from bot.chat.ui import keyboards, talk, texts
 from bot.service import readers
-from bot.values import Dictation, Place, Route
+from bot.values import Dictation, Place, Route, Span
 from bot.values.conversation import Step
 
 
 async def offer(turn: Turn, dictation: Dictation, place: Place | None, route: Route | None) -> None:
     """In a protected message of its own, or in place of the one whose fix was tapped."""
     nonce, head, text = secrets.randbits(31), f"{texts.TRANSCRIPT()}\n\n", dictation.text
-    marks = [
-        MessageEntity(
-            style, utf16_length(head + text[: d.start]), utf16_length(text[d.start : d.end])
-        )
-        for d in dictation.doubts
-        for style in (MessageEntity.BOLD, MessageEntity.UNDERLINE)
+    spans = [
+        Span(style=style, start=len(head) + doubt.start, end=len(head) + doubt.end)
+        for doubt in dictation.doubts
+        for style in ("bold", "underline")
     ]
+    marks = formatting.entities(head + text, spans)
     shown = f"{head}{text}\n\n{texts.DOUBTS() if marks else texts.NO_DOUBTS()}"
     if route:
         shown += f"\n{talk.meant_for(route, await readers.names(turn, route))}"
@@ -39,12 +36,6 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None, route: Ro
     if not (
         message_id and await turn.api.edit(turn.user_id, message_id, shown, buttons, entities=marks)
     ):
-        doubts: set[bool] = set()
-        sent = await turn.say(
-            shown, buttons, lambda: doubts.add(True), entities=marks, protect_content=True
-        )
-        await turn.deleter.later(turn.user_id, sent.message_id, Step.seconds)
-        await turn.conversation.amend(step, message_id=sent.message_id)
+        sent = await turn.confide(shown, Step.seconds, buttons, entities=marks, protected=True)
+        await turn.conversation.amend(step, message_id=sent)
         await turn.discard(earlier.message_id if earlier else None)
-        if doubts:
-            await turn.say(texts.MAYBE_TWICE())

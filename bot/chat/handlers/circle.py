@@ -1,22 +1,27 @@
 """The circle's own commands and buttons: invitations, rides and daily stories."""
 
-from typing import cast
+from typing import cast, get_args
 
 from bot.chat.handlers.panel import number_in, story_in
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
 from bot.chat.ui import circle as words
 from bot.chat.ui import keyboards, texts
-from bot.chat.ui.keyboards import rows
+from bot.chat.ui.keyboards import button, rows
+from bot.chat.ui.talk import key_of
 from bot.errors import Stale
-from bot.service import admin, chats, circle, slots, stories, waiting
-from bot.values import Place, Ride
+from bot.service import admin, chats, circle, post, slots, stories, waiting
+from bot.values import Ride
 from bot.values.conversation import Step
 
 
 async def explain(turn: Turn) -> None:
     page = keyboards.page(turn.deployment.settings.web_url)
-    parts = [texts.HELP(), *[texts.PAGE_HELP()] * bool(page), *[words.HELP()] * turn.disguised]
+    parts = [texts.HELP()]
+    if page:
+        parts.append(texts.PAGE_HELP())
+    if turn.disguised:
+        parts.append(words.help_text(await circle.may_invite(turn)))
     await turn.say("\n\n".join(parts), rows(page))
 
 
@@ -37,7 +42,7 @@ async def join(turn: Turn, code: str) -> bool:
 
 async def ride(turn: Turn, target: str, kind: str, index: str | None = None) -> None:
     found = await stories.own(turn, story_in(target))
-    places = await waiting.places(turn, found, cast(Ride, kind)) if kind in words.RIDES else []
+    places = await waiting.places(turn, found, cast(Ride, kind)) if kind in get_args(Ride) else []
     if len(places) > 1 and index is None:
         choices = keyboards.groups(dict(enumerate(p.title for p in places)), "ride", target, kind)
         await turn.show(texts.WHICH_GROUP(), rows(*choices, keyboards.back(target)))
@@ -66,21 +71,22 @@ async def titles(turn: Turn) -> dict[int, str]:
     return {g: title for g in allowed if (title := await turn.instance.directory.title(g))}
 
 
-async def ask_slots(turn: Turn, chat_id: str | None = None) -> None:
+async def ask_slots(turn: Turn, key: str | None = None) -> None:
     await admin.require_owner(turn)
-    known = {str(g): Place(chat_id=g, title=title) for g, title in (await titles(turn)).items()}
-    if place := known.get(chat_id or "") or (
-        next(iter(known.values())) if len(known) == 1 else None
-    ):
-        await turn.conversation.put(Step(awaits="slots", place=place))
-        await turn.say(f"{place.title}: {words.ASK_SLOTS()}")
+    places = await post.with_topics(turn, await chats.allowed_groups(turn.deployment))
+    chosen = [place for place in places if key in (None, key_of(place))]
+    if len(chosen) == 1:
+        await turn.conversation.put(Step(awaits="slots", place=chosen[0]))
+        await turn.say(f"{chosen[0].title}: {words.ASK_SLOTS()}")
     else:
-        choices = keyboards.groups({p.chat_id: p.title for p in known.values()}, "slots")
-        await turn.say(texts.WHICH_GROUP() if known else texts.NO_GROUPS(), rows(*choices))
+        choices = ([button(place.title, "slots", key_of(place))] for place in places[:80])
+        await turn.say(texts.WHICH_GROUP() if places else texts.NO_GROUPS(), rows(*choices))
 
 
 async def receive_slots(turn: Turn, incoming: Incoming, step: Step) -> None:
-    await slots.set_for(turn, step.place.chat_id if step.place else 0, incoming.text)
+    if step.place is None:
+        raise Stale
+    understood = await slots.set_for(turn, step.place, incoming.text)
     await turn.conversation.drop(Step)
     turn.in_view.clear()  # It is only times.
-    await turn.say(texts.SAVED())
+    await turn.say(f"{texts.SAVED()} {understood}".strip())

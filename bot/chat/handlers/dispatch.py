@@ -37,6 +37,8 @@ async def take(turn: Turn, batch: Batch, *, poisonous: bool) -> None:
         turn.outsider = turn.disguised and not await turn.access.is_admitted()
         if poisonous:
             raise GaveUp
+        if turn.here and (movement := group.movement(update)):
+            return await chats.see_movement(turn.deployment, turn.here, movement)
         if incoming and update.edited_message and await _is_reaction(turn, incoming.message):
             return
         if not turn.outsider:

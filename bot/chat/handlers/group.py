@@ -3,11 +3,12 @@
 import asyncio
 from contextlib import suppress
 
-from telegram import Chat, Message
+from telegram import Chat, Message, Update
 from telegram.error import TelegramError
 
-from bot.chat.handlers import handoff, reveal, storyteller
+from bot.chat.handlers import handoff, hide, reveal, storyteller
 from bot.chat.transport.api import FOREVER
+from bot.chat.transport.directory import is_present
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
 from bot.chat.ui import texts
@@ -20,7 +21,22 @@ from stega_core.errors import InvalidInput
 
 
 def _is_command(incoming: Incoming) -> bool:
-    return incoming.exposes or incoming.command in ("hide", "reveal")
+    """Any bot may have /settings or /admin, so those are ours only if they name a bot."""
+    named = incoming.addressee and incoming.command in ("settings", "cancel", "admin")
+    return bool(incoming.private_command or incoming.command == "reveal" or named)
+
+
+def movement(update: Update) -> chats.Movement | None:
+    """A group may hide the message that says so, and only an admin gets the other update."""
+    if message := update.message:
+        people = message.new_chat_members or filter(None, [message.left_chat_member])
+        if ids := [user.id for user in people]:
+            return chats.Movement(ids, bool(message.new_chat_members), message.date.timestamp())
+    elif change := update.chat_member:
+        member = change.new_chat_member
+        if is_present(member) != is_present(change.old_chat_member):
+            return chats.Movement([member.user.id], is_present(member), change.date.timestamp())
+    return None
 
 
 def concerns_us(incoming: Incoming, disguised: bool) -> bool:
@@ -55,27 +71,35 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
             await storyteller.in_group(turn, incoming, place)
     elif turn.outsider or not (_is_command(incoming) and await _is_ours(turn, incoming)):
         turn.in_view.clear()
-    elif not incoming.exposes:
-        if not edited:
-            await _serve(turn, incoming, place)
-            await turn.deleter.now(place.chat_id, incoming.ids)
-    elif not await _claim(
-        turn, incoming
-    ):  # Another instance warns, but this one may have the right.
+    elif edited and not incoming.exposes:
+        return
+    elif incoming.command in ("hide", "reveal") and not incoming.exposes:
+        if await _serve(turn, incoming, place) and turn.disguised:
+            await _warn(turn.follow_up("warning"), incoming, place)
+        await turn.deleter.now(place.chat_id, incoming.ids)
+    elif not await _claim(turn, incoming):  # Another instance warns. This one may have the right.
         await turn.deleter.now(place.chat_id, incoming.ids)
         turn.in_view.clear()
     elif not message.sender_chat:
-        secret = incoming.argument.encode() if incoming.command and incoming.is_text else b""
-        first, *more = incoming.ids
-        work = Exposed(
-            secret=secret,
-            origin=place,
-            message_id=first,
-            more_ids=tuple(more),
-            album=incoming.album,
-        )
-        await requests.accept(turn, work)
+        await _warn(turn, incoming, place)
         turn.in_view.clear()
+
+
+async def _warn(turn: Turn, incoming: Incoming, place: Place) -> None:
+    """Records that the message is to be deleted, and its sender told."""
+    text = incoming.argument if incoming.command == "hide" and incoming.is_text else ""
+    first, *more = incoming.ids
+    work = Exposed(
+        secret=text.encode() if text.strip() else b"",
+        label=hide.label_of(incoming, text),
+        changes=incoming.changes(text),
+        command=incoming.command or "hide",
+        origin=place,
+        message_id=first,
+        more_ids=tuple(more),
+        album=incoming.album,
+    )
+    await requests.accept(turn, work)
 
 
 async def clear_up(turn: Turn, incoming: Incoming) -> None:
@@ -85,18 +109,23 @@ async def clear_up(turn: Turn, incoming: Incoming) -> None:
         deleted &= await turn.api.delete(place.chat_id, message_id, FOREVER)
     if not incoming.message.sender_chat:
         with suppress(Unreachable):
-            await turn.say(texts.exposed(place.title, deleted, incoming.album))
+            await turn.say(
+                texts.exposed(
+                    incoming.private_command or "hide", place.title, deleted, incoming.album
+                )
+            )
             return
     await handoff.notice(
         turn, place, texts.publicly(texts.ANONYMOUS_EXPOSED(), deleted and not incoming.album)
     )
 
 
-async def _serve(turn: Turn, incoming: Incoming, place: Place) -> None:
+async def _serve(turn: Turn, incoming: Incoming, place: Place) -> bool:
+    """Whether this instance went on with it in private."""
     if incoming.message.sender_chat:
         if await _claim(turn, incoming):
             await handoff.notice(turn, place, texts.ANONYMOUS())
-        return
+        return False
     asked = Handoff(kind="hide", origin=place)
     if incoming.command == "reveal":
         asked = Handoff(kind="reveal", origin=place)
@@ -106,8 +135,9 @@ async def _serve(turn: Turn, incoming: Incoming, place: Place) -> None:
     blind = asked.kind == "reveal" and not asked.text
     unnamed = incoming.addressee not in (None, turn.api.bot.username.lower())
     await asyncio.sleep(2 * blind + unnamed)
-    if await _claim(turn, incoming):
+    if claimed := await _claim(turn, incoming):
         await handoff.begin(turn, asked)
+    return claimed
 
 
 async def _is_ours(turn: Turn, incoming: Incoming) -> bool:

@@ -61,8 +61,9 @@ async def _run(turn: Turn, handoff: Handoff) -> None:
     admitted = await turn.access.is_admitted()
     if handoff.kind == "exposed" and handoff.origin:
         ticket = await turn.conversation.put_off(handoff) if admitted and handoff.secret else None
-        warning = texts.exposed(handoff.origin.title, handoff.deleted, handoff.album)
-        await turn.say(warning, keyboards.exposed(ticket) if ticket else None)
+        seen = texts.exposed(handoff.command, handoff.origin.title, handoff.deleted, handoff.album)
+        warning = " ".join([seen, *map(outcomes.words, handoff.changes if ticket else ())])
+        await turn.say(warning, keyboards.hide_anyway(ticket) if ticket else None)
     if not admitted:
         await admin.turn_away(turn)
     elif handoff.kind == "hide":
@@ -74,15 +75,19 @@ async def _run(turn: Turn, handoff: Handoff) -> None:
 
 
 async def hide_anyway(turn: Turn, ticket: str) -> None:
-    handoff = await turn.conversation.get(Handoff, ticket)
-    if handoff is None or handoff.kind != "exposed":
+    held = await turn.conversation.get(Handoff, ticket)
+    if held is None or held.kind not in ("exposed", "changed"):
         raise Stale
-    place = await post.automatic(turn, handoff.origin)
-    await hide.start(turn, handoff.secret, place, [turn.tapped] if turn.tapped else [])
-    await turn.discard(turn.tapped)
+    place, shown = await post.automatic(turn, held.origin), [*held.message_ids]
+    if turn.tapped:
+        shown.append(turn.tapped)
+    await hide.start(turn, held.secret, place, shown, held.label, held.route)
+    await turn.discard(*shown)
     await turn.conversation.drop(Handoff, ticket)
 
 
 async def drop(turn: Turn, ticket: str) -> None:
+    if held := await turn.conversation.get(Handoff, ticket):
+        await turn.discard(*held.message_ids)
     await turn.conversation.drop(Handoff, ticket)
     await turn.show(texts.CANCELLED())

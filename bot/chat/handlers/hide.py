@@ -4,17 +4,17 @@ from datetime import timedelta
 from typing import cast
 
 from bot import voice
-from bot.chat.transport import kinds
+from bot.chat.transport import formatting, kinds
 from bot.chat.transport.files import download
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import outcomes, texts
+from bot.chat.ui import keyboards, outcomes, texts
 from bot.errors import Refused
 from bot.service import hide
 from bot.values import Label, Place, Route
-from bot.values.conversation import Step
+from bot.values.conversation import Handoff, Step
 from bot.voice.errors import MAX_SECONDS, MAX_VOICE_NOTE_BYTES, NoteTooLong
-from stega_core import MAX_SECRET_BYTES
+from stega_core import MAX_SECRET_BYTES, check_request
 from stega_core.errors import InvalidInput
 
 
@@ -53,11 +53,28 @@ def objection(incoming: Incoming) -> str | None:
     return texts.ONE_FILE() if incoming.album else None
 
 
+def label_of(incoming: Incoming, text: str) -> Label | None:
+    return Label(kind="text", spans=spans) if (spans := incoming.spans(text)) else None
+
+
 async def secret_in(turn: Turn, incoming: Incoming, text: str) -> tuple[bytes, Label | None]:
     if file := incoming.message.document:
-        label = Label(kind="file", name=file.file_name, caption=text.strip())
+        caption = text.strip()
+        spans = formatting.within(incoming.spans(text.lstrip()), 0, len(caption))
+        label = Label(kind="file", name=file.file_name, caption=caption, spans=spans)
         return await download(turn.api, file, MAX_SECRET_BYTES), label
-    return kinds.as_secret(incoming.message) or (text.encode(), None)
+    return kinds.as_secret(incoming.message) or (text.encode(), label_of(incoming, text))
+
+
+async def _ask_first(turn: Turn, held: Handoff) -> None:
+    """The message stays for its author to check, until they answer or the question lapses."""
+    check_request(held.secret)
+    await turn.conversation.drop(Step)
+    ticket = await turn.conversation.put_off(held)
+    for message_id in held.message_ids:
+        await turn.deleter.later(turn.user_id, message_id, Step.seconds)
+    question = " ".join([*map(outcomes.words, held.changes), texts.HIDE_AS_IT_IS()])
+    await turn.answer(question, keyboards.hide_anyway(ticket))
 
 
 async def take(
@@ -77,8 +94,18 @@ async def take(
             await hide.dictate(turn, audio, place, route, incoming.ids)
         else:
             secret, label = await secret_in(turn, incoming, text)
-            remarks = () if label else incoming.remarks
-            await hide.start(turn, secret, place, incoming.ids, remarks, label, route)
+            if changes := incoming.changes(text):
+                held = Handoff(
+                    kind="changed",
+                    secret=secret,
+                    label=label,
+                    origin=place,
+                    route=route,
+                    changes=changes,
+                    message_ids=tuple(incoming.ids),
+                )
+                return await _ask_first(turn, held)
+            await hide.start(turn, secret, place, incoming.ids, label, route)
     except (InvalidInput, Refused) as error:
         return await turn.answer(f"{outcomes.error(error)} {texts.NOTHING_HIDDEN()}")
     if not note:

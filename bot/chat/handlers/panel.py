@@ -1,5 +1,6 @@
 """Taps on a story's buttons, and on those of /settings."""
 
+import asyncio
 from collections.abc import Collection
 from typing import Literal
 
@@ -77,9 +78,8 @@ async def lock(turn: Turn, target: str) -> str | None:
     if story.locked:
         return texts.ALREADY_LOCKED()
     await turn.conversation.put(step := Step(awaits="lock", series=story.series))
-    asked = await turn.say(texts.ask_lock(generate_passphrase()))
-    await turn.deleter.later(turn.user_id, asked.message_id, Step.seconds)  # It shows a passphrase.
-    await turn.conversation.amend(step, message_id=asked.message_id)
+    asked = await turn.confide(texts.ask_lock(generate_passphrase()), Step.seconds)
+    await turn.conversation.amend(step, message_id=asked)
     return None
 
 
@@ -90,9 +90,9 @@ async def receive_lock(turn: Turn, incoming: Incoming, step: Step) -> None:
         await turn.discard(*incoming.ids)
     await turn.conversation.drop(Step)
     await turn.discard(step.message_id)
-    answer = " ".join(
-        [texts.LOCKED()] + [texts.EASILY_GUESSED()] * is_easily_guessed(incoming.text)
-    )
+    answer = texts.LOCKED()
+    if await asyncio.to_thread(is_easily_guessed, incoming.text):
+        answer += f" {texts.EASILY_GUESSED()}"
     await turn.say(answer if locked else texts.ALREADY_LOCKED())
     await draw(turn, step.series)
 

@@ -27,6 +27,7 @@ from bot.chat.ui import texts
 from bot.errors import Stale
 from bot.service import lookup, requests
 from bot.service.admin import INVITATION_PREFIX
+from bot.service.circle import was_admitted
 from bot.service.talk import current
 from bot.values.conversation import Step
 from stega_core import LANGUAGES, PROFILES, STYLES
@@ -134,7 +135,7 @@ def is_harmless(turn: Turn, incoming: Incoming) -> bool:
 async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     if incoming.is_event and not (incoming.message.users_shared or incoming.message.chat_shared):
         return
-    if turn.outsider and not (incoming.command == "forget" and await storyteller.may_forget(turn)):
+    if turn.outsider and not (incoming.command == "forget" and await was_admitted(turn)):
         return await storyteller.handle(turn, incoming, edited)
     for message_id in incoming.ids:
         turn.deleter.on_forget(turn.user_id, message_id)
@@ -195,6 +196,8 @@ async def _changes_subject(turn: Turn, incoming: Incoming, step: Step) -> bool:
         return False
     if incoming.message.forward_origin and step.awaits != "secret":
         return True
+    if step.route:
+        return await reveal.holds_story(turn, incoming)
     return bool(await lookup.find(turn, incoming.text))
 
 
@@ -207,7 +210,7 @@ async def tap(turn: Turn, data: str) -> str | None:
         inspect.signature(_TAPS[action]).bind(turn, *arguments)
     except TypeError:
         raise Stale from None
-    if turn.outsider and not (action in _FOR_ANYONE and await storyteller.may_forget(turn)):
+    if turn.outsider and not (action in _FOR_ANYONE and await was_admitted(turn)):
         raise Stale
     if action not in _FOR_ANYONE and not await turn.access.is_admitted():
         await admin.turn_away(turn)

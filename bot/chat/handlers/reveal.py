@@ -68,9 +68,10 @@ async def start(
 
 
 async def holds_story(turn: Turn, incoming: Incoming) -> bool:
-    """One that this user may read, where a secret was expected."""
+    """One that this user may read, or that a bot told, where a secret was expected."""
     with suppress(InvalidInput):
-        return bool(await lookup.find(turn, await offered(turn, incoming)))
+        text = await offered(turn, incoming)
+        return bool(await lookup.find(turn, text)) or await lookup.was_told(turn, text)
     return False
 
 

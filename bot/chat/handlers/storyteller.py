@@ -10,7 +10,7 @@ from bot.chat.turn import Turn
 from bot.chat.ui import storyteller, texts
 from bot.chat.ui.locale import speaking
 from bot.errors import Refused
-from bot.service import cover, stories, talk
+from bot.service import cover, talk
 from bot.service.admin import INVITATION_PREFIX
 from bot.values import Place
 from bot.values.conversation import Step
@@ -41,11 +41,6 @@ async def in_group(turn: Turn, incoming: Incoming, place: Place) -> None:
         refusal = await _ask(turn, incoming, place)
     if refusal:
         await turn.api.send(place.chat_id, refusal, message_thread_id=place.topic_id)
-
-
-async def may_forget(turn: Turn) -> bool:
-    """Someone who has left the circle knows already, and may erase what they wrote."""
-    return bool((await stories.written(turn, 0, 1))[0])
 
 
 async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:

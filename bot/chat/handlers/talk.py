@@ -7,7 +7,7 @@ from bot.chat.handlers import hide, readers, reveal
 from bot.chat.handlers.panel import number_in
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards, texts
+from bot.chat.ui import keyboards, outcomes, texts
 from bot.chat.ui import talk as words
 from bot.errors import Stale
 from bot.service import hide as hiding
@@ -32,12 +32,13 @@ async def choose(turn: Turn, key: str, way: str | None = None) -> None:
     place = next((known for known in await post.places(turn) if words.key_of(known) == key), None)
     if place is None:
         raise Stale
-    if way is None and (rides := await talk.rides(turn, place)):
+    rides = await talk.rides(turn, place)
+    if way is None and len(rides) > 1:
         await turn.show(words.WHICH_WAY(), words.ways(place, rides))
         return
     if await talk.current(turn):
         await turn.say(words.LEFT(), ReplyKeyboardRemove())
-    await talk.prepare(turn, place, None if way == "now" else way)
+    await talk.prepare(turn, place, way or next(iter(rides), None))
     await readers.menu(turn, keyboards.TALK)
 
 
@@ -76,7 +77,9 @@ async def receive(turn: Turn, incoming: Incoming, found: Talk) -> None:
         held = Handoff(kind="lapsed", secret=secret, label=label, route=found.route)
         ticket = await turn.conversation.put_off(held)
         await turn.discard(*incoming.ids)
-        await turn.answer(*words.lapsed(found.route, await names(turn, found.route), ticket))
+        question, buttons = words.lapsed(found.route, await names(turn, found.route), ticket)
+        changes = map(outcomes.words, incoming.changes(incoming.text))
+        await turn.answer(" ".join([*changes, question]), buttons)
 
 
 async def resume(turn: Turn, ticket: str) -> None:

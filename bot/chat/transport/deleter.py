@@ -33,6 +33,8 @@ class Deleter:
 
     async def later(self, chat_id: int, message_id: int, seconds: float) -> None:
         loop = asyncio.get_running_loop()
+        if earlier := self._timers.get((chat_id, message_id)):
+            earlier.cancel()
         self._timers[chat_id, message_id] = loop.call_later(
             seconds, self._start, chat_id, message_id
         )

@@ -10,6 +10,12 @@ from bot.chat.transport.api import Api
 from bot.errors import Unreachable
 
 
+def is_present(member: ChatMember) -> bool:
+    if isinstance(member, ChatMemberRestricted):
+        return member.is_member
+    return member.status in (ChatMember.OWNER, ChatMember.ADMINISTRATOR, ChatMember.MEMBER)
+
+
 @dataclass(frozen=True)
 class Members:
     api: Api
@@ -21,9 +27,7 @@ class Members:
             member = await self.api.in_chat(chat_id, lambda c: ask(c, user_id), self.patience)
         except (TelegramError, Unreachable):
             return None
-        if isinstance(member, ChatMemberRestricted):
-            return member.is_member
-        return member.status in (ChatMember.OWNER, ChatMember.ADMINISTRATOR, ChatMember.MEMBER)
+        return is_present(member)
 
     async def title(self, chat_id: int) -> str | None:
         """None if this bot is not in the group. Anyone can get the title of a public one."""

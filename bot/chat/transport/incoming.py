@@ -3,10 +3,15 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 
-from telegram import Message, MessageEntity
+from telegram import Message
 from telegram.constants import MessageLimit
+
+from bot.chat.transport import formatting
+from bot.values import Span
+
+PRIVATE_COMMANDS = ("hide", "talk", "leave", "inbox", "stories", "forget", "invite")
+"""In a group these show what the bot is for, and any words after them may be a secret."""
 
 _LIMIT = MessageLimit.MAX_TEXT_LENGTH
 _UNSEEN = r"\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"  # Keyboards add these.
@@ -16,11 +21,6 @@ _COMMAND = re.compile(
     rf"(?P<end>[{_UNSEEN}]*+[:,]?(?:[\s\xa0\u3000]|$)|(?<=hide):)?",
     re.ASCII | re.IGNORECASE,
 )
-_MARKUP = {
-    *(MessageEntity.BOLD, MessageEntity.ITALIC, MessageEntity.STRIKETHROUGH),
-    *(MessageEntity.SPOILER, MessageEntity.CODE, MessageEntity.PRE, MessageEntity.TEXT_LINK),
-}
-_MADE_BY_APPS = re.compile("[—«»\u2764\U0001f600-\U0001f644]")
 _EVENTS = """users_shared chat_shared pinned_message write_access_allowed connected_website
     forum_topic_created forum_topic_edited forum_topic_closed forum_topic_reopened
     message_auto_delete_timer_changed chat_background_set"""
@@ -58,9 +58,22 @@ class Incoming:
         return [message.message_id for message in self.messages]
 
     @cached_property
+    def _joined(self) -> tuple[str, list[Span]]:
+        text, last, spans = "", "", list[Span]()
+        for message in self.messages:
+            if piece := text_in(message):
+                text += _gap(last, piece) if last else ""
+                spans += formatting.spans_in(message, len(text))
+                text, last = text + piece, piece
+        return text, spans
+
+    @property
     def text(self) -> str:
-        pieces = list(filter(None, map(text_in, self.messages))) or [""]
-        return pieces[0] + "".join(_gap(a, b) + b for a, b in pairwise(pieces))
+        return self._joined[0]
+
+    def spans(self, ending: str) -> tuple[Span, ...]:
+        """The formatting of the text's last characters, such as a command's argument."""
+        return formatting.within(self._joined[1], len(self.text) - len(ending), len(self.text))
 
     @property
     def is_text(self) -> bool:
@@ -104,9 +117,15 @@ class Incoming:
         return bool(self.command and self.is_text and not self.argument.strip())
 
     @property
+    def private_command(self) -> str | None:
+        """The one of PRIVATE_COMMANDS that it starts with. Even a forwarded /hide counts."""
+        name = self._match["name"].lower() if self._match else None
+        return name if name == "hide" or self.command in PRIVATE_COMMANDS else None
+
+    @property
     def exposes(self) -> bool:
-        """Anything like /hide with more to it, even if it is no command."""
-        return bool(self._match and self._match["name"].lower() == "hide" and not self.is_bare)
+        """Whether it has one of those, and more."""
+        return bool(self.private_command and not self.is_bare)
 
     @property
     def replied(self) -> Message | None:
@@ -114,14 +133,15 @@ class Incoming:
         replied = self.message.reply_to_message
         return None if replied is None or replied.forum_topic_created else replied
 
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        """How the text may differ from what the user typed."""
-        marked = any(e.type in _MARKUP for message in self.messages for e in message.entities)
+    def changes(self, ending: str) -> tuple[str, ...]:
+        """Codes for how a text's last characters may differ from what the user typed."""
+        if not self.is_text or self.message.forward_origin:
+            return ()
         found = {
             "joined": self.rest,
-            "formatted": marked or not self.message.text,
-            "rewritten": _MADE_BY_APPS.search(self.text),
+            "flattened": not self.message.text,
+            "marks_lost": formatting.lost_marks(ending, self.spans(ending)),
+            "rewritten": formatting.looks_rewritten(ending, self.spans(ending)),
         }
         return tuple(code for code, applies in found.items() if applies)
 

@@ -1,11 +1,12 @@
-"""A location or a contact as the text that is hidden, and as the message that it was."""
+"""A location or a contact as the text that is hidden.
 
-from collections.abc import Awaitable, Callable
-from functools import partial
+It is revealed as that text too. Telegram can't put either under a spoiler, or into a message
+that is there already.
+"""
 
-from telegram import Bot, Message
+from telegram import Message
 
-from bot.values import Label
+from bot.values import Label, Span
 
 
 def _lines(*fields: str | None) -> str:
@@ -25,14 +26,9 @@ def as_secret(message: Message) -> tuple[bytes, Label] | None:
     return None
 
 
-def sender(
-    bot: Bot, chat_id: int, secret: bytes, label: Label
-) -> Callable[..., Awaitable[Message]]:
-    if label.kind == "contact":
-        phone, first, last, vcard = [*secret.decode().split("\n", 3), "", "", ""][:4]
-        return partial(bot.send_contact, chat_id, phone, first, last or None, vcard=vcard or None)
-    point, *venue = secret.decode().split("\n")
-    latitude, longitude = map(float, point.split(","))
-    if venue:
-        return partial(bot.send_venue, chat_id, latitude, longitude, venue[0], venue[1])
-    return partial(bot.send_location, chat_id, latitude, longitude)
+def map_link(location: str) -> Span:
+    """Over a hidden location's first line."""
+    point = location.partition("\n")[0]
+    latitude, _, longitude = point.partition(",")
+    url = f"https://www.openstreetmap.org/#map=18/{latitude}/{longitude}"  # A fragment isn't sent.
+    return Span(style="text_link", start=0, end=len(point), url=url)

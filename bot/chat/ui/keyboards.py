@@ -83,7 +83,7 @@ def passphrase(ticket: str, *more: Line) -> InlineKeyboardMarkup:
     return rows([button(_("It has a passphrase"), "unlock", ticket)], *more)
 
 
-def exposed(ticket: str) -> InlineKeyboardMarkup:
+def hide_anyway(ticket: str) -> InlineKeyboardMarkup:
     return rows(
         [button(_("Hide it anyway"), "anyway", ticket), button(_("Drop it"), "drop", ticket)]
     )

@@ -22,6 +22,7 @@ _CODES = {
     "altered": texts.ALTERED,
     "already_posted": texts.ALREADY_POSTED,
     "author_read": Words("You wrote it, so this doesn't count as its one reading."),
+    "bad_time": Words("I can't read {time} as a time of day. Write it as 18:30 or 6:30 pm."),
     "bad_times": Words("Give 1 to {most} times of day, such as 9:00 18:30, and then a time zone."),
     "bad_zone": Words(
         "End with the name of a time zone, such as Europe/Berlin, America/New_York or UTC."
@@ -35,20 +36,27 @@ _CODES = {
     "too_many_at_once": Words("That text has over {most} stories. Send fewer at a time."),
     "unnamed": Words("Its author chose to be unnamed, so it can't be answered."),
     "not_waiting": Words("That story is no longer waiting for you."),
-    "other_bots": Words(
-        "Another bot posted it, and {title} is a basic group, where I can't fetch that bot's "
-        "messages. Forward the story here, or open it in that bot's /inbox."
+    "poster_away": Words(
+        "The bot that posted that story isn't answering. Try again later, or find the story in "
+        "{title} and forward it here."
     ),
     "not_fetched": Words(
-        "I can't fetch that story. Find it in {title}, and reply /reveal to it or forward it here."
+        "I can't fetch that story. Find it in {title}, and forward or paste it here."
     ),
     "message_gone": Words(
-        "That story's message is gone from {title}, or out of my sight. If you have a copy, "
-        "send it here."
+        "That story's message is gone from {title}. If you have a copy, send it here."
+    ),
+    "handed_back": Words(
+        "Your secret was waiting for a story, but that group has no such stories now. "
+        "Choose another way to send it."
     ),
     "busy": Words("Wait for the new story first."),
-    "formatted": texts.FORMATTED,
-    "joined": texts.JOINED,
+    "flattened": Words("That is a rich message, whose layout and links I can't keep."),
+    "joined": Words(
+        "Your app cut the secret into several messages. I joined them, but a space or line break "
+        "at a cut may differ."
+    ),
+    "marks_lost": Words("Your app seems to have taken marks such as ** or ` out of a word."),
     "maybe_posted": Words(
         "I can't tell whether the story reached {title}. Look there, and tap again if not."
     ),
@@ -63,7 +71,7 @@ _CODES = {
     "owner_only": texts.OWNER_ONLY,
     "posted": Words("Posted to {title}."),
     "queue_full": Words("The queue is full. Try again in a few minutes."),
-    "rewritten": texts.REWRITTEN,
+    "rewritten": Words("Your app may have made — from --, or « and » from << and >>."),
     "stale_link": texts.STALE_LINK,
     "too_many_guesses": Words("That is too many passphrases. Try again in {minutes} minutes."),
     "too_many_requests": Words("That is too many requests. Try again in a minute."),
@@ -127,7 +135,7 @@ def shut_out(names: list[str]) -> str:
     if not names:
         return ""
     return _(
-        "{names} can't read it. They are not admitted, or not in the group where it is posted.",
+        "{names} can't read it. That takes being admitted, and in its group, when it is posted.",
         names=some(names, 12),
     )
 

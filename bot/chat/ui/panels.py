@@ -10,7 +10,7 @@ from bot.chat.ui import summaries
 from bot.chat.ui.keyboards import DEFAULTS, LINK_BYTES, TALK, Line, back, button, rows
 from bot.chat.ui.locale import LOCALES, _
 from bot.service.stories import OpenStory
-from bot.values import Audience, Terms
+from bot.values import Audience, Place, Terms
 from stega_core import LANGUAGES, PROFILES, STYLES
 
 _FIRST_PLACES, _ALL_PLACES = 4, 40
@@ -49,10 +49,15 @@ def _shares(stories: Sequence[str]) -> Line:
 
 
 def story(
-    found: OpenStory, rides: Mapping[str, str], version: int, *, whole: bool
+    found: OpenStory,
+    rides: Mapping[str, str],
+    places: Sequence[Place],
+    version: int,
+    *,
+    whole: bool,
 ) -> InlineKeyboardMarkup:
     """The ways to send it come first. The rest is there only if it is asked for `whole`."""
-    target, places = found.story.series.hex(), found.panel.places if found.texts else ()
+    target = found.story.series.hex()
     sending = [
         *([button(label, "ride", target, ride)] for ride, label in rides.items()),
         *(

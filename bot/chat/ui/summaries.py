@@ -107,6 +107,8 @@ def story_entry(number: int, story: StoredStory, names: Mapping[int, str]) -> st
     read_by = some([names[reader] for reader in story.read_by], 12) or _("nobody")
     if story.ended:
         state = _("{ending}. Read by {names}.", ending=_ENDINGS[story.ended](), names=read_by)
+    elif any(not posted.at for posted in story.posts):
+        state = _("Deleted from its group, so only a copy opens. Read by {names}.", names=read_by)
     elif story.expires_at:
         state = _("Open until {time}. Read by {names}.", time=when(story.expires_at), names=read_by)
     else:

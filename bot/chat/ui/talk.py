@@ -17,10 +17,9 @@ LEFT = Words("The conversation is over. Your messages are no longer hidden.")
 NO_WAY_BACK = Words("I can't tell whom that answers, so nothing was sent.")
 NOTICE = Words("A new story is waiting for you.")
 EMPTY = Words("No story is waiting for you.")
-_WAYS: dict[Ride | None, Words] = {
+_WAYS: dict[Ride, Words] = {
     "story": Words("Each in the answer to my next /story"),
     "slot": Words("Each in the next daily story"),
-    None: Words("Each at once, which stands out"),
 }
 
 
@@ -34,7 +33,7 @@ def places(known: Sequence[Place]) -> InlineKeyboardMarkup:
 
 def ways(place: Place, rides: Iterable[Ride]) -> InlineKeyboardMarkup:
     key = key_of(place)
-    return rows(*([button(_WAYS[ride](), "talk", key, ride or "now")] for ride in (*rides, None)))
+    return rows(*([button(_WAYS[ride](), "talk", key, ride)] for ride in rides))
 
 
 def whom(route: Route, names: Mapping[int, str], limit: int = 40) -> str:

@@ -22,9 +22,9 @@ GROUP_COMMANDS = {
 
 HELP = Words(
     "I hide secrets in short stories.\n\n"
-    "To hide: send /hide and your secret. I delete your message and write a story. "
-    "One tap posts it to your group.\n\n"
-    "To read: forward or paste a story here, or reply /reveal to it in the group. "
+    "To hide: send /hide and your secret here. I delete your message, and write a story for your "
+    "group.\n\n"
+    "To read: open /inbox, or forward or paste a story here. "
     "The secret comes only here. Reply to it to answer.\n\n"
     "/talk - choose your readers once, then just type\n"
     "/inbox - the stories that wait for you\n"
@@ -65,17 +65,8 @@ NOTE_OR_WORDS = Words(
 )
 NOT_TEXT = Words("Send that as text, or /cancel.")
 GROUP_NOT_ALLOWED = Words("That group isn't admitted, so I can't post there.")
-JOINED = Words(
-    "Your app cut the secret into several messages. I joined them, but a space or line break at "
-    "a cut may differ. Send a file if that matters."
-)
-FORMATTED = Words(
-    "Formatting is not kept, and your app may have taken marks such as ** or ` for it. "
-    "Send a file if they matter."
-)
-REWRITTEN = Words(
-    "Your app may have changed what you typed: it makes — from --, « and » from << and >>, and "
-    "emoji from emoticons. Send a file if that matters."
+HIDE_AS_IT_IS = Words(
+    "Nothing is hidden yet. Check your message, and send a file if every character counts."
 )
 ALTERED = Words("Telegram changed this story on the way, so it may not open. Write another.")
 
@@ -123,10 +114,6 @@ TRY_PASSPHRASE = Words(
     "Send another passphrase, or /cancel."
 )
 PART_TAKEN = Words("I will read that with the other parts.")
-MAYBE_TWICE = Words(
-    "The connection failed once. If you see a second copy, delete that one yourself."
-)
-MAYBE_LEFT = Words("The connection failed once. If a copy of the secret is still here, delete it.")
 NOT_DELIVERED = Words("Telegram refused the secret's message. Please ask again.")
 
 CONTINUE = Words("Continue in private.")
@@ -212,7 +199,7 @@ def goes_to(title: str) -> str:
     return _("The story will be posted to {title}.", title=title)
 
 
-def exposed(title: str, deleted: bool, album: bool) -> str:
+def exposed(command: str, title: str, deleted: bool, album: bool) -> str:
     if not deleted:
         fate = _("I can't delete it, so it is still there: delete it yourself.")
     elif album:  # A bot in privacy mode sees only the file that has the caption.
@@ -220,8 +207,9 @@ def exposed(title: str, deleted: bool, album: bool) -> str:
     else:
         fate = _("I deleted it.")
     return _(
-        "Your /hide message was visible in {title}. {fate} "
-        "Members may have seen the secret. Next time send /hide alone.",
+        "Your /{command} message was visible in {title}. {fate} "
+        "Members may have seen it. Next time write to me here.",
+        command=command,
         title=title,
         fate=fate,
     )
