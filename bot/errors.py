@@ -1,7 +1,9 @@
 """The application's own failures. A message names the cause and the next step, never user data."""
 
+from typing import ClassVar
+
 from stega_core import StegaError
-from stega_core.errors import RevealError
+from stega_core.errors import LOOK_ALIKES, RevealError
 
 
 class SettingsError(StegaError):
@@ -68,6 +70,7 @@ class MissingKey(RevealError):
 
 class WrongLock(RevealError):
     message = "That is not this story's passphrase."
+    causes: ClassVar = {"typing": f"{message} {LOOK_ALIKES}"}
 
 
 class GaveUp(StegaError):

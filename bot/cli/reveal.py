@@ -16,8 +16,10 @@ from stega_core.errors import NoStory, RevealError, SeveralSecrets
 
 if TYPE_CHECKING:
     from bot.settings import Settings
+    from bot.values.work import Outcome
 
 _READING = "Reading. A long chat, a damaged copy and each other model take longer."
+_SEVERAL = "This text holds several secrets. Add --json to print them all."
 _MENDED = "The copy was damaged, and has been mended. The secret is exact."
 
 
@@ -28,6 +30,8 @@ class _Secret:
     writer: str | None = None
     reader: str | None = None
     """Of one's own story."""
+    name: str | None = None
+    """Of a file."""
 
 
 @click.command(short_help="Read the secrets in a story or a chat.")
@@ -51,12 +55,16 @@ def reveal(file: BinaryIO, passphrase: bool, contacts: bool, as_json: bool) -> N
     secrets = [one for one in found if isinstance(one, _Secret)]
     troubles = [one for one in found if isinstance(one, RevealError)]
     if len(found) > 1 and not as_json:
-        raise SeveralSecrets("This text holds several secrets. Add --json to print them all.")
+        raise SeveralSecrets(_SEVERAL)
     for secret in secrets:
         (_print_json if as_json else _print_bytes)(secret)
-    for trouble in troubles if secrets else troubles[:-1]:
+    _report(troubles, bool(secrets))
+
+
+def _report(troubles: Sequence[RevealError], any_opened: bool) -> None:
+    for trouble in troubles if any_opened else troubles[:-1]:
         terminal.tell(str(trouble))
-    if not secrets:
+    if not any_opened:
         raise troubles[-1]
 
 
@@ -89,13 +97,20 @@ def _from_contacts(settings: "Settings", text: str) -> Sequence[_Secret | Reveal
 def _from_database(settings: "Settings", text: str, as_json: bool) -> None:
     from bot.service.deployment import open_deployment
     from bot.service.reveal import at_once
+    from bot.values.markup import as_plain
 
-    def write(data: bytes) -> None:
-        """A story that is read once is spent only if this returns."""
-        (_print_json if as_json else _print_bytes)(_Secret(data))
+    printed: list[Outcome] = []
 
+    def write(found: "Outcome") -> None:
+        data, name = as_plain(found.secret, found.label), found.label.name if found.label else None
+        (_print_json if as_json else _print_bytes)(_Secret(data, found.mended, name=name))
+        printed.append(found)
+
+    ask = partial(passphrases.ask, settings)
     try:
-        mended = at_once(open_deployment(settings), text, partial(passphrases.ask, settings), write)
+        _report(at_once(open_deployment(settings), text, ask, write, as_json), bool(printed))
+    except SeveralSecrets:
+        raise SeveralSecrets(_SEVERAL) from None
     except NoStory as error:
         untried = (
             " STEGA_PASSPHRASE is tried only with --passphrase." if settings.passphrase else ""
@@ -104,8 +119,6 @@ def _from_database(settings: "Settings", text: str, as_json: bool) -> None:
             f"{error} If it was hidden with --passphrase, add that; with --to, add --contacts."
             f"{untried}"
         ) from None
-    if mended:
-        terminal.tell(_MENDED)
 
 
 def _print_bytes(secret: _Secret) -> None:
@@ -123,7 +136,12 @@ def _print_json(secret: _Secret) -> None:
         content = {"text": secret.data.decode()}
     except UnicodeError:
         content = {"base64": base64.b64encode(secret.data).decode()}
-    about = {"from": secret.writer, "to": secret.reader, "mended": secret.mended}
+    about = {
+        "name": secret.name,
+        "from": secret.writer,
+        "to": secret.reader,
+        "mended": secret.mended,
+    }
     fields = {**content, **{name: value for name, value in about.items() if value}}
     terminal.write(f"{json.dumps(fields)}\n".encode())
 

@@ -31,7 +31,7 @@ class Match:
     """Those of its rows that the text has."""
 
 
-async def find(caller: Caller, text: str) -> list[Match]:
+async def find(caller: Caller, text: str, most: int = _DOUBTFUL) -> list[Match]:
     """The likeliest first. A story that the user may not read has no effect on the answer."""
     phrases = await asyncio.to_thread(digests, caller.deployment.keyring.keys, text)
     remaining, located = iter(phrases), set[Row]()
@@ -46,7 +46,7 @@ async def find(caller: Caller, text: str) -> list[Match]:
     for series in [*sure, *islice(doubtful, _DOUBTFUL)]:
         rows = [row for row in located if row.series == series]
         seen = phrases & {digest for row in rows for digest in (row.digest, row.spare_digest)}
-        if len(found) > _DOUBTFUL or (series not in sure and seen <= taken):
+        if len(found) > most or (series not in sure and seen <= taken):
             continue
         story = await caller.db.call(stories.get, series)
         if story and await caller.access.may_read(story):
@@ -72,14 +72,16 @@ async def was_told(caller: Caller, text: str) -> bool:
     return False
 
 
-async def in_order(caller: Caller, text: str, found: list[Match]) -> list[Match]:
+async def in_order(
+    caller: Caller, text: str, found: list[Match], most: int = MOST_AT_ONCE
+) -> list[Match]:
     """One for each story that the text seems to hold, in its order, but the incomplete last."""
     distinct: list[Match] = []
     for match in found:
         if not any(match.digests <= other.digests for other in distinct):
             distinct.append(match)
-    if len(distinct) > MOST_AT_ONCE:
-        raise Refused("too_many_at_once", most=MOST_AT_ONCE)
+    if len(distinct) > most:
+        raise Refused("too_many_at_once", most=most)
     if len(distinct) < 2:
         return distinct
     rows = [row for match in distinct for row in match.story.rows]

@@ -8,7 +8,13 @@ from bot.settings.keyring import Keyring
 from stega_core import Row
 from stega_core.envelope import seal, unseal
 from stega_core.errors import WrongKey
-from stega_core.keys import SIV_KEY_BYTES, fold_passphrase, passphrase_bytes, stretch
+from stega_core.keys import (
+    SIV_KEY_BYTES,
+    fold_passphrase,
+    has_look_alikes,
+    passphrase_bytes,
+    stretch,
+)
 
 
 def _key(keyring: Keyring, row: Row, passphrase: bytes) -> bytes:
@@ -33,4 +39,4 @@ def unlock(keyring: Keyring, rows: Sequence[Row], passphrase: str) -> list[Row]:
         opened = [replace(row, salt=salt) for row, salt in salts if salt]
         if len(opened) == len(rows):
             return opened
-    raise WrongLock
+    raise WrongLock(cause="typing") if has_look_alikes(passphrase) else WrongLock()

@@ -1,7 +1,7 @@
 """Revealing: from a text to its secret, in the hands of someone who may read it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,18 +14,17 @@ from bot.service import labels, lookup, passphrase_lock, requests, talk
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment, lacking_keys
-from bot.settings.keyring import Keyring
 from bot.storage import marks, people, stories
 from bot.values import Label, Place, StoredStory
 from bot.values.conversation import Handoff, Step, StoryParts
-from bot.values.markup import as_plain
 from bot.values.work import Failure, Outcome, Reveal
 from stega_core import Row
-from stega_core.errors import NoStory
+from stega_core.errors import NoStory, RevealError, SeveralSecrets
 from stega_core.limits import check_text
 from stega_core.parts import Progress
 
 _GUESS_MINUTES = 15
+_MOST_FOR_OPERATOR = 1000
 WRONG_PASSPHRASE = ("WrongLock", "WrongPassphrase")
 
 
@@ -93,12 +92,19 @@ async def _queue(
         step = Step(awaits="passphrase", text=whole, series=story.series, then=then)
         await caller.conversation.put(step)
         return "needs_passphrase"
-    alike = [m.story for m in found if m is not first and m.digests <= first.digests]
-    others = tuple(other.series for other in alike[:3] if not other.locked)
+    others = tuple(other.series for other in _alike(first, found))
     await requests.accept(
         caller, Reveal(text=whole, series=story.series, others=others, then=then, origin=origin)
     )
     return "queued"
+
+
+def _alike(match: lookup.Match, found: list[lookup.Match]) -> list[StoredStory]:
+    """Stories that start as this one does, any of which a damaged copy may be."""
+    alike = [
+        other.story for other in found if other is not match and other.digests <= match.digests
+    ]
+    return [story for story in alike[:3] if not story.locked]
 
 
 async def _no_secret(caller: Caller, text: str) -> NoSecret:
@@ -152,36 +158,39 @@ async def add_part(caller: Caller, step: Step, part: str) -> None:
 
 def read(deployment: Deployment, work: Reveal, progress: Progress) -> Outcome:
     """The model's part. It runs in a thread of its own."""
-    keyring, text = deployment.keyring, work.text
     if work.series is None:
         opened = stega_core.open_with_passphrase(
-            deployment.shelf, work.passphrase or "", text, progress=progress
+            deployment.shelf, work.passphrase or "", work.text, progress=progress
         )
         return Outcome(secret=opened.secret, mended=opened.mended)
     call = deployment.database.call
     found = [asyncio.run(call(stories.get, series)) for series in (work.series, *work.others)]
-    if not (living := {story.series: story for story in found if story and not story.ended}):
+    if not (living := [story for story in found if story and not story.ended]):
         return Outcome()  # Its delivery is refused, with the same answer as for any other text.
-    rows = _rows(keyring, living.values(), lambda: work.passphrase)
-    with deployment.reader(rows[0].fingerprint) as model:
-        opened = stega_core.reveal(model, keyring.keys, text, rows, progress=progress)
-    first = next(row for row in rows if row.series == opened.series)
-    label = labels.unseal(keyring, first, opened.secret, living[opened.series].label)
-    return Outcome(series=opened.series, secret=opened.secret, label=label, mended=opened.mended)
+    return _open(deployment, work.text, living, lambda: work.passphrase, progress)
 
 
-def _rows(
-    keyring: Keyring, found: Iterable[StoredStory], ask: Callable[[], str | None]
-) -> list[Row]:
-    rows: list[Row] = []
-    for story in found:
+def _open(
+    deployment: Deployment,
+    text: str,
+    candidates: Sequence[StoredStory],
+    ask: Callable[[], str | None],
+    progress: Progress | None = None,
+) -> Outcome:
+    keyring, rows = deployment.keyring, list[Row]()
+    for story in candidates:
         if not story.locked:
             rows += story.rows
         elif (passphrase := ask()) is None:
             raise WrongLock
         else:
             rows += passphrase_lock.unlock(keyring, story.rows, passphrase)
-    return rows
+    with deployment.reader(rows[0].fingerprint) as model:
+        opened = stega_core.reveal(model, keyring.keys, text, rows, progress=progress)
+    first = next(row for row in rows if row.series == opened.series)
+    sealed = next(story.label for story in candidates if story.series == opened.series)
+    label = labels.unseal(keyring, first, opened.secret, sealed)
+    return Outcome(series=opened.series, secret=opened.secret, label=label, mended=opened.mended)
 
 
 async def deliver(
@@ -278,27 +287,31 @@ def at_once(
     deployment: Deployment,
     text: str,
     passphrase: Callable[[], str],
-    write: Callable[[bytes], object],
-) -> bool:
-    """For the operator, with no queue. It says whether the copy had to be mended."""
-    caller, keyring = Caller(Instance(deployment), OPERATOR), deployment.keyring
+    write: Callable[[Outcome], object],
+    several: bool,
+) -> list[RevealError]:
+    """For the operator, with no queue. It gives the reason for each secret that didn't open.
 
-    async def hand_over(series: bytes, secret: bytes) -> None:
-        async with _claimed(caller, series):
-            write(secret)
-        await caller.db.call(stories.note_reading, series, None)
+    A story that is read once is spent only if `write` returns.
+    """
+    caller, troubles = Caller(Instance(deployment), OPERATOR), list[RevealError]()
+
+    async def reveal_each() -> None:
+        if not (found := await lookup.find(caller, text, _MOST_FOR_OPERATOR)):
+            raise MissingKey if deployment.lacking_keys() else NoStory
+        order = await lookup.in_order(caller, text, found, _MOST_FOR_OPERATOR)
+        if len(order) > 1 and not several:
+            raise SeveralSecrets
+        for match in order:
+            try:
+                candidates = [match.story, *_alike(match, found)]
+                outcome = _open(deployment, text, candidates, passphrase)
+                async with _claimed(caller, outcome.series):
+                    write(outcome)
+                await caller.db.call(stories.note_reading, outcome.series, None)
+            except (RevealError, _Denied) as error:
+                troubles.append(error if isinstance(error, RevealError) else NoStory())
 
     with patience(0):
-        if not (found := asyncio.run(lookup.find(caller, text))):
-            raise MissingKey if deployment.lacking_keys() else NoStory
-        rows = _rows(keyring, [match.story for match in found], passphrase)
-        with deployment.reader(rows[0].fingerprint) as model:
-            opened = stega_core.reveal(model, keyring.keys, text, rows)
-        story = next(match.story for match in found if match.story.series == opened.series)
-        first = next(row for row in rows if row.series == opened.series)
-        label = labels.unseal(keyring, first, opened.secret, story.label)
-        try:
-            asyncio.run(hand_over(opened.series, as_plain(opened.secret, label)))
-        except _Denied:
-            raise NoStory from None
-    return opened.mended
+        asyncio.run(reveal_each())
+    return troubles

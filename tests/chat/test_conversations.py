@@ -1,6 +1,7 @@
 """Conversations, replies and the inbox, through two bots."""
 
 import asyncio
+import json
 import re
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -211,6 +212,10 @@ def test_other_kinds_come_back_covered_and_several_in_the_order_pasted(community
     assert not re.search(
         rb"door\.key|back door", (community.deployment.folder / "stega.db").read_bytes()
     )
+    chat = "\n\nhello\n\n".join(story.text for story in told).encode()
+    assert b"--json" in community.deployment.run("reveal", stdin=chat).stderr
+    printed = community.deployment.run("reveal", "--json", stdin=chat).stdout.splitlines()
+    assert len(printed) == 3 and json.loads(printed[1]) == {"text": "k", "name": "door.key"}
     bob.b.paste(told[1], told[2], told[0])
     found = lambda: list(filter(is_secret, bob.b.messages))  # noqa: E731
     community.sandbox.wait(lambda: len(found()) == 3, "three secrets")

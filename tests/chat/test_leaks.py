@@ -2,7 +2,7 @@
 
 import base64
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 from bot.sandbox import Fault
 from tests.harness.chats import Community, choose, hide, post, received, written
@@ -19,22 +19,35 @@ def forms(marker):
 def test_no_secret_passphrase_key_or_token_reaches_a_log_a_group_or_the_disk(deploy):
     community = Community(deploy(log_level="DEBUG", api_timeout=2))
     alice, bob, faults, disk = community.friend(), community.friend(), community.sandbox.faults, []
+    names = set()
 
     def look():
-        files = (path for path in community.deployment.folder.rglob("*") if path.is_file())
-        disk.extend(path.read_bytes() for path in files if "journal" not in path.name)
+        for path in community.deployment.folder.rglob("*"):
+            with suppress(FileNotFoundError, IsADirectoryError):
+                disk.append(path.read_bytes())
+                names.add(path.name)
+
+    def look_everywhere():
+        """With a backup, and with the journal that a write leaves beside the database."""
+        folder = community.deployment.folder
+        assert not community.deployment.run("db", "backup", f"backup-{len(disk)}").returncode
+        with closing(sqlite3.connect(folder / "stega.db", timeout=30)) as database:
+            for table in ("requests", "notes", "updates", "parts"):
+                database.execute(f"DELETE FROM {table}")
+            look()
+            database.rollback()
 
     with community.deployment.holding(alice):
         alice.a.send(f"/hide {SECRET}")
         alice.a.expect(button="Cancel")
-        look()
+        look_everywhere()
     story, panel = written(alice.a)
     choose(alice.a, panel, "Passphrase")
     alice.a.send(PASSPHRASE)
     post(alice.a, alice.a.expect("Passphrase: set"), community.group)
-    look()
+    look_everywhere()
     for fault in Fault:
-        faults.add(fault, "sendMessage", when=lambda params: SECRET in params["text"])
+        faults.add(fault, "editMessageText", when=lambda params: SECRET in params["text"])
     faults.add(Fault.BAD_GATEWAY, "getUpdates", times=2)
     bob.b.send(story.text)
     bob.b.expect("Send the passphrase")
@@ -67,6 +80,8 @@ def test_no_secret_passphrase_key_or_token_reaches_a_log_a_group_or_the_disk(dep
     public = [m.text.encode() for m in community.group.history if m is not typed]
     everything = b"\0".join([*disk, *public, error.text.encode(), failed.stdout, failed.stderr])
     assert b" done in " in everything, "the logs were searched"
+    assert any(name.startswith("backup-") for name in names), "a backup was searched"
+    assert names & {"stega.db-journal", "stega.db-wal"}, "a journal was searched"
     assert b"It is about" in everything, "the database was searched"
     tokens = [bot.token.partition(":")[2] for bot in (community.a, community.b)]
     for marker in (SECRET, PASSPHRASE, community.deployment.settings["master_key"], *tokens):

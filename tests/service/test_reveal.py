@@ -58,8 +58,8 @@ def test_a_passphrase_is_asked_for_and_a_wrong_one_gives_nothing(service):
 def test_the_operator_is_bound_by_a_single_reading_but_not_by_the_readers(service):
     _, text = service.story(readers=(), read_once=True)
     given = []
-    reveal.at_once(service.deployment, text, str, given.append)
-    assert given == [b"kept"] and not service.may_read(service.author)
+    reveal.at_once(service.deployment, text, str, given.append, False)
+    assert [found.secret for found in given] == [b"kept"] and not service.may_read(service.author)
 
 
 def test_a_passphrase_opens_however_a_keyboard_types_it(service):
