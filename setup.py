@@ -26,7 +26,7 @@ kernels = Extension(
 
 setup(
     packages=[
-        *find_packages(include=["bot*", "stega_core*"]),
+        *find_packages(include=["bot*", "stega_core*", "stega_lab*"]),
         "stega_migrations",
         "stega_migrations.versions",
         "stega_web",

@@ -23,8 +23,8 @@ def bench(as_json: bool, rounds: int, quick: bool) -> None:
     The contenders take turns within each round, and each figure is the median. llama.cpp takes
     part if llama-cpp-python and gguf are installed.
     """
-    from bot.bench import report, run
     from bot.settings import load_settings
+    from stega_lab.bench import report, run
 
     results = run(load_settings(), rounds, terminal.tell, quick)
     click.echo(json.dumps(results, indent=1) if as_json else report(results))
@@ -53,8 +53,8 @@ def study(out: Path, quick: bool, seed: int, shipped: int | None, human: Path | 
         raise click.UsageError("Give --quick or --shipped, not both.")
     terminal.require_extra("study", *_STUDY_MODULES)
     from bot.settings import load_settings, open_model
-    from stega_core.study.experiment import run_study
-    from stega_core.study.plan import QUICK, Plan, shipped_only
+    from stega_lab.study.experiment import run_study
+    from stega_lab.study.plan import QUICK, Plan, shipped_only
 
     settings, plan = (
         load_settings(),
@@ -81,7 +81,7 @@ def study(out: Path, quick: bool, seed: int, shipped: int | None, human: Path | 
 def preference(folder: Path, pairs: int) -> None:
     """Take the blind A/B test on a study's stories, and score it."""
     terminal.require_extra("study", *_STUDY_MODULES)
-    from stega_core.study import preference
+    from stega_lab.study import preference
 
     for pair in preference.pairs(folder, pairs, SystemRandom()):
         click.echo(f"\n{pair.prompt}\n\nA\n{pair.texts[0]}\n\nB\n{pair.texts[1]}\n")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bot.bench import contenders, report, rounds, startup
 from bot.settings import Settings
 from stega_core import StegaError
+from stega_lab.bench import contenders, report, rounds, startup
 
 
 def test_the_engine_reads_back_the_story_that_it_times_and_a_start_is_timed(model, tmp_path):

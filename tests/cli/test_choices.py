@@ -8,7 +8,7 @@ import pytest
 from bot.cli import stega as command
 from stega_core import MasterKey, hide_with_passphrase
 from stega_core.model.shelf import Shelf
-from tests.measure.tiny import tiny_model
+from stega_lab.measure.tiny import tiny_model
 
 GOOD = "otter maple lantern quarry violin"
 

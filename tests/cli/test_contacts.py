@@ -13,7 +13,7 @@ from bot.settings.contacts_file import ContactsFile
 from stega_core import DEFAULT_MODEL, SMALL_MODEL, AddressBook, Card, Identity
 from stega_core.model.pins import PINS
 from stega_core.model.shelf import Shelf
-from tests.measure.tiny import tiny_model
+from stega_lab.measure.tiny import tiny_model
 
 WALK_THROUGH = re.search(
     r"```sh\n(.*?)```", (Path(__file__).parents[2] / "docs/contacts.md").read_text(), re.DOTALL

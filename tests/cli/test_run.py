@@ -9,7 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import run
-from tests.measure import platforms
+from stega_lab.measure import platforms
 
 
 @pytest.mark.parametrize(

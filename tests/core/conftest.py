@@ -5,7 +5,7 @@ import pytest
 from stega_core import StegaError, passphrase
 from stega_core.hashing import sha256
 from stega_core.hiding import hide_with
-from tests.measure.tiny import tiny_model
+from stega_lab.measure.tiny import tiny_model
 
 
 @pytest.fixture(scope="session")

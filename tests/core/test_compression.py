@@ -7,7 +7,7 @@ import pytest
 
 from stega_core import MAX_SECRET_BYTES, compression, errors
 from stega_core.compression import BY_LANGUAGE, CONTEXTS, pack, padded_size, unpack
-from stega_core.study.everyday import everyday_secrets
+from stega_lab.study.everyday import everyday_secrets
 
 
 def round_trip(model, secrets):

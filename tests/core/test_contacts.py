@@ -21,8 +21,8 @@ from stega_core.contacts import exports
 from stega_core.contacts.letters import hide_with
 from stega_core.hashing import sha256
 from stega_core.rowless import Embedder
+from stega_lab.measure import damage
 from tests.core.contact_samples import ALIKE, DIFFERENT, copies
-from tests.measure import damage
 
 SECRET = b"\xffthe key"
 

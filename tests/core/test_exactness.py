@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 import torch
 
-from bot.bench.isa import ISA_LIMITS
 from stega_core import SMALL_MODEL
 from stega_core.hashing import sha256
 from stega_core.model.backend import Step
 from stega_core.model.loading import load_bundle
 from stega_core.model.native import Native
 from stega_core.model.reference import Reference
+from stega_lab.bench.isa import ISA_LIMITS
 
 PROBE = """
 import torch
@@ -54,7 +54,7 @@ def test_logits_are_identical_across_threads_passes_and_instruction_sets(paths):
 
 
 def test_the_exact_model_stays_close_to_the_original(model):
-    from tests.measure import divergence  # Not above: the probes have no use for transformers.
+    from stega_lab.measure import divergence  # Not above: the probes have no use for transformers.
 
     tokens, bits = divergence.mean_divergence(model, SMALL_MODEL, 150)
     assert tokens >= 100

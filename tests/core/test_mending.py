@@ -10,7 +10,7 @@ from stega_core.hiding import hide_with
 from stega_core.mending.passages import passages
 from stega_core.mending.starts import starts
 from stega_core.versions import FORMAT_2
-from tests.measure import damage
+from stega_lab.measure import damage
 
 SECRET = b"\xffthe key"
 

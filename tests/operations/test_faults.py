@@ -1,6 +1,6 @@
 import pytest
 
-from tests.measure.faults import FaultRun
+from stega_lab.measure.faults import FaultRun
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])

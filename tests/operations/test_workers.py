@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 from sqlalchemy import text
 
-from bot.bench.isa import ISA_LIMITS
 from bot.chat.ui import texts
 from bot.storage import properties
 from bot.storage.database import Database
 from bot.storage.models import Base
 from stega_core import MasterKey
+from stega_lab.bench.isa import ISA_LIMITS
 from tests.harness.chats import Community, hide, received, reveal, written
 from tests.harness.postgres import PostgresUnavailable
 

@@ -24,7 +24,7 @@ from bot.storage.models import Mark, Request
 from bot.storage.stories import rows_with
 from bot.values import Place, Terms
 from bot.values.cover import WaitingSecret
-from tests.measure.tiny import tiny_model
+from stega_lab.measure.tiny import tiny_model
 
 ZONE = ZoneInfo("Europe/Berlin")
 START = datetime(2027, 3, 24, tzinfo=ZONE).timestamp()

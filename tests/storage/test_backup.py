@@ -16,7 +16,7 @@ from bot.settings import Settings
 from bot.storage import waiting
 from stega_core import MasterKey
 from stega_core.hashing import sha256
-from tests.measure.backups import new_backup, outcome, settings_for, trial
+from stega_lab.measure.backups import new_backup, outcome, settings_for, trial
 from tests.released import FROZEN, SECOND_BACKUP, fill
 
 SEAL_BYTES = 130

@@ -5,11 +5,11 @@ from random import Random
 import pytest
 
 from stega_core.errors import InvalidInput
-from stega_core.study import preference
-from stega_core.study.detectors import Accuracy, accuracy, is_held_out, stock_phrases
-from stega_core.study.experiment import run_study
-from stega_core.study.plan import Plan
-from stega_core.study.samples import Sample, load
+from stega_lab.study import preference
+from stega_lab.study.detectors import Accuracy, accuracy, is_held_out, stock_phrases
+from stega_lab.study.experiment import run_study
+from stega_lab.study.plan import Plan
+from stega_lab.study.samples import Sample, load
 
 PLAN = Plan(24, 6, 12, words=20, thresholds=(), temperatures=(0.8,))
 

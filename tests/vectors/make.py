@@ -20,8 +20,8 @@ from stega_core import (
 from stega_core.contacts import letters
 from stega_core.hashing import sha256
 from stega_core.model.pins import MULTILINGUAL_MODEL, PINS
+from stega_lab.measure import damage
 from tests import vectors
-from tests.measure import damage
 
 KEY = MasterKey(bytes(range(32)))
 SECRET = b"meet me at the old bridge at 9pm"

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from bot.voice.training import scoring
-from bot.voice.training.corpus import Reference, Split, name_errors
 from bot.voice.words import words_of
+from stega_lab.names import scoring
+from stega_lab.names.corpus import Reference, Split, name_errors
 from tests.voice.test_detector import heard
 
 

@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from bot.web import SOURCES, build, tools
 from bot.web.server import Server
 from bot.web.site import site_of
-from tests.measure import tiny
+from stega_lab.measure import tiny
 
 CACHE = user_cache_path("stega-bot") / "web"
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)

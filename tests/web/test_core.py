@@ -16,9 +16,9 @@ from stega_core.model.convert import convert
 from stega_core.rowless import TRIED
 from stega_core.story.context import NOTE, TALE, Context, Predictor
 from stega_core.versions import FORMAT_2
+from stega_lab.measure import damage
 from tests.core.families import FAMILIES, save_model
 from tests.core.test_pastes import BEGINNINGS, CHAT, ENCODINGS, HEADERS
-from tests.measure import damage
 from tests.web.browsers import core_with, tiny_bundle
 
 ANN, BOB = Identity(bytes([1]) * 32), Identity(bytes([2]) * 32)

@@ -1,1 +1,0 @@
-"""Trains and evaluates the name-error detector: `python -m bot.voice.training DATA`."""

@@ -1,0 +1,1 @@
+"""What only measures or trains. The product never imports it, but to start its commands."""

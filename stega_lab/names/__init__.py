@@ -1,0 +1,1 @@
+"""Trains and evaluates the name-error detector: `python -m stega_lab.names DATA`."""
