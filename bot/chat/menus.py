@@ -141,9 +141,8 @@ class CircleMenus:
                     await self._give(user_id, member)
 
     async def _give(self, user_id: int, member: circle.Member) -> None:
-        owners = texts.OWNER_COMMANDS if member.is_owner else {}
         with speaking(member.locale):
-            commands = listed(texts.PRIVATE_COMMANDS | words.COMMANDS | owners)
+            commands = listed(words.menu(member))
         bot, scope = self._api.bot, BotCommandScopeChat(user_id)
         try:
             if await self._call(_shown, bot, scope) != commands:

@@ -18,6 +18,7 @@ def process(module_deploy):
     flood = sandbox.faults.add(Fault.FLOOD, "setMyCommands", retry_after=900)
     process = deployment.bot(account, allowed_users=friend.id, wait=False)
     process.flood, process.friend = flood, friend.chat(account)
+    process.friend.chat.started = True
     process.outsider = sandbox.add_person("Sam").chat(account)
     return process
 
@@ -60,6 +61,7 @@ def test_a_new_disguise_takes_the_old_menu_down_while_its_setters_are_held(proce
 
     process.start().ready()
     sandbox.wait(lambda: "hide" in process.friend.menu(account), "the circle's menu")
+    assert "invite" not in process.friend.menu(account), "he may not invite"
     assert list(process.outsider.menu(account)) == ["story", "help"]
     process.stop()
     calls, before = len(sandbox.calls()), len(changes(sandbox))

@@ -27,6 +27,7 @@ COLUMNS = {
     "claimed_by": "3",
     "claimed_for": "'x'",
     "ended": "'read'",
+    "shared_at": "1e12",
 }
 EDITS = [
     *(f"UPDATE stories SET {column} = {value}" for column, value in COLUMNS.items()),
