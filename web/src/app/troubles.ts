@@ -144,7 +144,7 @@ export function nothingFound(causes: Cause[], passphrase?: string): Error {
   if (causes.includes("beginning")) {
     return new Refusal(() =>
       t(
-        "No secret was found. The story seems to lack its beginning: copy it again from the very start.",
+        "No secret was found. The story seems to lack its beginning: copy it again from the very start. If it is whole, check the passphrase or the cards.",
       ),
     );
   }
