@@ -50,7 +50,8 @@ class Machine(NamedTuple):
 
 
 def this_machine() -> Machine:
-    release = platform.mac_ver()[0] or platform.libc_ver()[1] * (platform.libc_ver()[0] == "glibc")
+    libc, libc_version = platform.libc_ver()
+    release = platform.mac_ver()[0] or (libc_version if libc == "glibc" else "")
     return Machine(
         tuple(sys.version_info[:2]),
         platform.system(),

@@ -11,7 +11,7 @@ from typing import Any
 from telegram.error import InvalidToken
 
 from bot.chat import housekeeping, menus
-from bot.chat.inbox import Inbox
+from bot.chat.intake import Intake
 from bot.chat.menus import CircleMenus
 from bot.chat.requests import RequestFollower
 from bot.chat.transport import connection
@@ -56,7 +56,7 @@ class _Bot:
         patient = replace(self._instance, directory=Members(api, _DELIVERY_PATIENCE))
         self._menus = CircleMenus(self._instance, api)
         self._follower = RequestFollower(partial(self._turn, patient), self._queue)
-        self._inbox = Inbox(self._instance, api, partial(self._turn, self._instance))
+        self._intake = Intake(self._instance, api, partial(self._turn, self._instance))
 
     def _turn(self, instance: Instance, user_id: int, *caller: Any) -> Turn:
         self._menus.heard_from(user_id)
@@ -84,19 +84,19 @@ class _Bot:
         log.info("Stopping, with %d requests in hand", len(self._follower.tasks))
         with suppress(TimeoutError):  # What is left stays recorded, and the next start finishes it.
             async with asyncio.timeout(stop.seconds_to_work):
-                await self._inbox.tasks.finish()
+                await self._intake.tasks.finish()
                 await self._follower.tasks.finish()
-        for task in [*running, *self._inbox.tasks.values(), *self._follower.tasks.values()]:
+        for task in [*running, *self._intake.tasks.values(), *self._follower.tasks.values()]:
             task.cancel()
         await requests.let_go(self._instance)
         if runner:
             await runner.finish(0)
 
     async def _listen(self, monitor: Monitor) -> None:
-        api, receive, runner = self._api, self._inbox.receive, self._runner
+        api, receive, runner = self._api, self._intake.receive, self._runner
         url = api.deployment.settings.webhook_url
         source = Webhook(api, receive, url) if url else Poller(api, receive)
-        await self._inbox.resume()
+        await self._intake.resume()
         await source.start()
         checks = runner.checks if runner else {"database": api.deployment.database.is_working}
         monitor.ready_when(updates=lambda: source.is_receiving, **checks)

@@ -109,9 +109,9 @@ async def _describe(api: Api) -> None:
 class CircleMenus:
     def __init__(self, instance: Instance, api: Api) -> None:
         self._instance, self._api = instance, api
-        self.members: dict[int, circle.Member] = {}
+        self.members: dict[int, circle.CircleMember] = {}
         """As last seen, for when the database can't be asked."""
-        self._shown: dict[int, circle.Member] = {}
+        self._shown: dict[int, circle.CircleMember] = {}
         self._unreachable: set[int] = set()
         self._given: set[int] | None = None
         self._held_until: dict[object, float] = {}
@@ -140,7 +140,7 @@ class CircleMenus:
                 if user_id not in self._unreachable and not self._is_held(bot.set_my_commands):
                     await self._give(user_id, member)
 
-    async def _give(self, user_id: int, member: circle.Member) -> None:
+    async def _give(self, user_id: int, member: circle.CircleMember) -> None:
         with speaking(member.locale):
             commands = listed(words.menu(member))
         bot, scope = self._api.bot, BotCommandScopeChat(user_id)

@@ -23,7 +23,7 @@ from bot.jobs.watcher import QueueWatcher
 from bot.runtime.tasks import Tasks
 from bot.service import languages, requests, stories
 from bot.service.requests import Pending
-from bot.values.conversation import Handoff
+from bot.values.deferred import OwedWarning, RevealInGroup
 from bot.values.work import Dictate, Exposed, Fetch, Hide, Notice, Post, Reveal, Tell, Work
 from stega_core import StegaError
 
@@ -98,10 +98,8 @@ class RequestFollower:
             if isinstance(work, Hide | Exposed | Notice):  # It is owed until its user is back.
                 await request.note(held_until=None)
                 return
-            if isinstance(work, Reveal):
-                await handoff.invite(
-                    turn, Handoff(kind="reveal", text=work.text, origin=work.origin)
-                )
+            if isinstance(work, Reveal) and work.origin:
+                await handoff.invite(turn, RevealInGroup(text=work.text, origin=work.origin))
         await request.close()
 
     async def _deliver(self, turn: Turn, request: Pending, work: Work) -> None:
@@ -115,16 +113,7 @@ class RequestFollower:
         if isinstance(work, Exposed):
             ids = (work.message_id, *work.more_ids)
             gone = [await turn.api.delete(work.origin.chat_id, each, FOREVER) for each in ids]
-            owed = Handoff(
-                kind="exposed",
-                secret=work.secret,
-                label=work.label,
-                changes=work.changes,
-                command=work.command,
-                origin=work.origin,
-                deleted=all(gone),
-                album=work.album,
-            )
+            owed = OwedWarning.model_validate(dict(work) | {"deleted": all(gone)})
             return await handoff.begin(replace(turn, here=work.origin.chat_id), owed)
         if request.outcome is None:
             await self._wait(turn, request)

@@ -43,17 +43,19 @@ class Screen:
         head = f"#{self.messages.index(message) + 1} [{place}] {message.sender.name}"
         if message.deleted:
             return f"{head}: (deleted)"
-        marks = [
-            *["edited"] * edited,
-            *["under a spoiler"] * bool(message.spoiler),
-            *["can't be forwarded"] * message.protected,
-        ]
+        marks = {
+            "edited": edited,
+            "under a spoiler": message.spoiler,
+            "can't be forwarded": message.protected,
+        }
         lines = [*_marked(message).splitlines(), *self._attachments(message)]
         width = shutil.get_terminal_size().columns - 1
         body = [
             textwrap.fill(x, width, initial_indent="    ", subsequent_indent="    ") for x in lines
         ]
-        return "\n".join([head + "".join(f", {mark}" for mark in marks) + ":", *body])
+        return "\n".join(
+            [head + "".join(f", {mark}" for mark in marks if marks[mark]) + ":", *body]
+        )
 
     def _attachments(self, message: Message) -> list[str]:
         lines, labels = [], []

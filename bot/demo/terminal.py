@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from bot.demo.screen import Screen
 from bot.demo.stage import Stage
-from bot.sandbox import Bot, Message, Refused, Window
+from bot.sandbox import Bot, Message, NotPossible, Window
 
 T = TypeVar("T")
 
@@ -37,13 +37,13 @@ Try:  /hide meet me at nine    then tap "Answer my next /story"    then  :in gro
 
 def _choose(options: Mapping[str, T], name: str) -> T:
     if name.lower() not in options:
-        raise Refused(f"Choose one of: {', '.join(options)}.")
+        raise NotPossible(f"Choose one of: {', '.join(options)}.")
     return options[name.lower()]
 
 
 def _numbered(things: list[T], number: str) -> T:
     if not (number.isdecimal() and 0 < int(number) <= len(things)):
-        raise Refused("There is no such number on the screen.")
+        raise NotPossible("There is no such number on the screen.")
     return things[int(number) - 1]
 
 
@@ -89,7 +89,7 @@ class Terminal:
             try:
                 for entry in _entries(self._prompt):
                     self._do(entry.strip())
-            except Refused as refusal:
+            except NotPossible as refusal:
                 print(refusal)
             except (EOFError, KeyboardInterrupt):
                 self._stopped.set()
@@ -116,7 +116,7 @@ class Terminal:
         message, button = _numbered(self._screen.buttons, number)
         person = self._window.person
         if not message.chat.member(person).present:
-            raise Refused("That button is in a chat that you can't see.")
+            raise NotPossible("That button is in a chat that you can't see.")
         if button.url and "?start=" not in button.url:
             print(f"(Telegram would open {button.url.partition('?')[0].partition('#')[0]})")
         elif button.url:
@@ -146,7 +146,7 @@ class Terminal:
             m for m in self._stage.group.messages if isinstance(m.sender, Bot) and not m.markup
         ]
         if not posted:
-            raise Refused("No story has been posted to the group. Give a message's number.")
+            raise NotPossible("No story has been posted to the group. Give a message's number.")
         return posted[-1]
 
     def _reply(self, line: str) -> None:
@@ -155,7 +155,7 @@ class Terminal:
             number, text = "", line
         message = self._message(number)
         if message.chat is not self._window.chat:
-            raise Refused("That message is in another chat.")
+            raise NotPossible("That message is in another chat.")
         self._window.send(text, reply_to=message)
 
     def _pick(self, names: str) -> None:
@@ -167,7 +167,7 @@ class Terminal:
     def _block(self, _: str) -> None:
         person, chat = self._window.person, self._window.chat
         if chat.kind != "private":
-            raise Refused("Open a bot's chat first.")
+            raise NotPossible("Open a bot's chat first.")
         (person.unblock if chat.blocked else person.block)(chat.bots[0])
         print("Blocked." if chat.blocked else "Unblocked.")
 
@@ -177,4 +177,4 @@ def _read(path: str) -> bytes:
         with Path(path).expanduser().open("rb") as file:
             return file.read(21 * 2**20)
     except OSError as error:
-        raise Refused(f"That file can't be read: {error.strerror}.") from None
+        raise NotPossible(f"That file can't be read: {error.strerror}.") from None

@@ -111,9 +111,9 @@ def serve(host: str, port: int) -> Iterator[Monitor]:
             server.server_close()
 
 
-def _listen(host: str, port: int, monitor: Monitor) -> "_Server | None":
+def _listen(host: str, port: int, monitor: Monitor) -> "_HealthServer | None":
     try:
-        server = _Server(host, port, monitor)
+        server = _HealthServer(host, port, monitor)
     except OSError as error:
         # Two instances on one machine meet at the default port, and chat matters more.
         log.warning(
@@ -129,18 +129,18 @@ def _listen(host: str, port: int, monitor: Monitor) -> "_Server | None":
     return server
 
 
-class _Server(ThreadingHTTPServer):
+class _HealthServer(ThreadingHTTPServer):
     def __init__(self, host: str, port: int, monitor: Monitor) -> None:
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self.monitor = monitor
-        super().__init__((host, port), _Handler)
+        super().__init__((host, port), _HealthHandler)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         log.debug("A monitoring request failed", exc_info=True)
 
 
-class _Handler(MetricsHandler):
-    server: _Server
+class _HealthHandler(MetricsHandler):
+    server: _HealthServer
     timeout = 10
 
     def do_GET(self) -> None:

@@ -3,7 +3,7 @@
 Bots reach it over HTTP as they would reach Telegram. People act through method calls.
 """
 
-from bot.sandbox.errors import Refused
+from bot.sandbox.errors import NotPossible
 from bot.sandbox.faults import Fault
 from bot.sandbox.groups import Group
 from bot.sandbox.people import Person, Window
@@ -20,8 +20,8 @@ __all__ = [
     "Fault",
     "Group",
     "Message",
+    "NotPossible",
     "Person",
-    "Refused",
     "Sandbox",
     "Tap",
     "Window",

@@ -20,7 +20,7 @@ _MAX_DOWNLOAD = 20 * 2**20
 
 
 @dataclass(frozen=True)
-class Request:
+class MethodCall:
     world: World
     flood: FloodLimits
     bot: Bot

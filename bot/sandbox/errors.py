@@ -33,5 +33,5 @@ class TooManyRequests(ApiError):
         super().__init__(429, f"Too Many Requests: retry after {seconds}", retry_after=seconds)
 
 
-class Refused(Exception):
+class NotPossible(Exception):
     """A person tried something that Telegram's apps don't allow."""

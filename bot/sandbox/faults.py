@@ -26,7 +26,7 @@ class Fault(enum.Enum):
 
 
 @dataclass(eq=False)
-class Rule:
+class FaultRule:
     world: World
     fault: Fault
     applies: Callable[[Call], object]
@@ -45,7 +45,7 @@ class Rule:
 class Faults:
     def __init__(self, world: World) -> None:
         self._world = world
-        self._rules: list[Rule] = []
+        self._rules: list[FaultRule] = []
         self.struck: Counter[Fault] = Counter()
 
     def add(
@@ -57,7 +57,7 @@ class Faults:
         when: Callable[[dict[str, str]], object] = lambda params: True,
         times: int | None = 1,
         retry_after: int = 1,
-    ) -> Rule:
+    ) -> FaultRule:
         """Fail the next calls that match; with `times=None`, all of them until cancelled."""
 
         def applies(call: Call) -> object:
@@ -65,7 +65,7 @@ class Faults:
                 return False
             return method in (None, call.method) and bot in (None, call.bot) and when(call.params)
 
-        rule = Rule(self._world, fault, applies, times, retry_after)
+        rule = FaultRule(self._world, fault, applies, times, retry_after)
         with self._world.changing():
             self._rules.append(rule)
         return rule
@@ -84,7 +84,7 @@ class Faults:
         with self._world.changing():
             self._rules.clear()
 
-    def strike(self, call: Call) -> Rule | None:
+    def strike(self, call: Call) -> FaultRule | None:
         for rule in self._rules:
             if rule.hits != rule.times and rule.applies(call):
                 rule.hits += 1

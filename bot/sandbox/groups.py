@@ -1,7 +1,7 @@
 """Groups, and what their admins and members do to them."""
 
 from bot.sandbox import wire
-from bot.sandbox.errors import Refused
+from bot.sandbox.errors import NotPossible
 from bot.sandbox.state import Chat, Json, Member, Message, User
 from bot.sandbox.world import World
 
@@ -42,14 +42,14 @@ class Group(Chat):
     def add_topic(self, name: str) -> Message:
         """Open a topic. It is known by its first message, whose id is its thread id."""
         if not self.forum:
-            raise Refused("This group has no topics.")
+            raise NotPossible("This group has no topics.")
         with self._world.changing():
             return self._world.open_topic(self, self.owner, name)
 
     def upgrade(self, *, announce: bool = True) -> None:
         """Become a supergroup. Unannounced, bots learn the new id only by using the old one."""
         if self.kind != "group":
-            raise Refused("This is a supergroup already.")
+            raise NotPossible("This is a supergroup already.")
         with self._world.changing():
             new_id = _SUPERGROUP_BASE - self._number
             if announce:

@@ -9,13 +9,13 @@ from collections.abc import Callable
 from urllib.parse import parse_qs, urlsplit
 
 from bot.sandbox import wire
-from bot.sandbox.errors import Refused
+from bot.sandbox.errors import NotPossible
 from bot.sandbox.state import Bot, Chat, Json, Message, Tap, User
 from bot.sandbox.world import PATIENCE
-from bot.sandbox.writing import Sender, Writer
+from bot.sandbox.writing import Account, Composer
 
 
-class Person(Sender):
+class Person(Account):
     def chat(self, place: Bot | Chat, topic: Message | None = None) -> Window:
         """Open the private chat with a bot, or a group, or one of either's topics."""
         with self.world.changing():
@@ -28,7 +28,7 @@ class Person(Sender):
         name = address.path.strip("/").lower()
         bot = next((b for b in self.world.bots if str(b.username).lower() == name), None)
         if address.hostname != "t.me" or bot is None:
-            raise Refused("That link leads to no bot here.")
+            raise NotPossible("That link leads to no bot here.")
         payload = parse_qs(address.query).get("start", [""])[0]
         window = self.chat(bot)
         valid = re.fullmatch(r"[A-Za-z0-9_-]{1,64}", payload)
@@ -36,7 +36,7 @@ class Person(Sender):
         return window
 
 
-class Window(Writer):
+class Window(Composer):
     """One chat as one person has it open."""
 
     person: Person
@@ -48,7 +48,7 @@ class Window(Writer):
         with self._world.changing():
             button = message.button(label)
             if button is None or message.deleted:
-                raise Refused(f"There is no button {label!r} on {message!r}")
+                raise NotPossible(f"There is no button {label!r} on {message!r}")
             if button.url is None:
                 return self.tap_data(message, str(button.data))
             opened = self.person.open_link(button.url)
@@ -58,7 +58,7 @@ class Window(Writer):
         """Send any data as a tap on any of a bot's messages, as a stale or altered app can."""
         bot = message.sender
         if not isinstance(bot, Bot) or len(data.encode()) > 64:
-            raise Refused("A tap carries up to 64 bytes, on a message from a bot.")
+            raise NotPossible("A tap carries up to 64 bytes, on a message from a bot.")
         with self._world.changing():
             gone = {"message_id": message.id, "chat": wire.chat_of(message), "date": 0}
             query_id = str(secrets.randbits(62))
@@ -83,7 +83,7 @@ class Window(Writer):
         """Choose people in the keyboard's user picker. An altered app can name any request."""
         request = self._request("request_users", request_id)
         if not 0 < len(people) <= request.get("max_quantity", 1):
-            raise Refused(f"Pick 1 to {request.get('max_quantity', 1)} people.")
+            raise NotPossible(f"Pick 1 to {request.get('max_quantity', 1)} people.")
         users = [
             wire.present(
                 user_id=person.id,
@@ -99,9 +99,9 @@ class Window(Writer):
         """Choose a group in the keyboard's chat picker."""
         request = self._request("request_chat", request_id)
         if not group.member(self.person).present:
-            raise Refused("You are not in that group.")
+            raise NotPossible("You are not in that group.")
         if request.get("bot_is_member") and self.chat.bots[0] not in group.bots:
-            raise Refused("The bot is not in that group.")
+            raise NotPossible("The bot is not in that group.")
         shared = {"request_id": request["request_id"], "chat_id": group.id}
         shared |= wire.present(title=request.get("request_title") and group.title)
         return self._post(service={"chat_shared": shared})
@@ -111,7 +111,7 @@ class Window(Writer):
             return {"request_id": forged_id, "max_quantity": 10}
         requests: list[Json] = [key[kind] for key in self.keyboard if kind in key]
         if not requests:
-            raise Refused("The keyboard has no such picker.")
+            raise NotPossible("The keyboard has no such picker.")
         return requests[0]
 
     # Reading
@@ -133,7 +133,7 @@ class Window(Writer):
         """Save a message's file."""
         file = self._take(message, "saving").file
         if file is None:
-            raise Refused("That message has no file.")
+            raise NotPossible("That message has no file.")
         return file.data
 
     def description(self, bot: Bot, *, short: bool = False) -> str:

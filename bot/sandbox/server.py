@@ -12,9 +12,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from tornado.httputil import HTTPFile, parse_body_arguments
 
 from bot.sandbox import wire
-from bot.sandbox.api import Request
+from bot.sandbox.api import MethodCall
 from bot.sandbox.errors import ApiError, BadRequest, TooManyRequests
-from bot.sandbox.faults import Fault, Faults, Rule
+from bot.sandbox.faults import Fault, FaultRule, Faults
 from bot.sandbox.flood import FloodLimits
 from bot.sandbox.params import Params
 from bot.sandbox.state import Attachment, Call
@@ -29,7 +29,7 @@ class ApiServer(ThreadingHTTPServer):
     request_queue_size = 256
 
     def __init__(self, port: int, world: World, faults: Faults, flood: FloodLimits) -> None:
-        super().__init__(("127.0.0.1", port), _Handler)
+        super().__init__(("127.0.0.1", port), _ApiHandler)
         self.world, self.faults, self.flood = world, faults, flood
         self.connections: set[socket.socket] = set()
 
@@ -46,7 +46,7 @@ class ApiServer(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _ApiHandler(BaseHTTPRequestHandler):
     server: ApiServer
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -102,7 +102,7 @@ class _Handler(BaseHTTPRequestHandler):
                 (200, file.mime_type, file.data) if file else _refusal(ApiError(404, "Not Found"))
             )
         try:
-            result = Request(world, self.server.flood, call.bot, params).answer(call.method)
+            result = MethodCall(world, self.server.flood, call.bot, params).answer(call.method)
         except ApiError as error:
             return _refusal(error)
         return 200, _JSON, json.dumps({"ok": True, "result": result}).encode()
@@ -136,7 +136,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
 
-def _failure(rule: Rule) -> tuple[int, str, bytes]:
+def _failure(rule: FaultRule) -> tuple[int, str, bytes]:
     if rule.fault is Fault.FLOOD:
         return _refusal(TooManyRequests(rule.retry_after))
     if rule.fault is Fault.UNRESOLVED_HOST:

@@ -39,7 +39,7 @@ class Update:
 
 
 @dataclass(eq=False)
-class Webhook:
+class WebhookSetting:
     url: str
     secret: str | None = field(repr=False)
     max_connections: int = 40
@@ -57,7 +57,7 @@ class Bot(User):
     pending: list[Update] = field(default_factory=list)  # Those not yet confirmed.
     repeats: list[Update] = field(default_factory=list)  # Confirmed, and to be sent once more.
     allowed_updates: list[str] = field(default_factory=list)
-    webhook: Webhook | None = None
+    webhook: WebhookSetting | None = None
     # Menus and descriptions are kept by language. "" stands for every language without its own.
     menus: dict[tuple[Scope, str], list[Json]] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)

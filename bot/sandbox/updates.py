@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from bot.sandbox import wire
 from bot.sandbox.errors import BadRequest, Conflict
 from bot.sandbox.params import Params
-from bot.sandbox.state import Bot, Json, Webhook
+from bot.sandbox.state import Bot, Json, WebhookSetting
 from bot.sandbox.webhooks import Courier
 from bot.sandbox.world import World
 
@@ -48,7 +48,7 @@ def set_webhook(world: World, bot: Bot, params: Params) -> bool:
         raise BadRequest("secret token contains unallowed characters")
     delete_webhook(world, bot, params)
     _listen(world, bot, params)
-    bot.webhook = Webhook(url, secret or None, params.number("max_connections") or 40)
+    bot.webhook = WebhookSetting(url, secret or None, params.number("max_connections") or 40)
     Courier(world, bot, bot.webhook).start()
     return True
 

@@ -6,7 +6,7 @@ import threading
 from contextlib import closing
 from urllib.parse import urlsplit
 
-from bot.sandbox.state import Bot, Update, Webhook
+from bot.sandbox.state import Bot, Update, WebhookSetting
 from bot.sandbox.world import World
 
 _RETRY_SECONDS = 0.3
@@ -15,7 +15,7 @@ _RETRY_SECONDS = 0.3
 class Courier(threading.Thread):
     """Sends each update until it is answered with 2xx, for as long as this webhook is set."""
 
-    def __init__(self, world: World, bot: Bot, webhook: Webhook) -> None:
+    def __init__(self, world: World, bot: Bot, webhook: WebhookSetting) -> None:
         super().__init__(daemon=True)
         self._world, self._bot, self._webhook = world, bot, webhook
         self._busy: set[object] = set()  # Queues whose first update is out, or awaits a retry.
@@ -58,7 +58,7 @@ def _queue(update: Update) -> object:
     return owner.get("id", update.kind)
 
 
-def _post(webhook: Webhook, update: Update) -> str | None:
+def _post(webhook: WebhookSetting, update: Update) -> str | None:
     address = urlsplit(webhook.url)
     headers = {"Content-Type": "application/json"}
     if webhook.secret:

@@ -6,7 +6,7 @@ import secrets
 import time
 from typing import Any
 
-from bot.sandbox.errors import Refused
+from bot.sandbox.errors import NotPossible
 from bot.sandbox.samples import TEXTLESS_KINDS, sample_content
 from bot.sandbox.state import Attachment, Bot, Chat, Member, Message, User
 from bot.sandbox.text import MAX_CAPTION, MAX_TEXT, Formatted, as_stored, as_typed, split
@@ -16,8 +16,8 @@ _CHANNEL = Chat(-1_001_999_999_999, "channel", "A channel")
 _ALBUMS = ({"photo", "video"}, {"document"}, {"audio"})
 
 
-class Sender(User):
-    """The half of a `Person` that a `Writer` needs."""
+class Account(User):
+    """The half of a `Person` that a `Composer` needs."""
 
     def __init__(self, world: World, user_id: int, name: str, username: str | None) -> None:
         super().__init__(user_id, name, username)
@@ -39,10 +39,10 @@ class Sender(User):
                 self.world.member_changed(chat, bot, *((old, new) if blocked else (new, old)), self)
 
 
-class Writer:
+class Composer:
     """The half of a `Window` that writes."""
 
-    def __init__(self, person: Sender, chat: Chat, topic: Message | None) -> None:
+    def __init__(self, person: Account, chat: Chat, topic: Message | None) -> None:
         self.person = person
         self.chat = chat
         self.topic = topic
@@ -65,7 +65,7 @@ class Writer:
         `quote` replies to a message of another chat.
         """
         if anonymous and not self.chat.member(self.person).admin:
-            raise Refused("Only an admin can write anonymously.")
+            raise NotPossible("Only an admin can write anonymously.")
         sender_chat = self.chat if anonymous else _CHANNEL if as_channel else None
         if isinstance(text, Formatted):
             pieces = [as_stored(text)]
@@ -79,13 +79,13 @@ class Writer:
         with self._world.changing():
             sent = [self._post(content=piece, **fields) for piece in pieces if piece.text]
         if not sent:
-            raise Refused("A message can't be empty.")
+            raise NotPossible("A message can't be empty.")
         return sent[-1]
 
     def paste(self, *messages: Message, prefix: str = "") -> Message:
         """Copy messages and paste them here, as an app that is careless with spacing does."""
         if any(message.guarded for message in messages):
-            raise Refused("That message is protected from copying.")
+            raise NotPossible("That message is protected from copying.")
         texts = [re.sub("\n+", "\n", m.text).replace(" ", "\xa0", 1) for m in messages]
         if len(messages) > 1:
             stamps = [time.strftime("%d.%m.%Y %H:%M", time.gmtime(m.date)) for m in messages]
@@ -103,7 +103,7 @@ class Writer:
         """Send a text from the rich editor. Bots get its paragraphs as blocks, and no `text`."""
         content = as_stored(Formatted(text))
         if not content.text:
-            raise Refused("A message can't be empty.")
+            raise NotPossible("A message can't be empty.")
         return self._post(content=content, rich=True, reply_to=reply_to)
 
     def send_other(
@@ -137,7 +137,9 @@ class Writer:
         """Send files together. Each is a message, and the one at `captioned` has the caption."""
         kinds = {file.kind for file in files}
         if not 2 <= len(files) <= 10 or not any(kinds <= allowed for allowed in _ALBUMS):
-            raise Refused("An album has 2 to 10 photos and videos, or documents, or audio files.")
+            raise NotPossible(
+                "An album has 2 to 10 photos and videos, or documents, or audio files."
+            )
         captions = [""] * len(files)
         captions[captioned] = caption
         contents = list(map(_caption, files, captions))
@@ -151,7 +153,7 @@ class Writer:
     def react(self, message: Message, *, edit_date: bool = True) -> None:
         """React to a message. Bots that heard it get an `edited_message` with the same text."""
         if message.chat is not self.chat or message.deleted or message.stranded:
-            raise Refused("You can't react to that message.")
+            raise NotPossible("You can't react to that message.")
         with self._world.changing():
             self._world.reacted(message, edit_date=edit_date)
             self.person.acted_at = self._world.tick
@@ -159,7 +161,7 @@ class Writer:
     def add_topic(self, name: str) -> Message:
         """Open a topic, in a private chat or a forum, for `Person.chat`."""
         if self.chat.kind != "private" and not self.chat.forum:
-            raise Refused("This group has no topics.")
+            raise NotPossible("This group has no topics.")
         with self._world.changing():
             return self._world.open_topic(self.chat, self.person, name)
 
@@ -167,9 +169,9 @@ class Writer:
         content = as_stored(as_typed(text))
         fixed = message.deleted or message.forwarded_from or message.stranded or message.other
         if message.sender is not self.person or fixed:
-            raise Refused("You can't edit that message.")
+            raise NotPossible("You can't edit that message.")
         if not 0 < len(content.text) <= MAX_TEXT:
-            raise Refused(f"A message has 1 to {MAX_TEXT} characters.")
+            raise NotPossible(f"A message has 1 to {MAX_TEXT} characters.")
         with self._world.changing():
             message.content = content
             self._world.edited(message)
@@ -177,16 +179,16 @@ class Writer:
 
     def _take(self, message: Message, use: str) -> Message:
         if message.guarded:
-            raise Refused(f"That message is protected from {use}.")
+            raise NotPossible(f"That message is protected from {use}.")
         if message.deleted or not message.chat.member(self.person).present:
-            raise Refused("You can't see that message.")
+            raise NotPossible("You can't see that message.")
         return message
 
     def _post(self, **fields: Any) -> Message:
         with self._world.changing():
             member = self.chat.member(self.person)
             if not member.present or not member.can_send:
-                raise Refused("You can't write in this chat.")
+                raise NotPossible("You can't write in this chat.")
             if self.chat.kind == "private":
                 self.person.unblock(self.chat.bots[0])
                 self.chat.started = True
@@ -197,9 +199,9 @@ class Writer:
 
 def _caption(file: Attachment, caption: str) -> Formatted:
     if not file.data:
-        raise Refused("An empty file can't be sent.")
+        raise NotPossible("An empty file can't be sent.")
     if len(caption) > MAX_CAPTION:
-        raise Refused("The caption is too long.")
+        raise NotPossible("The caption is too long.")
     if caption and file.kind in ("sticker", "video_note"):
-        raise Refused("That kind of file takes no caption.")
+        raise NotPossible("That kind of file takes no caption.")
     return as_stored(as_typed(caption))

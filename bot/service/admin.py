@@ -10,10 +10,9 @@ from bot.errors import Refused, Stale
 from bot.service import languages
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
-from bot.storage import absences, groups, marks, people, properties
+from bot.storage import absences, groups, invitations, people, properties
 
 INVITATION_PREFIX = "owner-"
-_INVITATION_SECONDS = 86400
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ async def invite_owner(deployment: Deployment, bot_name: str) -> str:
     """A one-time link. Only its keyed hash is stored, so it can be neither read nor planted."""
     code = INVITATION_PREFIX + secrets.token_urlsafe(24)
     name = deployment.keyring.alias("invitation", code)
-    await deployment.database.call(marks.mark, name, properties.INVITATION, _INVITATION_SECONDS)
+    await deployment.database.call(invitations.add, name, invitations.OPERATOR)
     return f"https://t.me/{bot_name}?start={code}"
 
 

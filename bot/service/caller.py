@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol, Self
 
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
+
 from bot.service.access import Access
 from bot.service.conversation import Conversation
 from bot.service.deployment import Deployment
 from bot.storage import people
 from bot.storage.database import Database
 from bot.values import StoredStory
-from stega_core.hashing import sha256
 
 
 class Directory(Protocol):
@@ -77,7 +78,7 @@ class Caller:
 
     def follow_up(self, name: str = "") -> Self:
         """For a request that this one leads to. Its id is the same each time."""
-        return replace(self, id=sha256(f"{self.id}{name}".encode()).hex()[:32])
+        return replace(self, id=Hash.hash(SHA256(), f"{self.id}{name}".encode()).hex()[:32])
 
     async def shut_out(self, user_ids: Iterable[int], story: StoredStory | None) -> list[str]:
         """The names of those among them who are not admitted, or may not read the story."""

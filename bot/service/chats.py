@@ -8,12 +8,14 @@ from bot.service.caller import Caller
 from bot.service.deployment import Deployment
 from bot.storage import (
     absences,
+    claims,
     deletions,
+    events,
     groups,
-    marks,
+    lapsing,
+    macs,
     properties,
     requests,
-    signatures,
     stories,
     updates,
 )
@@ -27,23 +29,23 @@ class Movement(NamedTuple):
     date: float
 
 
-async def is_known(caller: Caller, *content: object) -> bool:
-    return bool(await caller.db.call(marks.marked, caller.deployment.keyring.alias(*content)))
+async def is_known(caller: Caller, *content: str | int | None) -> bool:
+    return await caller.db.call(events.happened, caller.deployment.keyring.alias(*content))
 
 
-async def mark_known(caller: Caller, *content: object) -> None:
+async def note_known(caller: Caller, *content: str | int | None) -> None:
     """A message that stays in its chat, where a reaction to it may come as an edit."""
-    await caller.db.call(marks.mark, caller.deployment.keyring.alias(*content), "known", 30 * 86400)
+    await caller.db.call(events.note, caller.deployment.keyring.alias(*content), 30 * 86400)
 
 
-async def claim(caller: Caller, *command: object) -> bool:
+async def claim(caller: Caller, *command: str | int | None) -> bool:
     """True for only one of the instances that got a group's command."""
     name, bot_id = caller.deployment.keyring.alias(*command), caller.instance.bot_id
-    return await caller.db.call(marks.mark, name, str(bot_id), 86400)
+    return await caller.db.call(claims.take, name, str(bot_id), 86400)
 
 
 async def register(deployment: Deployment, bot_name: str, bot_id: int) -> None:
-    await deployment.database.call(signatures.renew, of_stories=False)
+    await deployment.database.call(macs.renew, of_stories=False)
     await deployment.database.call(properties.put, f"bot {bot_name}", str(bot_id))
     users, chats = deployment.settings.allowed_users, deployment.settings.allowed_chats
     await deployment.database.call(absences.note_settings, users, chats)
@@ -105,7 +107,7 @@ async def sweep(deployment: Deployment) -> None:
 
     def erase(session: Session) -> None:
         stories.expire(session)
-        marks.sweep(session)
+        lapsing.sweep(session)
         requests.sweep(session)
         updates.sweep(session)
 

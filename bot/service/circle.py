@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session
 from bot.errors import Refused
 from bot.service import admin
 from bot.service.caller import Caller, Instance
-from bot.storage import marks, people, properties
+from bot.storage import invitations, people, properties
 
-INVITATION_HOURS = 24
+INVITATION_HOURS = invitations.HOURS
 
 
-class Member(NamedTuple):
+class CircleMember(NamedTuple):
     is_owner: bool
     may_invite: bool
     locale: str | None
@@ -35,9 +35,7 @@ async def invite(caller: Caller) -> str:
         raise Refused("may_not_invite")
     code, alias = secrets.token_urlsafe(18), caller.deployment.keyring.alias
     await caller.db.call(people.remember, {caller.user_id: caller.name})
-    await caller.db.call(
-        marks.mark, alias("guest", code), alias("host", caller.user_id), 3600 * INVITATION_HOURS
-    )
+    await caller.db.call(invitations.add, alias("guest", code), alias("host", caller.user_id))
     return code
 
 
@@ -48,9 +46,11 @@ async def join(caller: Caller, code: str) -> int | None:
     def redeem(session: Session) -> int | None:
         if people.admitted(session, caller.user_id) is False:
             return None
-        label = marks.take(session, alias("guest", code))
+        invited_by = invitations.redeem(session, alias("guest", code))
         for host in filter(None, [properties.owner(session), *people.inviters(session)]):
-            if alias("host", host) == label and (host in allowed or people.admitted(session, host)):
+            if alias("host", host) == invited_by and (
+                host in allowed or people.admitted(session, host)
+            ):
                 people.admit_invited(session, caller.user_id, caller.name, host)
                 return host
         return None
@@ -63,14 +63,14 @@ async def set_may_invite(caller: Caller, names: Mapping[int, str], allowed: bool
     await caller.db.call(people.set_may_invite, names, allowed)
 
 
-async def members(instance: Instance) -> dict[int, Member]:
+async def members(instance: Instance) -> dict[int, CircleMember]:
     """Without the disguise there is no circle."""
 
-    def find(session: Session) -> dict[int, Member]:
+    def find(session: Session) -> dict[int, CircleMember]:
         owner = properties.owner(session)
         found = {*instance.deployment.settings.allowed_users, *people.all_admitted(session), owner}
         return {
-            user: Member(
+            user: CircleMember(
                 user == owner, people.may_invite(session, user), people.locale(session, user)
             )
             for user in found

@@ -1,12 +1,14 @@
 """What the bot remembers of a conversation. It is sealed, and erased when done or out of date."""
 
 import secrets
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from bot.errors import ForeignSeal
 from bot.service.deployment import Deployment
 from bot.storage import conversations
-from bot.values.conversation import Entry, Handoff, Step
+from bot.values.conversation import Entry
+from bot.values.deferred import Deferred
+from bot.values.questions import AnyQuestion, Question
 from stega_core import MAX_TEXT_CHARS
 
 E = TypeVar("E", bound=Entry)
@@ -47,12 +49,12 @@ class Conversation:
         prefix = self._name(kind, key) if key else self._name(kind, "\0").partition("\0")[0]
         return bool(await self._database.call(conversations.drop, self._user_id, prefix))
 
-    async def step(self) -> Step | None:
-        return await self.get(Step)
+    async def question(self) -> AnyQuestion | None:
+        return cast(AnyQuestion | None, await self.get(Question))
 
-    async def put_off(self, handoff: Handoff) -> str:
+    async def put_off(self, deferred: Deferred) -> str:
         """Gives the ticket that takes it up again. Older ones make room for it."""
-        await self.put(handoff, ticket := secrets.token_hex(12))
+        await self.put(deferred, ticket := secrets.token_hex(12))
         await self._database.call(conversations.trim, self._user_id, "errand ", MAX_TEXT_CHARS)
         return ticket
 
@@ -68,4 +70,4 @@ class Conversation:
             plain = self._keyring.unseal(sealed, f"note {name} of {self._user_id}")
         except ForeignSeal:
             return None
-        return kind.model_validate_json(plain)
+        return found if isinstance(found := kind.load(plain), kind) else None

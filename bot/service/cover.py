@@ -1,6 +1,5 @@
 """A storyteller's stories. A carrier takes every step that a decoy takes, at the same time."""
 
-import asyncio
 import logging
 import secrets
 import time
@@ -15,13 +14,13 @@ from bot.service import languages, post, requests
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
-from bot.service.written import Written
+from bot.service.results import JobResult
 from bot.storage import groups, people, posts, stories, waiting
 from bot.storage.requests import renew
 from bot.values import Place, Posted
 from bot.values.cover import WaitingSecret
 from bot.values.work import Notice, Outcome, Tell
-from stega_core import StegaError, cover
+from stega_core import FORMAT_VERSION, MasterKey, StegaError, Story, cover
 from stega_core.limits import clean_prompt
 from stega_core.parts import Progress
 
@@ -44,7 +43,6 @@ async def ask(
     settings = caller.deployment.settings
     work = Tell(
         prompt=clean_prompt(topic) if topic.strip() else None,
-        version=settings.format,
         language=await languages.of_text(caller, place),
         locale=locale,
         place=place,
@@ -84,7 +82,10 @@ async def start(caller: Caller, work: Tell, absent: Collection[int] = ()) -> Non
         kept = next(suiting, None)
         carrying = work.model_copy(update={"carries": kept and kept.series})
         if requests.record(session, caller, carrying) and kept:
-            if kept.part > 1 and kept.language != work.language:  # One model reads all the parts.
+            begun = stories.get(session, kept.series)
+            is_current = begun and all(row.version == FORMAT_VERSION for row in begun.rows)
+            if not (is_current and kept.language == work.language) and kept.part > 1:
+                # One model reads all of a secret's parts, in one format.
                 waiting.put(session, caller.instance.bot_id, kept.model_copy(update={"part": 1}))
             waiting.assign(session, kept.series, caller.id)
 
@@ -92,39 +93,41 @@ async def start(caller: Caller, work: Tell, absent: Collection[int] = ()) -> Non
     caller.instance.deliver(caller.id, caller.user_id)
 
 
-def write(deployment: Deployment, work: Tell, progress: Progress) -> Written:
+def load(session: Session, work: Tell) -> tuple[WaitingSecret | None, str | None]:
+    """The secret that the story is to carry, and the model that wrote its earlier parts."""
+    kept = next(iter(waiting.find(session, series=work.carries or b"")), None)
+    begun = stories.get(session, kept.series) if kept and kept.part > 1 else None
+    return kept, begun.rows[0].fingerprint if begun and begun.rows else None
+
+
+def write(
+    deployment: Deployment,
+    work: Tell,
+    kept: WaitingSecret | None,
+    fingerprint: str | None,
+    progress: Progress,
+) -> JobResult:
     """The model's part. It runs in a thread of its own."""
-    options: dict[str, Any] = {
-        "prompt": work.prompt,
-        "language": work.language,
-        "progress": progress,
-    }
-    for kept in asyncio.run(deployment.database.call(waiting.find, series=work.carries or b"")):
-        try:
-            return _carrier(deployment, kept, work.language, options)
-        except StegaError as error:  # The group must not see that, and the secret goes on waiting.
-            log.warning("A waiting secret could not be written. %s", error)
-    with deployment.writer(work.language) as model:
-        key, series = deployment.keyring.current, secrets.token_bytes(16)
-        told = cover.carrier(model, key, b"\xff", series, 1, version=work.version, **options)
-    return Written(Outcome(stories=(told.text,)), decoy=told.row)
+    keyring = deployment.keyring
+
+    def tell(key: MasterKey, secret: bytes, series: bytes, part: int, earlier: str | None) -> Story:
+        with deployment.reader(earlier) if earlier else deployment.writer(work.language) as model:
+            options: dict[str, Any] = {"prompt": work.prompt, "language": work.language}
+            return cover.carrier(model, key, secret, series, part, progress=progress, **options)
+
+    try:
+        if kept and (key := keyring.get(kept.key_id)):
+            story = tell(key, kept.secret, kept.series, kept.part, fingerprint)
+            return JobResult.of(keyring, [story], kept.secret, kept.label, kept.passphrase)
+        if kept:
+            raise ForeignSeal
+    except StegaError as error:  # The group must not see that, and the secret goes on waiting.
+        log.warning("A waiting secret could not be written. %s", error)
+    decoy = tell(keyring.current, b"\xff", secrets.token_bytes(16), 1, None)
+    return JobResult(Outcome(stories=(decoy.text,)), decoy=decoy.row)
 
 
-def _carrier(
-    deployment: Deployment, kept: WaitingSecret, language: str, options: dict[str, Any]
-) -> Written:
-    if (key := deployment.keyring.get(kept.key_id)) is None:
-        raise ForeignSeal
-    begun = asyncio.run(deployment.database.call(stories.get, kept.series))
-    earlier = begun.rows[0].fingerprint if begun and begun.rows and kept.part > 1 else None
-    with deployment.reader(earlier) if earlier else deployment.writer(language) as model:
-        story = cover.carrier(
-            model, key, kept.secret, kept.series, kept.part, version=kept.version, **options
-        )
-    return Written.of(deployment.keyring, [story], kept.secret, kept.label, kept.passphrase)
-
-
-def store(session: Session, written: Written) -> None:
+def store(session: Session, written: JobResult) -> None:
     """A secret that was withdrawn meanwhile gets no row, which makes its story a decoy."""
     [row] = written.rows
     for kept in waiting.find(session, series=row.series):

@@ -1,7 +1,6 @@
 """Hiding: from a secret to a stored story."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -10,10 +9,11 @@ from bot.errors import Refused
 from bot.service import languages, post, requests
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
-from bot.service.written import Written
+from bot.service.results import JobResult
 from bot.storage import people, stories
 from bot.values import Label, Place, Route
-from bot.values.conversation import Panel, Step, StorySecret, StoryTexts
+from bot.values.conversation import Panel, StorySecret, StoryTexts
+from bot.values.questions import AskSecret
 from bot.values.work import Dictate, Hide, Outcome
 from stega_core.parts import Progress
 
@@ -21,7 +21,7 @@ from stega_core.parts import Progress
 async def ask(caller: Caller, origin: Place | None) -> Place | None:
     """Waits for the secret. It gives the place where its story will be posted, if any."""
     place = await post.automatic(caller, origin)
-    await caller.conversation.put(Step(awaits="secret", place=place))
+    await caller.conversation.put(AskSecret(place=place))
     return place
 
 
@@ -35,7 +35,7 @@ async def start(
 ) -> None:
     """Records a request, on the user's default terms. A route has its own readers and place."""
     chosen = await caller.db.call(people.preferences, caller.user_id)
-    version, terms = caller.deployment.settings.format, chosen.terms
+    terms = chosen.terms
     if route:
         place = route.place
         terms = terms.model_copy(update={"readers": route.readers, "excluded": route.excluded})
@@ -45,8 +45,7 @@ async def start(
     work = Hide(
         secret=secret,
         label=label,
-        style=chosen.style.model_copy(update={"language": language}).within(version),
-        version=version,
+        style=chosen.style.model_copy(update={"language": language}),
         terms=terms,
         place=place,
         ride=route.ride if route else None,
@@ -67,18 +66,17 @@ async def dictate(
 
 
 def check(work: Hide) -> None:
-    stega_core.check_request(work.secret, version=work.version, **work.style.options())
+    stega_core.check_request(work.secret, **work.style.options())
 
 
-def write(deployment: Deployment, work: Hide, progress: Progress) -> Written:
-    options: dict[str, Any] = {"version": work.version, **work.style.options()}
-    keyring = deployment.keyring
+def write(deployment: Deployment, work: Hide, progress: Progress) -> JobResult:
+    keyring, options = deployment.keyring, work.style.options()
     with deployment.writer(work.style.language) as model:
         told = stega_core.hide(model, keyring.current, work.secret, progress=progress, **options)
-    return Written.of(keyring, told, work.secret, work.label, work.passphrase)
+    return JobResult.of(keyring, told, work.secret, work.label, work.passphrase)
 
 
-def store(session: Session, written: Written, author_id: int | None, work: Hide) -> None:
+def store(session: Session, written: JobResult, author_id: int | None, work: Hide) -> None:
     stories.add(session, written.rows, author_id, work.terms, bool(work.passphrase), written.label)
 
 

@@ -10,8 +10,6 @@ from stega_core import check_request, language_named
 
 async def of_text(caller: Caller, place: Place | None) -> str:
     """A group's own. With no group yet, the one that all of the user's groups share, or English."""
-    if caller.deployment.settings.format == 1:
-        return "en"
     chat_ids = [place.chat_id] if place else await caller.access.groups()
     codes = {await caller.db.call(groups.language, chat_id) for chat_id in chat_ids}
     return codes.pop() if len(codes) == 1 else "en"
@@ -19,9 +17,8 @@ async def of_text(caller: Caller, place: Place | None) -> str:
 
 async def require(caller: Caller, code: str) -> None:
     """Raises if it can't be written here. What workers have installed shows only in a job."""
-    settings = caller.deployment.settings
-    check_request(b"any", version=settings.format, language=code)
-    if not settings.use_workers:
+    check_request(b"any", language=code)
+    if not caller.deployment.settings.use_workers:
         await asyncio.to_thread(language_named(code).writer, caller.deployment.shelf)
 
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from bot.errors import Refused
 from bot.service.caller import Caller
-from bot.storage import marks, stories
+from bot.storage import events, stories
 from bot.values import StoredStory
 from bot.values.conversation import StoryParts
 from stega_core import MAX_TEXT_CHARS, Row, digests
@@ -23,7 +23,7 @@ _TOLD_SECONDS = 90 * 86400
 
 
 @dataclass(frozen=True)
-class Match:
+class Located:
     story: StoredStory
     parts: set[int]
     """Those that seem to be in the text."""
@@ -31,7 +31,7 @@ class Match:
     """Those of its rows that the text has."""
 
 
-async def find(caller: Caller, text: str, most: int = _DOUBTFUL) -> list[Match]:
+async def find(caller: Caller, text: str, most: int = _DOUBTFUL) -> list[Located]:
     """The likeliest first. A story that the user may not read has no effect on the answer."""
     phrases = await asyncio.to_thread(digests, caller.deployment.keyring.keys, text)
     remaining, located = iter(phrases), set[Row]()
@@ -41,7 +41,7 @@ async def find(caller: Caller, text: str, most: int = _DOUBTFUL) -> list[Match]:
     sure = {row.series for row in located if {row.digest, row.spare_digest} <= phrases}
     ranked = sorted(located, key=lambda row: row.spare_digest not in phrases)
     doubtful = dict.fromkeys(row.series for row in ranked if row.series not in sure)
-    found: list[Match] = []
+    found: list[Located] = []
     taken: set[bytes] = set()
     for series in [*sure, *islice(doubtful, _DOUBTFUL)]:
         rows = [row for row in located if row.series == series]
@@ -50,7 +50,7 @@ async def find(caller: Caller, text: str, most: int = _DOUBTFUL) -> list[Match]:
             continue
         story = await caller.db.call(stories.get, series)
         if story and await caller.access.may_read(story):
-            found.append(Match(story, {row.part for row in rows}, frozenset(seen)))
+            found.append(Located(story, {row.part for row in rows}, frozenset(seen)))
             taken |= seen if series in sure else set()
     spare = {row.series for row in located if row.spare_digest in phrases}
     return sorted(found, key=lambda m: (m.story.series not in spare, -m.story.created_at))
@@ -60,23 +60,23 @@ def note_told(session: Session, rows: Iterable[Row]) -> None:
     """For stories that a bot posts or tells. Everyone knows who wrote those, so it is no leak."""
     for row in rows:
         for digest in (row.digest, row.spare_digest):
-            marks.mark(session, digest.hex(), "told", _TOLD_SECONDS)
+            events.note(session, digest.hex(), _TOLD_SECONDS)
 
 
 async def was_told(caller: Caller, text: str) -> bool:
     """Whether the text has a story that a bot posted or told, whatever it carries and for whom."""
     remaining = iter(await asyncio.to_thread(digests, caller.deployment.keyring.keys, text))
     while some := [digest.hex() for digest in islice(remaining, 900)]:
-        if await caller.db.call(marks.any_marked, some):
+        if await caller.db.call(events.happened, *some):
             return True
     return False
 
 
 async def in_order(
-    caller: Caller, text: str, found: list[Match], most: int = MOST_AT_ONCE
-) -> list[Match]:
+    caller: Caller, text: str, found: list[Located], most: int = MOST_AT_ONCE
+) -> list[Located]:
     """One for each story that the text seems to hold, in its order, but the incomplete last."""
-    distinct: list[Match] = []
+    distinct: list[Located] = []
     for match in found:
         if not any(match.digests <= other.digests for other in distinct):
             distinct.append(match)
@@ -92,7 +92,7 @@ async def in_order(
     )
 
 
-async def gather(caller: Caller, match: Match, text: str) -> str:
+async def gather(caller: Caller, match: Located, text: str) -> str:
     """The text with the story's other parts from earlier messages, or else MissingParts."""
     story, parts = match.story, match.parts
     count = story.rows[0].parts

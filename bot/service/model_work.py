@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 from sqlalchemy import delete
@@ -15,9 +16,9 @@ from bot.runtime import monitoring
 from bot.service import cover, hide, lookup, reveal
 from bot.service.deployment import Deployment
 from bot.service.requests import MAX_STARTS, Pending, load, sealed_for
-from bot.service.written import Written
+from bot.service.results import JobResult
 from bot.storage import requests
-from bot.storage.models import Job
+from bot.storage.models import JobRow
 from bot.values.work import Dictate, Failure, Hide, Outcome, Reveal, Tell, Work
 from stega_core import StegaError
 from stega_core.errors import LanguageUnavailable, ModelError
@@ -32,50 +33,54 @@ async def perform(deployment: Deployment, attempt: Attempt) -> None:
     if request is None:
         return
     loop = asyncio.get_running_loop()
-    result = await loop.run_in_executor(_threads, _try, deployment, request, attempt)
+    compute = await _prepare(deployment, request.work, attempt)
+    result = await loop.run_in_executor(_threads, _try, compute, request, attempt)
     if result:
         await deployment.database.call(_finish, deployment, request, result)
     ending = "cancelled" if not result else "refused" if result.outcome.failure else "done"
     log.info("%s %.8s %s in %.1f s", request.kind, request.id, ending, time.monotonic() - began)
 
 
-def _try(deployment: Deployment, request: Pending, attempt: Attempt) -> Written | None:
+def _try(compute: Callable[[], JobResult], request: Pending, attempt: Attempt) -> JobResult | None:
     try:
         if attempt.number > MAX_STARTS:
             raise GaveUp
         with monitoring.job(request.kind):
-            return _compute(deployment, request.work, attempt)
+            return compute()
     except CancelledError:
         return None
     except StegaError as error:
         if isinstance(error, LanguageUnavailable | ModelError):  # Only the operator can mend these.
             log.warning("%s", error)
-        return Written(Outcome(failure=Failure.of(error)))
+        return JobResult(Outcome(failure=Failure.of(error)))
     except Exception:
         log.exception("%s %.8s failed", request.kind, request.id)
-        return Written(Outcome(failure=Failure.of(WorkFailed())))
+        return JobResult(Outcome(failure=Failure.of(WorkFailed())))
 
 
-def _compute(deployment: Deployment, work: Work, attempt: Attempt) -> Written:
+async def _prepare(deployment: Deployment, work: Work, attempt: Attempt) -> Callable[[], JobResult]:
+    """Reads what the work needs from the database, so that its thread needn't."""
     match work:
         case Hide():
-            return hide.write(deployment, work, attempt)
+            return lambda: hide.write(deployment, work, attempt)
         case Reveal():
-            return Written(reveal.read(deployment, work, attempt))
+            living = await deployment.database.call(reveal.stories_for, work)
+            return lambda: JobResult(reveal.read(deployment, work, living, attempt))
         case Tell():
-            return cover.write(deployment, work, attempt)
+            kept, fingerprint = await deployment.database.call(cover.load, work)
+            return lambda: cover.write(deployment, work, kept, fingerprint, attempt)
         case Dictate():
-            return Written(transcribe(work, deployment.settings.whisper_model))
+            return lambda: JobResult(transcribe(work, deployment.settings.whisper_model))
     raise TypeError(work.kind)
 
 
-def _finish(session: Session, deployment: Deployment, request: Pending, written: Written) -> None:
+def _finish(session: Session, deployment: Deployment, request: Pending, written: JobResult) -> None:
     """The rows and the outcome are committed together, so no story is sent without its row."""
     row = requests.get(session, request.id)
     if row is None or row.outcome is not None:
         return
     row.outcome = deployment.keyring.seal(written.outcome.dump(), sealed_for(row.id, row.user_id))
-    session.execute(delete(Job).filter_by(request_id=row.id))
+    session.execute(delete(JobRow).filter_by(request_id=row.id))
     if written.rows and isinstance(request.work, Hide):
         hide.store(session, written, row.user_id, request.work)
     elif written.rows:

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from bot.errors import NotSent, Refused, Stale, Unreachable
 from bot.service import lookup, requests
 from bot.service.caller import Caller
-from bot.storage import groups, marks, posts, stories
+from bot.storage import claims, groups, posts, stories
 from bot.values import Place, Posted
 from bot.values.conversation import Panel, StorySecret, Text
 from bot.values.work import Post
@@ -65,9 +65,11 @@ async def automatic(caller: Caller, origin: Place | None) -> Place | None:
     return None if caller.disguised else await allowed(caller, origin)
 
 
-def _mark(caller: Caller, work: Post) -> str:
+def _claim(caller: Caller, work: Post) -> str:
     place = work.place
-    return caller.deployment.keyring.alias("posted", work.series, place.chat_id, place.topic_id)
+    return caller.deployment.keyring.alias(
+        "posted", work.series.hex(), place.chat_id, place.topic_id
+    )
 
 
 async def start(caller: Caller, series: bytes, texts: Sequence[str], place: Place) -> None:
@@ -76,7 +78,7 @@ async def start(caller: Caller, series: bytes, texts: Sequence[str], place: Plac
         raise Refused("no_ride")
     if not await allowed(caller, place):
         raise Refused("not_in_group")
-    if await caller.db.call(marks.marked, _mark(caller, work)):
+    if await caller.db.call(claims.is_taken, _claim(caller, work)):
         raise Refused("already_posted")
     await requests.accept(caller, work)
 
@@ -85,10 +87,10 @@ async def deliver(
     caller: Caller, request: requests.Pending, work: Post, send: Send
 ) -> Report | None:
     """None if this request was a second tap."""
-    mark, before = _mark(caller, work), await caller.db.call(stories.get, work.series)
+    claim, before = _claim(caller, work), await caller.db.call(stories.get, work.series)
     if not (request.sent or request.sending or await allowed(caller, work.place)):
         raise Refused("not_in_group")
-    if not await caller.db.call(marks.mark, mark, request.id, Panel.seconds):
+    if not await caller.db.call(claims.take, claim, request.id, Panel.seconds):
         return None
     chat_id = await caller.db.call(groups.current_id, work.place.chat_id)
     # The audience narrows before anyone can see the story, and no failure widens it again.
@@ -107,7 +109,7 @@ def _note(
 ) -> None:
     """For the inbox. After an upgrade on the way, nobody knows which group's ids these are."""
     now_at, bot_id = groups.current_id(session, chat_id), caller.instance.bot_id
-    for part, message_id in enumerate([*sent, *[None] * in_doubt], 1):
+    for part, message_id in enumerate([*sent, None] if in_doubt else sent, 1):
         where = now_at, work.place.topic_id, None, bot_id, message_id if now_at == chat_id else None
         posts.add(session, work.series, Posted(part, *where, time.time()))
 
@@ -118,9 +120,9 @@ async def _send_all(
     work: Post,
     send: Callable[[str], Awaitable[tuple[int, bool]]],
 ) -> Code:
-    mark, altered = _mark(caller, work), False
+    claim, altered = _claim(caller, work), False
     # A second tap goes on where the first one failed.
-    if not request.sent and (earlier := await caller.conversation.get(Text, f"sent {mark}")):
+    if not request.sent and (earlier := await caller.conversation.get(Text, f"sent {claim}")):
         request.sent = [int(number) for number in earlier.text.split()]
     try:
         if request.sending:
@@ -133,8 +135,8 @@ async def _send_all(
             altered |= changed
     except (InDoubt, NotSent, Unreachable) as error:
         sent = Text(text=" ".join(map(str, request.sent)))
-        await caller.conversation.put(sent, f"sent {mark}", work.series)
-        await caller.db.call(marks.unmark, mark)
+        await caller.conversation.put(sent, f"sent {claim}", work.series)
+        await caller.db.call(claims.release, claim)
         return "maybe_posted" if isinstance(error, InDoubt) else "not_posted"
     await caller.conversation.drop(StorySecret, work.series)
     return "altered" if altered else "posted"

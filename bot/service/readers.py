@@ -9,7 +9,7 @@ from bot.service.caller import Caller
 from bot.storage import people
 from bot.storage import stories as records
 from bot.values import Audience
-from bot.values.conversation import Step
+from bot.values.questions import AskReaders
 
 Target = bytes | Literal["talk"] | None
 """A story's series, the user's conversation, or else the user's defaults."""
@@ -41,20 +41,20 @@ async def choose(caller: Caller, target: Target, audience: Audience) -> list[str
     return await caller.shut_out(audience.readers or (), story)
 
 
-def target_of(step: Step) -> Target:
-    return "talk" if step.for_talk else step.series
+def target_of(question: AskReaders) -> Target:
+    return "talk" if question.for_talk else question.series
 
 
-async def pick(caller: Caller, step: Step, names: Mapping[int, str]) -> list[str]:
+async def pick(caller: Caller, question: AskReaders, names: Mapping[int, str]) -> list[str]:
     """Telegram's picker gives ten at most, so more can be added to either kind of list."""
-    before = await of(caller, target_of(step))
-    kept = {"also": before.readers, "nor": before.excluded}.get(step.picking) or ()
-    if step.picking == "nor" and before.readers is not None:  # It would widen the audience.
+    before = await of(caller, target_of(question))
+    kept = {"also": before.readers, "nor": before.excluded}.get(question.picking) or ()
+    if question.picking == "nor" and before.readers is not None:  # It would widen the audience.
         raise Stale
-    chosen, excluding = tuple(dict.fromkeys([*kept, *names])), step.picking in ("except", "nor")
+    chosen, excluding = tuple(dict.fromkeys([*kept, *names])), question.picking in ("except", "nor")
     await caller.db.call(people.remember, names)
     audience = Audience(excluded=chosen) if excluding else Audience(readers=chosen)
-    return await choose(caller, target_of(step), audience)
+    return await choose(caller, target_of(question), audience)
 
 
 async def listed(caller: Caller) -> dict[int, str]:

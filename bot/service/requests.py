@@ -13,8 +13,8 @@ from bot.errors import Refused
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
-from bot.storage import deletions, marks, requests, updates
-from bot.storage.models import Job, Request
+from bot.storage import deletions, events, limits, requests, updates
+from bot.storage.models import JobRow, RequestRow
 from bot.values.work import Dictate, Hide, Outcome, Post, Reveal, Tell, Work
 
 _STORY_QUEUE = 20
@@ -33,7 +33,7 @@ def sealed_for(request_id: str, user_id: int) -> str:
 class Pending:
     """A recorded request. Its work and outcome raise ForeignSeal where the key is lacking."""
 
-    def __init__(self, deployment: Deployment, row: Request) -> None:
+    def __init__(self, deployment: Deployment, row: RequestRow) -> None:
         self._deployment, self._row = deployment, row
         self.id, self.user_id, self.kind = row.id, row.user_id, row.kind
         self.status_message, self.sending = row.status_message, row.sending
@@ -78,7 +78,7 @@ async def accept(caller: Caller, work: Work, discard: Sequence[int] = ()) -> Non
 
 def record(session: Session, caller: Caller, work: Work, discard: Sequence[int] = ()) -> bool:
     """False for a repeat."""
-    if session.get(Request, caller.id) or marks.marked(session, caller.id):
+    if session.get(RequestRow, caller.id) or events.happened(session, caller.id):
         return False
     work = work.model_copy(update={"topic": caller.topic})
     instance, now, for_model = (
@@ -94,7 +94,8 @@ def record(session: Session, caller: Caller, work: Work, discard: Sequence[int] 
     request.holder, request.held_until = instance.holder, now + requests.HOLD_SECONDS
     session.add(request)
     session.flush()
-    session.add_all([Job(request_id=caller.id)] * for_model)
+    if for_model:
+        session.add(JobRow(request_id=caller.id))
     deletions.schedule(session, instance.bot_id, caller.user_id, discard, seconds=2)
     updates.finish(session, {caller.id, *caller.updates})  # So no repeat makes a second request.
     return True
@@ -108,8 +109,10 @@ def leave_for(
     return name
 
 
-def _request(deployment: Deployment, name: str, bot_id: int, user_id: int, work: Work) -> Request:
-    return Request(
+def _request(
+    deployment: Deployment, name: str, bot_id: int, user_id: int, work: Work
+) -> RequestRow:
+    return RequestRow(
         id=name,
         bot_id=bot_id,
         user_id=user_id,
@@ -126,12 +129,12 @@ def _check_story_limits(session: Session, caller: Caller) -> None:
     """They are the same in the circle and outside it, and use up nothing of any other request's."""
     if caller.user_id == OPERATOR:  # A daily story.
         return
-    label, limit = (
+    counter, limit = (
         caller.deployment.keyring.alias("stories", caller.user_id),
         caller.deployment.settings.stories_per_hour,
     )
-    if requests.unfinished(session, told=True) >= _STORY_QUEUE or not marks.spend(
-        session, label, limit, 3600, f"story {caller.id}"
+    if requests.unfinished(session, told=True) >= _STORY_QUEUE or not limits.spend(
+        session, counter, limit, 3600, f"story {caller.id}"
     ):
         raise Refused("too_many_stories")
 
@@ -147,12 +150,12 @@ def _check_limits(session: Session, caller: Caller) -> None:
 
 def _pace(session: Session, caller: Caller, cost: int) -> None:
     """A call is counted once, however many times it comes here."""
-    label, limit = (
+    counter, limit = (
         caller.deployment.keyring.alias("rate", caller.user_id),
         caller.deployment.settings.requests_per_minute,
     )
     for unit in range(min(cost, limit)):
-        if not marks.spend(session, label, limit, 60, f"rate {caller.id} {unit}"):
+        if not limits.spend(session, counter, limit, 60, f"rate {caller.id} {unit}"):
             raise Refused("too_many_requests")
 
 

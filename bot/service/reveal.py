@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
+from sqlalchemy.orm import Session
+
 import stega_core
 from bot.errors import MissingKey, NotSent, Refused, Stale, Unreachable, WrongLock
 from bot.runtime.retries import patience
@@ -14,9 +16,11 @@ from bot.service import labels, lookup, passphrase_lock, requests, talk
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment, lacking_keys
-from bot.storage import marks, people, stories
+from bot.storage import limits, people, stories
 from bot.values import Label, Place, StoredStory
-from bot.values.conversation import Handoff, Step, StoryParts
+from bot.values.conversation import StoryParts
+from bot.values.deferred import UnopenedText
+from bot.values.questions import AskParts, AskPassphrase, Question
 from bot.values.work import Failure, Outcome, Reveal
 from stega_core import Row
 from stega_core.errors import NoStory, RevealError, SeveralSecrets
@@ -82,15 +86,15 @@ async def go_on(caller: Caller, work: Reveal) -> Started | None:
 async def _queue(
     caller: Caller,
     text: str,
-    found: list[lookup.Match],
-    order: list[lookup.Match],
+    found: list[lookup.Located],
+    order: list[lookup.Located],
     origin: Place | None,
 ) -> Started:
     first, then = order[0], tuple(match.story.series for match in order[1:])
     story, whole = first.story, await lookup.gather(caller, first, text)
     if story.locked:
-        step = Step(awaits="passphrase", text=whole, series=story.series, then=then)
-        await caller.conversation.put(step)
+        question = AskPassphrase(text=whole, series=story.series, then=then)
+        await caller.conversation.put(question)
         return "needs_passphrase"
     others = tuple(other.series for other in _alike(first, found))
     await requests.accept(
@@ -99,7 +103,7 @@ async def _queue(
     return "queued"
 
 
-def _alike(match: lookup.Match, found: list[lookup.Match]) -> list[StoredStory]:
+def _alike(match: lookup.Located, found: list[lookup.Located]) -> list[StoredStory]:
     """Stories that start as this one does, any of which a damaged copy may be."""
     alike = [
         other.story for other in found if other is not match and other.digests <= match.digests
@@ -109,63 +113,69 @@ def _alike(match: lookup.Match, found: list[lookup.Match]) -> list[StoredStory]:
 
 async def _no_secret(caller: Caller, text: str) -> NoSecret:
     lacking = await caller.db.call(lacking_keys, caller.deployment.keyring)
-    ticket = await caller.conversation.put_off(Handoff(kind="passphrase", text=text))
+    ticket = await caller.conversation.put_off(UnopenedText(text=text))
     return NoSecret(ticket, bool(lacking))
 
 
 async def ask_passphrase(caller: Caller, ticket: str) -> Started:
-    handoff = await caller.conversation.get(Handoff, ticket)
-    if handoff is None or handoff.kind != "passphrase":
+    if (kept := await caller.conversation.get(UnopenedText, ticket)) is None:
         raise Stale
-    await caller.conversation.put(Step(awaits="passphrase", text=handoff.text))
+    await caller.conversation.put(AskPassphrase(text=kept.text))
     return "needs_passphrase"
 
 
-async def guess(caller: Caller, step: Step, passphrase: str, discard: Sequence[int] = ()) -> None:
+async def guess(
+    caller: Caller, question: AskPassphrase, passphrase: str, discard: Sequence[int] = ()
+) -> None:
     """It is counted before the answer is known, so that guesses can't be made in parallel.
 
     A story that the user may not read any more is tried as any ordinary text is.
     """
-    await requests.pace(caller, step.text)
-    readable = step.series and step.series in {
-        m.story.series for m in await lookup.find(caller, step.text)
+    await requests.pace(caller, question.text)
+    readable = question.series and question.series in {
+        m.story.series for m in await lookup.find(caller, question.text)
     }
-    label, name = caller.deployment.keyring.alias("guess", caller.user_id), f"guess {caller.id}"
+    counter, name = caller.deployment.keyring.alias("guess", caller.user_id), f"guess {caller.id}"
     limit = caller.deployment.settings.passphrase_attempts
     try:
-        if not await caller.db.call(marks.spend, label, limit, 60 * _GUESS_MINUTES, name):
+        if not await caller.db.call(limits.spend, counter, limit, 60 * _GUESS_MINUTES, name):
             raise Refused("too_many_guesses", minutes=_GUESS_MINUTES)
         work = Reveal(
-            text=step.text,
-            series=step.series if readable else None,
-            then=step.then,
+            text=question.text,
+            series=question.series if readable else None,
+            then=question.then,
             passphrase=passphrase,
         )
         await requests.accept(caller, work, discard)
     except Refused:
-        await caller.db.call(marks.unmark, name)
+        await caller.db.call(limits.refund, name)
         raise
 
 
-async def add_part(caller: Caller, step: Step, part: str) -> None:
+async def add_part(caller: Caller, question: AskParts, part: str) -> None:
     """Another part of a passphrase story, whose passphrase has opened one part already."""
-    text = step.text if part in step.text else f"{step.text}\n\n{part}"
+    text = question.text if part in question.text else f"{question.text}\n\n{part}"
     check_text(text)
-    await caller.conversation.put(step.model_copy(update={"text": text}))
+    await caller.conversation.put(question.model_copy(update={"text": text}))
     await requests.cancel(caller, kind="reveal", series=None)  # This one has all that they had.
-    await requests.accept(caller, Reveal(text=text, passphrase=step.passphrase))
+    await requests.accept(caller, Reveal(text=text, passphrase=question.passphrase))
 
 
-def read(deployment: Deployment, work: Reveal, progress: Progress) -> Outcome:
+def stories_for(session: Session, work: Reveal) -> list[StoredStory]:
+    found = (stories.get(session, series) for series in (work.series, *work.others) if series)
+    return [story for story in found if story and not story.ended]
+
+
+def read(
+    deployment: Deployment, work: Reveal, living: list[StoredStory], progress: Progress
+) -> Outcome:
     """The model's part. It runs in a thread of its own."""
     if work.series is None:
         opened = stega_core.open_with_passphrase(
             deployment.shelf, work.passphrase or "", work.text, progress=progress
         )
         return Outcome(secret=opened.secret, mended=opened.mended)
-    call = deployment.database.call
-    found = [asyncio.run(call(stories.get, series)) for series in (work.series, *work.others)]
-    if not (living := [story for story in found if story and not story.ended]):
+    if not living:
         return Outcome()  # Its delivery is refused, with the same answer as for any other text.
     return _open(deployment, work.text, living, lambda: work.passphrase, progress)
 
@@ -201,7 +211,7 @@ async def deliver(
     send: Callable[[Handover], Awaitable[int]],
 ) -> Delivered | NoSecret | Failure:
     """`send` gives the id of the message that holds the secret. Access is decided here."""
-    series, remarks = outcome.series or work.series, ["mended"] * outcome.mended
+    series, remarks = outcome.series or work.series, ["mended"] if outcome.mended else []
     if work.origin:
         caller = replace(caller, here=work.origin.chat_id)
     story = await caller.db.call(stories.get, series) if series and request.sent else None
@@ -252,16 +262,14 @@ async def _confirm(caller: Caller, series: bytes | None) -> StoredStory | None:
 async def _after_guess(caller: Caller, work: Reveal, failure: Failure | None) -> None:
     if failure and failure.code in WRONG_PASSPHRASE:
         return
-    await caller.db.call(marks.unmark, f"guess {caller.id}")
-    step = await caller.conversation.step()
-    if step is None or step.text != work.text:
+    await caller.db.call(limits.refund, f"guess {caller.id}")
+    question = await caller.conversation.question()
+    if not isinstance(question, AskPassphrase | AskParts) or question.text != work.text:
         return
     if failure and failure.code == "MissingParts":
-        await caller.conversation.put(
-            Step(awaits="parts", text=work.text, passphrase=work.passphrase)
-        )
+        await caller.conversation.put(AskParts(text=work.text, passphrase=work.passphrase))
     else:
-        await caller.conversation.drop(Step)
+        await caller.conversation.drop(Question)
 
 
 @asynccontextmanager

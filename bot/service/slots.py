@@ -6,15 +6,16 @@ from datetime import datetime, timedelta
 from datetime import time as clock
 from zoneinfo import ZoneInfo
 
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
+
 from bot.service import admin, chats, cover, languages, times
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
-from bot.storage import groups, marks, requests, waiting
+from bot.storage import events, groups, requests, waiting
 from bot.storage.models import Schedule
 from bot.values import Place
 from bot.values.work import Tell
-from stega_core.hashing import sha256
 
 _LEAD_SECONDS = 120
 """A story is written this long before its time."""
@@ -55,9 +56,9 @@ async def fill(instance: Instance) -> None:
     deployment, call = instance.deployment, instance.deployment.database.call
     for schedule in await call(groups.schedules):
         for moment in _near(schedule, time.time()):
-            name = sha256(f"slot {schedule.chat_id} {moment}".encode()).hex()[:32]
+            name = Hash.hash(SHA256(), f"slot {schedule.chat_id} {moment}".encode()).hex()[:32]
             chat_id = await call(groups.current_id, schedule.chat_id)
-            begun = await call(marks.marked, name)
+            begun = await call(events.happened, name)
             if begun and not await call(requests.has_lapsed, name):
                 continue
             allowed = chat_id in await chats.allowed_groups(deployment)
@@ -72,7 +73,6 @@ async def fill(instance: Instance) -> None:
 
 async def _start(caller: Caller, place: Place, moment: float) -> None:
     work = Tell(
-        version=caller.deployment.settings.format,
         language=await languages.of_text(caller, place),
         place=place,
         due_at=moment,

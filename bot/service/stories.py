@@ -11,7 +11,7 @@ from bot.service import languages, passphrase_lock, post, requests
 from bot.service.caller import Caller
 from bot.storage import deletions, people, stories, waiting
 from bot.storage.requests import is_rewriting
-from bot.values import Preferences, StoredStory, Style
+from bot.values import Preferences, StoredStory, Writing
 from bot.values.conversation import Panel, StorySecret, StoryTexts
 from bot.values.work import Hide
 from stega_core import check_request
@@ -72,8 +72,7 @@ async def set_terms(caller: Caller, series: bytes | None, **changes: object) -> 
 
 async def set_style(caller: Caller, series: bytes | None, **changes: object) -> None:
     """For a story, that means writing another."""
-    version = caller.deployment.settings.format
-    check_request(b"any", version=version, **Style().model_copy(update=changes).options())
+    check_request(b"any", **Writing().model_copy(update=changes).options())
     if isinstance(language := changes.get("language"), str):
         await languages.require(caller, language)
     if series is None:
@@ -83,12 +82,11 @@ async def set_style(caller: Caller, series: bytes | None, **changes: object) -> 
     found = await own(caller, series)
     if (kept := found.secret) is None:
         raise Refused("no_source")
-    style, terms = kept.style.model_copy(update=changes).within(version), found.story.terms
+    style, terms = kept.style.model_copy(update=changes), found.story.terms
     work = Hide(
         secret=kept.secret,
         label=kept.label,
         style=style,
-        version=version,
         terms=terms,
         passphrase=kept.passphrase,
         series=series,

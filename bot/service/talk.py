@@ -8,10 +8,11 @@ from bot.errors import Refused, Stale
 from bot.service import post, slots
 from bot.service.caller import Caller
 from bot.storage import groups, people
-from bot.values import Place, Ride, Route, StoredStory
-from bot.values.conversation import Answer, Step, Talk
+from bot.values import Cover, Place, Route, StoredStory
+from bot.values.conversation import Answer, Talk
+from bot.values.questions import Question
 
-IDLE_SECONDS = Step.seconds
+IDLE_SECONDS = Question.seconds
 """So a conversation never outlasts a question, to take its late answer for a secret."""
 
 
@@ -23,14 +24,14 @@ class Sender:
     """The way back to them."""
 
 
-async def rides(caller: Caller, place: Place) -> list[Ride]:
+async def rides(caller: Caller, place: Place) -> list[Cover]:
     """The kinds of cover that a secret could take there."""
     if not caller.disguised:
         return []
     timed = await caller.db.call(groups.current_id, place.chat_id) in await slots.by_group(
         caller.deployment
     )
-    return [ride for ride in get_args(Ride) if timed or ride != "slot"]
+    return [ride for ride in get_args(Cover) if timed or ride != "slot"]
 
 
 async def prepare(caller: Caller, place: Place, ride: str | None) -> None:
@@ -47,7 +48,7 @@ async def require(caller: Caller) -> Talk:
 
 
 async def start(caller: Caller, route: Route) -> None:
-    await caller.conversation.drop(Step)
+    await caller.conversation.drop(Question)
     await caller.conversation.put(Talk(route=route, until=time.time() + IDLE_SECONDS))
 
 
@@ -63,7 +64,7 @@ def is_on(found: Talk) -> bool:
 
 async def keep_on(caller: Caller) -> None:
     found = await current(caller)
-    if found and is_on(found) and await caller.conversation.step() is None:
+    if found and is_on(found) and await caller.conversation.question() is None:
         await caller.conversation.amend(found, until=time.time() + IDLE_SECONDS)
 
 

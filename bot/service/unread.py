@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from bot.errors import Refused
 from bot.service import requests
 from bot.service.caller import Caller, Instance
-from bot.storage import marks, people, posts, properties, stories
+from bot.storage import events, people, posts, properties, stories
 from bot.values import Posted, StoredStory
 from bot.values.work import Fetch, Notice, Outcome
 
@@ -131,17 +131,17 @@ class Notices:
         for series, chat_id in await call(posts.since, self._since):
             story = await call(stories.get, series)
             parts = sum(posted.chat_id == chat_id for posted in story.posts) if story else 0
-            done = alias("announced", instance.bot_id, series, chat_id)
+            done = alias("announced", instance.bot_id, series.hex(), chat_id)
             if not story or story.ended or parts < story.rows[0].parts:
                 continue
-            if await call(marks.marked, done):
+            if await call(events.happened, done):
                 continue
             for user_id in await call(people.notified, instance.bot_id):
-                told = alias("told", user_id, series)
-                if not await call(marks.marked, told) and await _entry(
+                told = alias("told", user_id, series.hex())
+                if not await call(events.happened, told) and await _entry(
                     Caller(instance, user_id), story
                 ):
                     yield user_id, series
-                    await call(marks.mark, told, "notice", _NOTICE_SECONDS)
-            await call(marks.mark, done, "notice", _NOTICE_SECONDS)
+                    await call(events.note, told, _NOTICE_SECONDS)
+            await call(events.note, done, _NOTICE_SECONDS)
         self._since = began - 20  # A slow commit, or another machine's clock, can date one earlier.

@@ -5,11 +5,12 @@ import logging
 from contextlib import suppress
 from typing import Any
 
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
+
 from bot.errors import ForeignSeal, StorageError
 from bot.service.caller import Caller, Instance
 from bot.service.requests import MAX_STARTS
 from bot.storage import updates
-from stega_core.hashing import sha256
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +18,7 @@ Json = dict[str, Any]
 
 
 def name(instance: Instance, number: int) -> str:
-    return sha256(f"{instance.bot_id} {number}".encode()).hex()[:32]
+    return Hash.hash(SHA256(), f"{instance.bot_id} {number}".encode()).hex()[:32]
 
 
 async def store(instance: Instance, update: Json) -> bool:

@@ -10,19 +10,19 @@ from bot.service import chats, post, requests, talk
 from bot.service.caller import Caller, Instance
 from bot.service.stories import OpenStory
 from bot.storage import groups, stories, waiting
-from bot.values import Place, Ride, Style
+from bot.values import Cover, Place, Writing
 from bot.values.cover import WaitingSecret
 from bot.values.work import Hide, Notice
 from stega_core.cover import carriers_for
 
 
-async def places(caller: Caller, found: OpenStory, ride: Ride) -> list[Place]:
+async def places(caller: Caller, found: OpenStory, ride: Cover) -> list[Place]:
     """The groups in which the story's secret could take this ride."""
     known = found.panel.places if found.secret else ()
     return [place for place in known if ride in await talk.rides(caller, place)]
 
 
-async def start(caller: Caller, found: OpenStory, ride: Ride, place: Place) -> WaitingSecret:
+async def start(caller: Caller, found: OpenStory, ride: Cover, place: Place) -> WaitingSecret:
     """The story that the author was shown ends, since another will be written for its ride."""
     if found.secret is None:
         raise Refused("no_source")
@@ -40,7 +40,6 @@ async def start(caller: Caller, found: OpenStory, ride: Ride, place: Place) -> W
         terms=found.story.terms,
         passphrase=found.secret.passphrase,
         key_id=caller.deployment.keyring.current.id,
-        version=found.story.rows[0].version,
         parts=carriers_for(found.story.rows),
     )
 
@@ -103,8 +102,7 @@ def _hide_anew(session: Session, author: Caller, kept: WaitingSecret) -> bool:
     work = Hide(
         secret=kept.secret,
         label=kept.label,
-        style=Style(language=kept.language),
-        version=kept.version,
+        style=Writing(language=kept.language),
         terms=kept.terms,
         passphrase=kept.passphrase,
         remarks=("handed_back",),

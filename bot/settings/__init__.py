@@ -1,5 +1,6 @@
 """Settings, read once from the environment or a `.env` file and then passed in."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -19,7 +20,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from bot.errors import SettingsError
 from bot.settings import env_file, proxies
 from bot.settings.paths import local_path, model_source
-from stega_core import BACKENDS, DEFAULT_MODEL, FORMAT_VERSION, Model, load_model
+from stega_core import BACKENDS, DEFAULT_MODEL, Model, load_model
 from stega_core.model.shelf import Shelf
 
 TELEGRAM_API = "https://api.telegram.org"
@@ -87,7 +88,6 @@ class Settings(BaseSettings):
         tuple[ModelSource, ...], NoDecode, BeforeValidator(_split_at_commas)
     ] = ()
     model_memory: Count | None = None
-    format: Annotated[int, Field(ge=1, le=FORMAT_VERSION)] = FORMAT_VERSION
     cache_dir: LocalPath | None = None
     backend: str = "auto"
     threads: Annotated[int, Field(ge=1, le=64)] | None = None
@@ -190,7 +190,12 @@ def _plainly(kind: str, message: str) -> str:
 
 def load_settings() -> Settings:
     env_file.check_environment(VARIABLES)
-    given = env_file.read(VARIABLES, _SECRET_VARIABLES)
+    given = env_file.read([*VARIABLES, "STEGA_FORMAT"], _SECRET_VARIABLES)
+    if (given | {name.upper(): value for name, value in os.environ.items()}).get("STEGA_FORMAT"):
+        raise SettingsError(
+            "STEGA_FORMAT is no longer a setting, since only the newest format is written. "
+            "Upgrade every reader, and remove it. Stories in older formats still open."
+        )
     proxies.adopt({name: given.pop(name) for name in proxies.VARIABLES if name in given})
     values: dict[str, Any] = {name.removeprefix("STEGA_").lower(): given[name] for name in given}
     try:

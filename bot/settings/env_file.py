@@ -5,7 +5,6 @@ No message quotes the file, since any part of a line may be a secret.
 
 import os
 import re
-import tempfile
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from dotenv.parser import parse_stream
 from dotenv.variables import Variable, parse_variables
 
 from bot.errors import SettingsError
+from stega_core.files import replacing
 
 ENV_FILE = Path(".env")
 
@@ -189,11 +189,5 @@ def write(name: str, value: str) -> None:
     """Replaces the file in one step. The value must need no quotation marks."""
     kept = "".join(line.original for line in _lines() if line.name != name)
     path = ENV_FILE.resolve()
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(mode=path.stat().st_mode & 0o777 if path.exists() else 0o600)
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(f"{kept}{name}={value}\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+    with replacing(path, path.stat().st_mode & 0o777 if path.exists() else 0o600) as draft:
+        draft.write_text(f"{kept}{name}={value}\n", encoding="utf-8")

@@ -1,8 +1,7 @@
 """The master keys that a process holds, and what it seals with them to keep for a while."""
 
-import os
+import json
 import secrets
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from bot.errors import ForeignSeal, SettingsError
 from bot.settings import Settings, read_setting_file
 from stega_core import MasterKey
 from stega_core.errors import InvalidKey
+from stega_core.files import replacing
 
 _ID_BYTES, _SALT_BYTES = 8, 24
 _NONCE = bytes(12)  # Each seal has a key of its own.
@@ -49,9 +49,9 @@ class Keyring:
         except InvalidTag:
             raise ForeignSeal from None
 
-    def alias(self, *facts: object) -> str:
+    def alias(self, *facts: str | int | float | None) -> str:
         """A name for the facts that says nothing of them to someone without the key."""
-        return self.current.derive("alias", salt=repr(facts).encode(), size=16).hex()
+        return self.current.derive("alias", salt=json.dumps(facts).encode(), size=16).hex()
 
 
 def key_id_of(sealed: bytes) -> str:
@@ -94,11 +94,5 @@ def _parse(text: str, source: str) -> list[MasterKey]:
 
 def save_keys(path: Path, keys: Sequence[MasterKey]) -> None:
     """Replaces the file in one step, with mode 0600."""
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(mode=0o600)
-        with draft.open("w") as file:
-            file.writelines(f"{key.encode()}\n" for key in keys)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_text("".join(f"{key.encode()}\n" for key in keys))

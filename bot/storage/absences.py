@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from bot.storage import signatures
+from bot.storage import macs
 from bot.storage.models import Absence, Property
 
 Period = tuple[float, float]
@@ -21,7 +21,7 @@ _MOST_PERIODS = 20
 def _get(session: Session, chat_id: int, user_id: int) -> list[Period]:
     """A record that was tampered with says that they came just now."""
     found = session.get(Absence, (chat_id, user_id))
-    signed = signatures.check(session, f"absence {chat_id} {user_id}", found and found.periods)
+    signed = macs.check(session, f"absence {chat_id} {user_id}", found and found.periods)
     if found and signed:
         return [(start, end) for start, end in json.loads(found.periods)]
     return [] if found is None and signed is None else [(0, time.time())]
@@ -31,7 +31,7 @@ def _put(session: Session, chat_id: int, user_id: int, periods: list[Period]) ->
     if len(periods) > _MOST_PERIODS:
         periods = [(periods[0][0], periods[1][1]), *periods[2:]]
     session.merge(Absence(chat_id=chat_id, user_id=user_id, periods=json.dumps(periods)))
-    signatures.sign(session, f"absence {chat_id} {user_id}", json.dumps(periods))
+    macs.put(session, f"absence {chat_id} {user_id}", json.dumps(periods))
 
 
 def was_there(session: Session, moment: float, *, chat_id: int = 0, user_id: int = 0) -> bool:

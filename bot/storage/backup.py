@@ -16,8 +16,12 @@ from bot.settings.keyring import Keyring
 from bot.storage import backup_seal, released_backups, schema, sqlite
 from bot.storage.database import Database, explained
 from bot.storage.models import Base
+from stega_core.files import replacing
 
-LEFT_OUT = ("updates", "requests", "jobs", "notes", "marks", "chat_messages")
+LEFT_OUT = (
+    *("updates", "requests", "jobs", "notes", "chat_messages", "marks"),
+    *("events", "claims", "usages", "invitations"),
+)
 """Work in hand, which would be done twice, and what is kept only for a while."""
 
 _BATCH = 5000
@@ -36,8 +40,7 @@ def backup(database: Database, path: Path, keyring: Keyring) -> None:
     """One consistent snapshot. The file appears only once it is whole."""
     if path.exists():
         raise StorageError(f"{path} exists already. Name a new file.")
-    with tempfile.TemporaryDirectory(prefix=f"{path.name}.unfinished-", dir=path.parent) as folder:
-        (draft := Path(folder, path.name)).touch(mode=0o600)
+    with replacing(path) as draft:
         with explained(), ExitStack() as stack:
             reading = stack.enter_context(database.engine.connect())
             if database.is_postgres:
@@ -50,7 +53,6 @@ def backup(database: Database, path: Path, keyring: Keyring) -> None:
             writing.execute(text("CREATE TABLE this_backup_is_sealed (unused)"))
             _copy(reading, writing, revision)
         backup_seal.add(draft, keyring)
-        draft.replace(path)
 
 
 def restore(path: Path, database: Database, keyring: Keyring) -> Restored:

@@ -11,7 +11,6 @@ from cryptography.hazmat.primitives.hashes import SHA256, Hash
 
 from bot.errors import BackupKeyNeeded, DamagedBackup, ForeignSeal
 from bot.settings.keyring import Keyring, key_id_of
-from stega_core.hashing import sha256
 
 _MARKER = b"stega-bot backup 1"
 _CONTEXT = "backup"
@@ -23,7 +22,7 @@ def add(path: Path, keyring: Keyring) -> None:
     with path.open("r+b") as file:
         digest = _digest(file, path.stat().st_size)
         sealed = keyring.seal(digest, _CONTEXT)
-        file.write(sealed + sha256(digest, sealed) + _MARKER)
+        file.write(sealed + Hash.hash(SHA256(), digest + sealed) + _MARKER)
         file.flush()
         os.fsync(file.fileno())
 
@@ -35,7 +34,7 @@ def check(path: Path, keyring: Keyring) -> bool:
     if not ending.endswith(_MARKER):
         return False
     sealed = ending[:_SEALED_BYTES]
-    if ending != sealed + sha256(digest, sealed) + _MARKER:
+    if ending != sealed + Hash.hash(SHA256(), digest + sealed) + _MARKER:
         raise DamagedBackup("is damaged: its checksum is wrong.")
     if keyring.get(key_id_of(sealed)) is None:
         raise BackupKeyNeeded(

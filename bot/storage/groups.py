@@ -6,26 +6,26 @@ from collections.abc import Iterable
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from bot.storage import absences, properties, signatures, stories
-from bot.storage.models import Group, Property, Schedule, Topic
+from bot.storage import absences, macs, properties, stories
+from bot.storage.models import GroupRow, Property, Schedule, Topic
 
 _TOPICS_SHOWN = 8
 
 
-def _signed(session: Session, group: Group | None) -> Group | None:
-    if group and signatures.check(session, f"group {group.id}", [group.admitted, group.moved_to]):
+def _signed(session: Session, group: GroupRow | None) -> GroupRow | None:
+    if group and macs.check(session, f"group {group.id}", [group.admitted, group.moved_to]):
         return group
     return None
 
 
 def _put(session: Session, chat_id: int, title: str | None, moved_to: int | None = None) -> None:
     """A group is admitted until it moves."""
-    session.merge(Group(id=chat_id, title=title, admitted=not moved_to, moved_to=moved_to))
-    signatures.sign(session, f"group {chat_id}", [not moved_to, moved_to])
+    session.merge(GroupRow(id=chat_id, title=title, admitted=not moved_to, moved_to=moved_to))
+    macs.put(session, f"group {chat_id}", [not moved_to, moved_to])
 
 
 def current_id(session: Session, chat_id: int) -> int:
-    group = _signed(session, session.get(Group, chat_id))
+    group = _signed(session, session.get(GroupRow, chat_id))
     return (group and group.moved_to) or chat_id
 
 
@@ -35,7 +35,7 @@ def allowed(session: Session, configured: Iterable[int]) -> list[int]:
 
 
 def admitted(session: Session) -> dict[int, str]:
-    groups = session.scalars(select(Group).filter_by(admitted=True)).all()
+    groups = session.scalars(select(GroupRow).filter_by(admitted=True)).all()
     return {group.id: group.title or str(group.id) for group in groups if _signed(session, group)}
 
 
@@ -48,13 +48,13 @@ def admit(session: Session, chat_id: int, title: str, configured: Iterable[int] 
 
 def remove(session: Session, chat_id: int) -> None:
     chat_id = current_id(session, chat_id)
-    session.execute(delete(Group).filter_by(id=chat_id))
-    signatures.drop(session, f"group {chat_id}")
+    session.execute(delete(GroupRow).filter_by(id=chat_id))
+    macs.drop(session, f"group {chat_id}")
     session.execute(delete(Topic).filter_by(chat_id=chat_id))
 
 
 def move(session: Session, old_id: int, new_id: int) -> None:
-    if (old := _signed(session, session.get(Group, old_id))) and old.admitted:
+    if (old := _signed(session, session.get(GroupRow, old_id))) and old.admitted:
         _put(session, new_id, old.title)
     _put(session, old_id, None, new_id)
     stories.move_postings(session, old_id, new_id)

@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from sqlalchemy import LargeBinary, func, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage.models import Job, Request
+from bot.storage.models import JobRow, RequestRow
 from bot.storage.requests import HOLD_SECONDS
 from bot.values import Standing
 
-_KEY_ID = func.substr(Request.work, 1, 8, type_=LargeBinary).label("key_id")
+_KEY_ID = func.substr(RequestRow.work, 1, 8, type_=LargeBinary).label("key_id")
 _QUEUE = (
-    select(*Job.__table__.columns, Request.bot_id, Request.user_id, Request.kind, _KEY_ID)
-    .join(Request)
-    .order_by(Request.created_at)
+    select(
+        *JobRow.__table__.columns, RequestRow.bot_id, RequestRow.user_id, RequestRow.kind, _KEY_ID
+    )
+    .join(RequestRow)
+    .order_by(RequestRow.created_at)
 )
 
 
@@ -50,7 +52,7 @@ def hold(
     used = Counter(job.kind for job in queue if job.request_id in held)
     for job in queue:
         lane, name = f"{job.user_id} {job.kind}", job.request_id
-        unchanged = update(Job).filter_by(request_id=name, held_until=job.held_until)
+        unchanged = update(JobRow).filter_by(request_id=name, held_until=job.held_until)
         holding = unchanged.values(worker=taker.name, held_until=now + HOLD_SECONDS, lane=lane)
         if name in held:
             if job.held_until < now + HOLD_SECONDS - 1:
@@ -62,7 +64,7 @@ def hold(
             and used[job.kind] < taker.places
             and (job.lane or lane not in lanes)
             and session.scalar(
-                holding.values(progress=0, starts=Job.starts + 1).returning(Job.lane)
+                holding.values(progress=0, starts=JobRow.starts + 1).returning(JobRow.lane)
             )
         ):
             held[name] = job.starts + 1
@@ -73,8 +75,8 @@ def hold(
 
 def let_go(session: Session, name: str) -> None:
     """A start that ends so doesn't count against its job."""
-    own = update(Job).filter_by(worker=name)
-    session.execute(own.values(worker=None, lane=None, progress=None, starts=Job.starts - 1))
+    own = update(JobRow).filter_by(worker=name)
+    session.execute(own.values(worker=None, lane=None, progress=None, starts=JobRow.starts - 1))
 
 
 def standings(session: Session) -> dict[str, Standing]:

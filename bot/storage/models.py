@@ -47,7 +47,7 @@ def _of_story() -> Mapped[bytes]:
     return mapped_column(ForeignKey("stories.series", ondelete="CASCADE"), primary_key=True)
 
 
-class Part(Base):
+class PartRow(Base):
     """A `stega_core.Row`."""
 
     __tablename__ = "parts"
@@ -114,7 +114,7 @@ class ReadReceipt(Base):
     user_id: Mapped[int] = mapped_column(primary_key=True, index=True)
 
 
-class Person(Base):
+class PersonRow(Base):
     __tablename__ = "people"
 
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
@@ -131,7 +131,7 @@ class Person(Base):
     """The bot that tells them of each new story."""
 
 
-class Group(Base):
+class GroupRow(Base):
     __tablename__ = "groups"
 
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
@@ -196,8 +196,9 @@ class Property(Base):
     value: Mapped[str]
 
 
-class Signature(Base):
-    """Shows that a holder of the master key wrote what the other tables say of its subject."""
+class Mac(Base):
+    """A message authentication code. It shows that a holder of the master key wrote what the
+    other tables say of its subject."""
 
     __tablename__ = "signatures"
 
@@ -208,7 +209,7 @@ class Signature(Base):
     sealed: Mapped[bytes]
 
 
-class Request(Base):
+class RequestRow(Base):
     """What a bot owes a user. It is deleted once that is delivered."""
 
     __tablename__ = "requests"
@@ -244,7 +245,7 @@ class StoredUpdate(Base):
     sealed: Mapped[bytes]
 
 
-class Job(Base):
+class JobRow(Base):
     """A request's model work, until it has an outcome."""
 
     __tablename__ = "jobs"
@@ -288,14 +289,44 @@ class ConversationEntry(Base):
     expires_at: Mapped[float] = mapped_column(index=True)
 
 
-class Mark(Base):
-    """Says for a while that something happened: an update, an attempt, an invitation."""
+class Lapsing(Base):
+    """A named row that is erased at a set time."""
 
-    __tablename__ = "marks"
+    __abstract__ = True
 
     name: Mapped[str] = mapped_column(primary_key=True)
-    label: Mapped[str] = mapped_column(index=True)
     expires_at: Mapped[float] = mapped_column(index=True)
+
+
+class Event(Lapsing):
+    """Something that has been seen or done, and so is not to be done again."""
+
+    __tablename__ = "events"
+
+
+class Claim(Lapsing):
+    """A piece of work that several might take, and only one may."""
+
+    __tablename__ = "claims"
+
+    holder: Mapped[str]
+
+
+class Usage(Lapsing):
+    """One use of something that is limited, such as a guess at a passphrase."""
+
+    __tablename__ = "usages"
+
+    counter: Mapped[str] = mapped_column(index=True)
+
+
+class Invitation(Lapsing):
+    """A one-time link. Its name is a keyed hash of the code, so none can be read or planted."""
+
+    __tablename__ = "invitations"
+
+    host: Mapped[str]
+    """A keyed hash of the inviter's id, or "operator" for a link that makes an owner."""
 
 
 class Deletion(Base):

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage import absences, properties, signatures, stories
+from bot.storage import absences, macs, properties, stories
 from bot.storage.models import (
     ConversationEntry,
-    Person,
+    PersonRow,
     Reader,
     ReadReceipt,
-    Request,
+    RequestRow,
     StoryRecord,
     Waiting,
 )
-from bot.values import Preferences, Terms
+from bot.values import Policy, Preferences
 
-_CLOSED = Preferences(terms=Terms(readers=()))
+_CLOSED = Preferences(terms=Policy(readers=()))
 
 
 def admitted(session: Session, user_id: int) -> bool | None:
@@ -26,7 +26,7 @@ def admitted(session: Session, user_id: int) -> bool | None:
     return properties.owner(session) == user_id or _word(session, user_id)
 
 
-def _claim(person: Person | None) -> object:
+def _claim(person: PersonRow | None) -> object:
     """An admission that an earlier release signed has no time."""
     if person and person.admitted and person.admitted_at:
         return [person.admitted, person.admitted_at]
@@ -35,14 +35,14 @@ def _claim(person: Person | None) -> object:
 
 def _word(session: Session, user_id: int) -> bool | None:
     """A word that was tampered with keeps the person out."""
-    claim = _claim(session.get(Person, user_id))
-    signed = signatures.check(session, f"admission {user_id}", claim)
+    claim = _claim(session.get(PersonRow, user_id))
+    signed = macs.check(session, f"admission {user_id}", claim)
     return None if claim is None and signed is None else bool(claim and signed)
 
 
 def was_admitted_at(session: Session, user_id: int, moment: float, configured: bool) -> bool:
     """By name, as the owner or in the settings, and still is in the same way."""
-    if _word(session, user_id) and (session.get_one(Person, user_id).admitted_at or 0) <= moment:
+    if _word(session, user_id) and (session.get_one(PersonRow, user_id).admitted_at or 0) <= moment:
         return True
     by_operator = configured or properties.owner(session) == user_id
     return by_operator and absences.was_there(session, moment, user_id=user_id)
@@ -50,7 +50,7 @@ def was_admitted_at(session: Session, user_id: int, moment: float, configured: b
 
 def was_admitted(session: Session, user_id: int) -> bool:
     """Whether anything shows that they once used the bot for what it is."""
-    person = session.get(Person, user_id)
+    person = session.get(PersonRow, user_id)
     traces = person and (
         person.admitted_at or person.invited_by or person.preferences or person.notified_by
     )
@@ -62,46 +62,46 @@ def was_admitted(session: Session, user_id: int) -> bool:
 def set_admitted(session: Session, people: Mapping[int, str], admitted: bool) -> None:
     remember(session, people)
     for user_id in people:
-        person = session.get_one(Person, user_id)
+        person = session.get_one(PersonRow, user_id)
         if admitted != bool(_word(session, user_id)):  # Removal too leaves a trace for /forget.
             person.admitted_at = time.time()
         person.admitted = admitted
-        signatures.sign(session, f"admission {user_id}", _claim(person))
+        macs.put(session, f"admission {user_id}", _claim(person))
 
 
 def all_admitted(session: Session, word: bool = True) -> dict[int, str]:
     """Those whom the owner admitted, or else removed."""
-    judged = session.scalars(select(Person.id).where(Person.admitted.is_not(None))).all()
+    judged = session.scalars(select(PersonRow.id).where(PersonRow.admitted.is_not(None))).all()
     return names(session, (user_id for user_id in judged if _word(session, user_id) == word))
 
 
 def may_invite(session: Session, user_id: int) -> bool:
     return properties.owner(session) == user_id or bool(
-        signatures.check(session, f"inviter {user_id}", True)
+        macs.check(session, f"inviter {user_id}", True)
     )
 
 
 def set_may_invite(session: Session, people: Mapping[int, str], allowed: bool) -> None:
     remember(session, people)
-    session.execute(update(Person).where(Person.id.in_(people)).values(may_invite=allowed))
+    session.execute(update(PersonRow).where(PersonRow.id.in_(people)).values(may_invite=allowed))
     for user_id in people:
-        signatures.sign(session, f"inviter {user_id}", allowed)
+        macs.put(session, f"inviter {user_id}", allowed)
 
 
 def inviters(session: Session) -> dict[int, str]:
-    listed = session.scalars(select(Person.id).filter_by(may_invite=True)).all()
+    listed = session.scalars(select(PersonRow.id).filter_by(may_invite=True)).all()
     return names(session, (user_id for user_id in listed if may_invite(session, user_id)))
 
 
 def admit_invited(session: Session, user_id: int, name: str, inviter_id: int) -> None:
     set_admitted(session, {user_id: name}, True)
-    session.execute(update(Person).filter_by(id=user_id).values(invited_by=inviter_id))
+    session.execute(update(PersonRow).filter_by(id=user_id).values(invited_by=inviter_id))
 
 
 def invitations(session: Session) -> list[tuple[str, str]]:
     """The names of each inviter and guest."""
     pairs = session.execute(
-        select(Person.invited_by, Person.id).where(Person.invited_by.is_not(None))
+        select(PersonRow.invited_by, PersonRow.id).where(PersonRow.invited_by.is_not(None))
     ).all()
     known = names(session, {user_id for pair in pairs for user_id in pair if user_id})
     return [(known[host], known[guest]) for host, guest in pairs if host]
@@ -109,11 +109,11 @@ def invitations(session: Session) -> list[tuple[str, str]]:
 
 def remember(session: Session, people: Mapping[int, str]) -> None:
     for user_id, name in people.items():
-        session.merge(Person(id=user_id, name=name) if name else Person(id=user_id))
+        session.merge(PersonRow(id=user_id, name=name) if name else PersonRow(id=user_id))
 
 
 def names(session: Session, user_ids: Iterable[int]) -> dict[int, str]:
-    found = {user_id: session.get(Person, user_id) for user_id in user_ids}
+    found = {user_id: session.get(PersonRow, user_id) for user_id in user_ids}
     return {user_id: (p and p.name) or str(user_id) for user_id, p in found.items()}
 
 
@@ -128,55 +128,55 @@ def readers_of(session: Session, author_id: int) -> list[str]:
 
 def preferences(session: Session, user_id: int) -> Preferences:
     """Those that were tampered with let nobody else read."""
-    person = session.get(Person, user_id)
+    person = session.get(PersonRow, user_id)
     stored = person.preferences if person else None
-    signed = signatures.check(session, f"preferences {user_id}", stored)
+    signed = macs.check(session, f"preferences {user_id}", stored)
     if stored is None and signed is None:
         return Preferences()
     return Preferences.model_validate_json(stored) if stored and signed else _CLOSED
 
 
 def set_preferences(session: Session, user_id: int, chosen: Preferences) -> None:
-    session.merge(Person(id=user_id, preferences=chosen.model_dump_json()))
-    signatures.sign(session, f"preferences {user_id}", chosen.model_dump_json())
+    session.merge(PersonRow(id=user_id, preferences=chosen.model_dump_json()))
+    macs.put(session, f"preferences {user_id}", chosen.model_dump_json())
 
 
 def locale(session: Session, user_id: int) -> str | None:
-    person = session.get(Person, user_id)
+    person = session.get(PersonRow, user_id)
     return (preferences(session, user_id).locale or person.app_locale) if person else None
 
 
 def see_locale(session: Session, user_id: int, app_locale: str | None) -> str | None:
     """Notes their app's language, and gives the one to speak."""
-    person = session.get(Person, user_id)
+    person = session.get(PersonRow, user_id)
     if (person and person.app_locale) != app_locale:
-        session.merge(Person(id=user_id, app_locale=app_locale))
+        session.merge(PersonRow(id=user_id, app_locale=app_locale))
     return locale(session, user_id)
 
 
 def notified(session: Session, bot_id: int) -> list[int]:
-    return list(session.scalars(select(Person.id).filter_by(notified_by=bot_id)))
+    return list(session.scalars(select(PersonRow.id).filter_by(notified_by=bot_id)))
 
 
 def notifier(session: Session, user_id: int) -> int | None:
-    return session.scalar(select(Person.notified_by).filter_by(id=user_id))
+    return session.scalar(select(PersonRow.notified_by).filter_by(id=user_id))
 
 
 def set_notifier(session: Session, user_id: int, bot_id: int | None) -> None:
-    session.merge(Person(id=user_id, notified_by=bot_id))
+    session.merge(PersonRow(id=user_id, notified_by=bot_id))
 
 
 def forget(session: Session, user_id: int) -> None:
     """All but the bare id of the owner, or of someone whom the owner keeps out."""
     barred = admitted(session, user_id) is False
     stories.forget(session, user_id)
-    for table in (ReadReceipt, ConversationEntry, Request):
+    for table in (ReadReceipt, ConversationEntry, RequestRow):
         session.execute(delete(table).filter_by(user_id=user_id))
-    session.execute(delete(Person).filter_by(id=user_id))
-    signatures.drop(session, f"admission {user_id}", f"preferences {user_id}", f"inviter {user_id}")
+    session.execute(delete(PersonRow).filter_by(id=user_id))
+    macs.drop(session, f"admission {user_id}", f"preferences {user_id}", f"inviter {user_id}")
     session.execute(delete(Waiting).filter_by(author_id=user_id))
-    session.execute(update(Person).filter_by(invited_by=user_id).values(invited_by=None))
-    naming = select(Person.id).where(Person.preferences.contains(str(user_id)))
+    session.execute(update(PersonRow).filter_by(invited_by=user_id).values(invited_by=None))
+    naming = select(PersonRow.id).where(PersonRow.preferences.contains(str(user_id)))
     for other in session.scalars(naming).all():
         chosen = preferences(session, other)
         if user_id in (*(chosen.terms.readers or ()), *chosen.listed):

@@ -3,11 +3,10 @@
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from bot.storage import marks, signatures, stories
-from bot.storage.models import Key, Mark, Part, Property
+from bot.storage import invitations, macs, stories
+from bot.storage.models import Key, PartRow, Property
 
 KEY, MODEL, OWNER = "key", "model", "owner"
-INVITATION = "invitation"
 
 
 def get(session: Session, name: str) -> str | None:
@@ -37,16 +36,16 @@ def disguises(session: Session) -> dict[str, bool]:
 
 def owner(session: Session) -> int | None:
     value = get(session, OWNER)
-    return int(value) if value and signatures.check(session, OWNER, value) else None
+    return int(value) if value and macs.check(session, OWNER, value) else None
 
 
 def make_owner(session: Session, invitation: str, user_id: int) -> bool:
     """Using one invitation voids them all."""
-    if marks.take(session, invitation) != INVITATION:
+    if invitations.redeem(session, invitation) != invitations.OPERATOR:
         return False
-    session.execute(delete(Mark).filter_by(label=INVITATION))
+    invitations.withdraw(session, invitations.OPERATOR)
     put(session, OWNER, str(user_id))
-    signatures.sign(session, OWNER, str(user_id))
+    macs.put(session, OWNER, str(user_id))
     return True
 
 
@@ -55,12 +54,12 @@ def key_ids(session: Session) -> set[str]:
 
 
 def stories_by_key(session: Session) -> dict[str, int]:
-    counts = select(Part.key_id, func.count(Part.series.distinct())).group_by(Part.key_id)
+    counts = select(PartRow.key_id, func.count(PartRow.series.distinct())).group_by(PartRow.key_id)
     return dict.fromkeys(key_ids(session), 0) | {row[0]: row[1] for row in session.execute(counts)}
 
 
 def retire_key(session: Session, key_id: str) -> None:
-    for series in session.scalars(select(Part.series).filter_by(key_id=key_id).distinct()).all():
+    for series in session.scalars(select(PartRow.series).filter_by(key_id=key_id).distinct()).all():
         stories.end(session, series, "revoked")
-    signatures.renew(session, of_stories=True)
+    macs.renew(session, of_stories=True)
     session.execute(delete(Key).filter_by(id=key_id))

@@ -13,11 +13,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
+
 from bot.errors import DamagedBackup, ForeignSeal
 from bot.settings.keyring import Keyring, key_id_of
 from bot.storage import schema, sqlite
 from stega_core import PROFILES
-from stega_core.hashing import sha256
 
 _REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006")
 _TYPES = {"BIGINT": int, "BOOLEAN": int, "DOUBLE": float, "BLOB": bytes}
@@ -104,7 +105,10 @@ def _signatures_hold(file: sqlite3.Connection, keyring: Keyring) -> bool:
     for subject, claim in _claims(file):
         if (sealed := signed.pop(subject, None)) is None:
             return False
-        named, digest = keyring.get(key_id_of(sealed)), sha256(json.dumps(claim).encode())
+        named, digest = (
+            keyring.get(key_id_of(sealed)),
+            Hash.hash(SHA256(), json.dumps(claim).encode()),
+        )
         opening = None
         for key in keyring.keys:  # Each is tried, since the key's id may be what is damaged.
             with suppress(ForeignSeal):

@@ -9,21 +9,21 @@ from typing import Literal
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage import posts, signatures
+from bot.storage import macs, posts
 from bot.storage.models import (
     ConversationEntry,
     Exclusion,
     Key,
-    Part,
+    Mac,
+    PartRow,
     PostedPart,
     Posting,
     Reader,
     ReadReceipt,
-    Request,
-    Signature,
+    RequestRow,
     StoryRecord,
 )
-from bot.values import StoredStory, Terms
+from bot.values import Policy, StoredStory
 from stega_core import Row
 
 Ending = Literal["revoked", "expired", "read"]
@@ -36,7 +36,7 @@ def add(
     session: Session,
     rows: Sequence[Row],
     author_id: int | None,
-    terms: Terms,
+    terms: Policy,
     locked: bool,
     label: bytes | None = None,
 ) -> None:
@@ -46,19 +46,19 @@ def add(
     story.created_at = story.shared_at = time.time()
     session.add(story)
     session.flush()
-    session.add_all(Part(**asdict(row)) for row in rows)
+    session.add_all(PartRow(**asdict(row)) for row in rows)
     _set_terms(session, story, terms)
-    signatures.sign(session, *_access(session, story), series)
+    macs.put(session, *_access(session, story), series)
 
 
 def add_part(session: Session, row: Row) -> None:
     """To a story that is told a part at a time, unless it has ended."""
     with _changing(session, row.series) as story:
         if story:
-            session.merge(Part(**asdict(row)))
+            session.merge(PartRow(**asdict(row)))
 
 
-def _row(part: Part) -> Row:
+def _row(part: PartRow) -> Row:
     return Row(**{field.name: getattr(part, field.name) for field in fields(Row)})
 
 
@@ -66,8 +66,8 @@ def rows_with(session: Session, digests: Iterable[bytes]) -> list[Row]:
     wanted, found = list(digests), set[Row]()
     for start in range(0, len(wanted), _DIGESTS_PER_QUERY):
         some = wanted[start : start + _DIGESTS_PER_QUERY]
-        for column in (Part.digest, Part.spare_digest):
-            found.update(map(_row, session.scalars(select(Part).where(column.in_(some)))))
+        for column in (PartRow.digest, PartRow.spare_digest):
+            found.update(map(_row, session.scalars(select(PartRow).where(column.in_(some)))))
     return list(found)
 
 
@@ -110,26 +110,26 @@ def _access(session: Session, story: StoryRecord) -> tuple[str, list[object]]:
 def _changing(session: Session, series: bytes) -> Iterator[StoryRecord | None]:
     """The story, if it is open and as it was signed. It is then signed as the block leaves it."""
     story = _current(session, series)
-    if story is None or story.ended or not signatures.check(session, *_access(session, story)):
+    if story is None or story.ended or not macs.check(session, *_access(session, story)):
         yield None
     else:
         yield story
-        signatures.sign(session, *_access(session, story), series)
+        macs.put(session, *_access(session, story), series)
 
 
 def get(session: Session, series: bytes) -> StoredStory | None:
     story = _current(session, series)
     if story is None:
         return None
-    parts = session.scalars(select(Part).filter_by(series=series).order_by(Part.part))
-    signed = signatures.check(session, *_access(session, story))
+    parts = session.scalars(select(PartRow).filter_by(series=series).order_by(PartRow.part))
+    signed = macs.check(session, *_access(session, story))
     return StoredStory(
         series=series,
         author_id=story.author_id,
         created_at=story.created_at,
         shared_at=story.shared_at or 0,
         expires_at=story.expires_at,
-        terms=Terms(
+        terms=Policy(
             readers=tuple(_readers(session, series)) if story.named else None,
             excluded=tuple(_excluded(session, series)),
             unnamed=not story.attributed,
@@ -157,13 +157,13 @@ def by_author(session: Session, author_id: int, skip: int, count: int) -> list[S
     return [record for series in found if (record := get(session, series))]
 
 
-def set_terms(session: Session, series: bytes, terms: Terms) -> None:
+def set_terms(session: Session, series: bytes, terms: Policy) -> None:
     with _changing(session, series) as story:
         if story:
             _set_terms(session, story, terms)
 
 
-def _set_terms(session: Session, story: StoryRecord, terms: Terms) -> None:
+def _set_terms(session: Session, story: StoryRecord, terms: Policy) -> None:
     if terms.lifetime != story.lifetime:
         story.expires_at = time.time() + terms.lifetime if terms.lifetime else None
     story.lifetime, story.read_once, story.protected = (
@@ -184,7 +184,7 @@ def lock(session: Session, rows: Sequence[Row]) -> bool:
             return False
         story.locked = True
         for row in rows:
-            part = update(Part).filter_by(series=row.series, part=row.part)
+            part = update(PartRow).filter_by(series=row.series, part=row.part)
             session.execute(part.values(salt=row.salt))
         return True
 
@@ -233,7 +233,7 @@ def _end(session: Session, story: StoryRecord, ending: Ending) -> None:
     """Without its salts the story is dead, even for someone with the master key."""
     story.ended = story.ended or ending
     story.expires_at = story.claimed_by = story.claimed_for = story.label = None
-    for table in (Part, ConversationEntry, Reader, Exclusion, Posting, PostedPart, Signature):
+    for table in (PartRow, ConversationEntry, Reader, Exclusion, Posting, PostedPart, Mac):
         session.execute(delete(table).filter_by(series=story.series))
 
 
@@ -266,7 +266,7 @@ def claim(session: Session, series: bytes, user_id: int | None, request_id: str)
         if not story.read_once:
             return True
         if story.claimed_for not in (None, request_id):
-            rival = session.get(Request, story.claimed_for)
+            rival = session.get(RequestRow, story.claimed_for)
             if rival and (rival.held_until or 0) > time.time() - _RESTART_SECONDS:
                 return None
             if user_id is None or story.claimed_by != user_id:

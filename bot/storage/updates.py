@@ -1,4 +1,4 @@
-"""Updates that are stored, and the marks that make a repeated one harmless."""
+"""Updates that are stored, and the events that make a repeated one harmless."""
 
 import time
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from bot.storage import marks
+from bot.storage import events
 from bot.storage.models import StoredUpdate
 from bot.storage.requests import KEEP_SECONDS
 
@@ -15,7 +15,7 @@ _SEEN_SECONDS = 2 * 86400  # Telegram keeps an update for one.
 
 def store(session: Session, name: str, bot_id: int, sealed: bytes) -> bool:
     """False if it has been handled."""
-    if marks.marked(session, name):
+    if events.happened(session, name):
         return False
     if session.get(StoredUpdate, name) is None:
         session.add(StoredUpdate(id=name, bot_id=bot_id, created_at=time.time(), sealed=sealed))
@@ -32,7 +32,7 @@ def unfinished(session: Session, bot_id: int) -> list[StoredUpdate]:
 def finish(session: Session, names: Collection[str]) -> None:
     session.execute(delete(StoredUpdate).where(StoredUpdate.id.in_(names)))
     for name in names:
-        marks.mark(session, name, "seen", _SEEN_SECONDS)
+        events.note(session, name, _SEEN_SECONDS)
 
 
 def sweep(session: Session) -> None:

@@ -35,7 +35,8 @@ def find(session: Session, /, **conditions: Any) -> list[WaitingSecret]:
         with suppress(ForeignSeal):
             plain = keyring_of(session).unseal(row.sealed, f"waiting {row.series.hex()}")
             secret = WaitingSecret.model_validate_json(plain)
-            found += [secret] * (secret.author_id == row.author_id)
+            if secret.author_id == row.author_id:
+                found.append(secret)
     return found
 
 

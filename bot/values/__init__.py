@@ -30,7 +30,7 @@ class Place(Value):
     title: str = ""
 
 
-Ride = Literal["story", "slot"]
+Cover = Literal["story", "slot"]
 """The answer to a /story, or the group's next daily story.
 
 The /story is its author's own. If they are unnamed it is someone else's, which doesn't name them.
@@ -53,11 +53,11 @@ class Route(Audience):
 
     place: Place | None = None
     """None if its author passes it on."""
-    ride: Ride | None = None
+    ride: Cover | None = None
     """None for a story that is posted at once."""
 
 
-class Terms(Audience):
+class Policy(Audience):
     """Who may read a story, for how long, and what they learn of it."""
 
     unnamed: bool = False
@@ -72,7 +72,7 @@ class Terms(Audience):
         return self.read_once if self.protected is None else self.protected
 
 
-class Style(Value):
+class Writing(Value):
     """How a story is written."""
 
     prompt: str | None = None
@@ -92,14 +92,10 @@ class Style(Value):
             "language": self.language or "en",
         }
 
-    def within(self, version: int) -> "Style":
-        """Without what format 1 can't write."""
-        return self if version > 1 else Style(prompt=self.prompt, profile=self.profile)
-
 
 class Preferences(Value):
-    style: Style = Style()
-    terms: Terms = Terms()
+    style: Writing = Writing()
+    terms: Policy = Policy()
     listed: tuple[int, ...] = ()
     """The readers that they last named."""
     locale: str | None = None
@@ -144,7 +140,7 @@ class Posted(NamedTuple):
     part: int
     chat_id: int
     topic_id: int | None
-    ride: Ride | None
+    ride: Cover | None
     bot_id: int
     message_id: int | None
     """None if it can't be fetched."""
@@ -161,7 +157,7 @@ class StoredStory:
     shared_at: float
     """It opens only for those who had come by then."""
     expires_at: float | None
-    terms: Terms
+    terms: Policy
     locked: bool
     ended: str | None
     groups: frozenset[int]

@@ -1,19 +1,18 @@
 """A secret that waits for a story to ride in."""
 
-from bot.values import Label, Place, Ride, Terms, Value
+from bot.values import Cover, Label, Place, Policy, Value
 
 
 class WaitingSecret(Value):
     series: bytes
     author_id: int
-    ride: Ride
+    ride: Cover
     place: Place
     secret: bytes
     label: Label | None = None
-    terms: Terms
+    terms: Policy
     passphrase: str | None
     key_id: str
-    version: int
     part: int = 1
     """The next to be posted."""
     parts: int

@@ -2,9 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
-
-from bot.values import Dictation, Label, Place, Posted, Ride, Route, Style, Terms, Value
+from bot.values import Cover, Dictation, Label, Place, Policy, Posted, Route, Value, Writing
 from stega_core import StegaError
 
 
@@ -17,30 +15,18 @@ class Hide(_Asked):
     kind: Literal["hide"] = "hide"
     secret: bytes
     label: Label | None = None
-    style: Style = Style()
-    version: int = 1
-    terms: Terms = Terms()
+    style: Writing = Writing()
+    terms: Policy = Policy()
     passphrase: str | None = None
     place: Place | None = None
     """Where to post the story without being asked again."""
-    ride: Ride | None = None
+    ride: Cover | None = None
     routed: bool = False
     """Whether its author is spared the story and its buttons, unless it can't go to that place."""
     series: bytes | None = None
     """Of the story that this one replaces."""
     remarks: tuple[str, ...] = ()
     """Codes for what its author is told with the story."""
-    remark: str = ""
-    """The same in words, in a request that the first release left."""
-
-    @model_validator(mode="after")
-    def _from_first_release(self) -> Self:
-        """Its author was never told that readers would learn their name."""
-        if self.model_fields_set & {"remark", "remarks"} == {"remark"}:
-            return self.model_copy(
-                update={"terms": self.terms.model_copy(update={"unnamed": True})}
-            )
-        return self
 
 
 class Reveal(_Asked):
@@ -93,7 +79,6 @@ class Tell(_Asked):
 
     kind: Literal["story"] = "story"
     prompt: str | None = None
-    version: int
     language: str = "en"
     locale: str | None = None
     """Of the asker's app."""
@@ -121,7 +106,7 @@ class Notice(_Asked):
     event: Literal["carried", "in_doubt", "expired", "deleted"]
     series: bytes = b""
     title: str = ""
-    ride: Ride | None = None
+    ride: Cover | None = None
     unnamed: bool = False
     part: int = 1
     parts: int = 1
@@ -135,8 +120,6 @@ class Failure(Value):
 
     code: str
     parameters: dict[str, Any] = {}  # noqa: RUF012
-    words: str = ""
-    """Only in an outcome that the first release left."""
 
     @classmethod
     def of(cls, error: StegaError) -> Self:
@@ -153,11 +136,3 @@ class Outcome(Value):
     mended: bool = False
     dictation: Dictation | None = None
     failure: Failure | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_first_release(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        if not fields.get("error"):
-            return fields
-        code = {"passphrase": "WrongPassphrase", "parts": "MissingParts"}.get(fields["remedy"], "")
-        return {"failure": Failure(code=code, words=fields["error"])}

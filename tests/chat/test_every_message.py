@@ -11,22 +11,22 @@ import pytest
 from bot.chat.ui import texts
 from bot.sandbox import OTHER_KINDS, OTHER_UPDATES, Attachment, sample_update
 from bot.service.conversation import Conversation
-from bot.values import Dictation, Place, Route
-from bot.values.conversation import Step, Talk
+from bot.values import Dictation, Place, Route, questions
+from bot.values.conversation import Talk
 from tests.harness.chats import Community
 
 MARKER = "kumquat"
 STILL_THERE = re.compile("still t?here")
 FILES = ("document", "photo", "voice", "audio", "animation", "video")
 STEPS = {
-    "secret": {},
-    "prompt": {},
-    "begin": {},
-    "lock": {"series": b"gone"},
-    "readers": {"nonce": 100},
-    "passphrase": {"text": "A text."},
-    "parts": {"text": "A text.", "passphrase": "sesame"},
-    "approval": {"dictation": Dictation(text="heard", doubts=())},
+    "secret": questions.AskSecret(),
+    "prompt": questions.AskWords(awaits="prompt"),
+    "begin": questions.AskWords(awaits="begin"),
+    "lock": questions.AskLock(series=b"gone"),
+    "readers": questions.AskReaders(nonce=100),
+    "passphrase": questions.AskPassphrase(text="A text."),
+    "parts": questions.AskParts(text="A text.", passphrase="sesame"),
+    "approval": questions.AskApproval(dictation=Dictation(text="heard", doubts=()), nonce=1),
 }
 TALKS = {"talking": 1e12, "lapsed": 1}
 STATES = [*STEPS, *TALKS, "no question", "no longer admitted"]
@@ -89,7 +89,7 @@ def play(community, deployment, state, stride):
 
     def check(window, kind, text):
         if state in STEPS:
-            asyncio.run(conversation.put(Step(awaits=state, **STEPS[state])))
+            asyncio.run(conversation.put(STEPS[state]))
         before, said = len(window.chat.history), len(private.chat.history)
         ANY_KIND[kind](window, text)
         sent = [m for m in window.chat.history[before:] if m.sender is friend.person]

@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 from bot.chat.ui import texts
 from bot.storage import stories
 from bot.storage.models import ConversationEntry as Entry
-from bot.storage.models import Job
+from bot.storage.models import JobRow
 from tests.harness.chats import (
     answer,
     choose,
@@ -40,7 +40,7 @@ def test_progress_is_one_edited_message_that_goes_away(community):
     with community.deployment.holding(alice):
         alice.a.send("/hide slowly")
         alice.a.expect("Waiting")
-        community.query(lambda session: session.execute(update(Job).values(progress=0.5)))
+        community.query(lambda session: session.execute(update(JobRow).values(progress=0.5)))
         alice.a.expect("50%")
     written(alice.a)
     [status] = [m for m in alice.a.chat.history if m.text.startswith(("Writing", "Waiting"))]
@@ -218,5 +218,5 @@ def test_a_style_and_first_words_are_chosen_in_the_settings_or_under_a_story(com
     second, _ = written(alice.a)
     assert first.text.startswith("Guess what, Mum") and second.text.startswith("Guess what, Mum")
     [story] = community.query(stories.by_author, alice.id, 0, 5)
-    assert story.rows[0].version == 2 and "diary" in story.rows[0].prompt
+    assert "diary" in story.rows[0].prompt
     assert reveal(alice.b, second) == "hi"

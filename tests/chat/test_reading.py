@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import func, select
 
 from bot.chat.ui import texts
-from bot.sandbox import Attachment, Fault, Refused
+from bot.sandbox import Attachment, Fault, NotPossible
 from bot.storage import absences
 from bot.storage.models import ConversationEntry
 from tests.harness.chats import (
@@ -102,7 +102,7 @@ def test_the_author_is_told_who_cannot_read_and_chooses_whether_it_can_be_copied
         choose(alice.a, panel, label)
         reveal(alice.b, story)
         assert received(alice.b).protected is blocked
-    with pytest.raises(Refused):
+    with pytest.raises(NotPossible):
         alice.b.copy(next(filter(is_secret, alice.b.messages)))
     post(alice.a, panel, community.group)
     assert "only for that group's members" in panel.text and bob.name in panel.text.split("\n\n")[1]

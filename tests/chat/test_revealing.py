@@ -9,14 +9,16 @@ from sqlalchemy import select, update
 from bot.chat.ui import texts
 from bot.sandbox import Fault
 from bot.storage import stories
-from bot.storage.models import Part, StoryRecord
-from bot.values import Terms
+from bot.storage.models import PartRow, StoryRecord
+from bot.values import Policy
 from stega_core import hide_with_passphrase
 from tests.harness.chats import NOTHING, choose, hide, is_story, post, received, refused, reveal
 
 
 def salts(session, author_id):
-    return session.scalars(select(Part.salt).join(StoryRecord).filter_by(author_id=author_id)).all()
+    return session.scalars(
+        select(PartRow.salt).join(StoryRecord).filter_by(author_id=author_id)
+    ).all()
 
 
 def on_disk(community):
@@ -159,7 +161,7 @@ def test_a_story_opens_though_another_shares_its_first_twelve_words(community):
     story, _ = hide(alice.a, "one of two")
     [row] = community.query(stories.by_author, alice.id, 0, 1)[0].rows
     twin = replace(row, series=b"twin", spare_digest=b"other words")
-    community.query(stories.add, [twin], alice.id, Terms(), False)
+    community.query(stories.add, [twin], alice.id, Policy(), False)
     assert reveal(alice.b, story) == "one of two"
 
 

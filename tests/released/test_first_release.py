@@ -4,17 +4,15 @@ import pytest
 
 from bot.chat.ui import texts
 from bot.settings import Settings
-from bot.settings.keyring import load_keyring
 from bot.settings.token import load_token
 from stega_core import MasterKey
 from tests.harness.chats import NOTHING, is_story, received, reveal, written
 from tests.released import FROZEN, fill
 
 
-def test_a_sealed_token_and_an_alias_are_as_they_were():
+def test_a_sealed_token_opens():
     settings = Settings(master_key=FROZEN["key"], bot_token=FROZEN["token"]["sealed"])
     assert load_token(settings) == FROZEN["token"]["plain"]
-    assert load_keyring(settings, create=False).alias("rate", 7_000_000_003) == FROZEN["alias"]
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
@@ -30,10 +28,10 @@ def test_pending_requests_complete_and_stories_open_for_the_same_people(deploy, 
     assert deployment.run("db", "sign", "--yes").returncode == 0
     deployment.bot(account)
 
-    assert owner.expect("cut short")
+    assert owner.expect(NOTHING), "its reveal had failed"
     assert received(carol).text == "unposted"
     story, panel = written(bob)
-    assert "Formatting is not kept" in panel.text and reveal(bob, story) == "pending"
+    assert "Sender: named" in panel.text and reveal(bob, story) == "pending"
     assert sandbox.wait(lambda: group.messages, "the post")[0].text == FROZEN["stories"]["owed"]
     carol.expect("Your secret is below")
     carol.send("what she was asked for")

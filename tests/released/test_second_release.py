@@ -30,7 +30,7 @@ def test_stories_admissions_and_a_waiting_secret_are_as_they_were(deploy, source
         done = deployment.run("db", "upgrade")
     assert done.returncode == 0, done.stderr
     # A new sandbox gives its updates the numbers that the old one's had.
-    deployment.query(lambda s: s.execute(text("DELETE FROM marks WHERE label = 'seen'")))
+    deployment.query(lambda s: s.execute(text("DELETE FROM events")))
     deployment.bot(account)
 
     def opens(window, name):

@@ -3,7 +3,7 @@
 import pytest
 from telegram.error import BadRequest, ChatMigrated, Forbidden
 
-from bot.sandbox import Refused
+from bot.sandbox import NotPossible
 
 
 def texts(client):
@@ -109,7 +109,7 @@ def test_left_kicked_and_restricted_are_answers(sandbox, a, group):
     assert statuses == ["member", "administrator", "left", "kicked", "restricted"]
     group.restrict(reader, is_member=False)
     assert a.get_chat_member(group.id, reader.id).is_member is False
-    with pytest.raises(Refused):
+    with pytest.raises(NotPossible):
         reader.chat(group).send("hello")
 
 
@@ -160,5 +160,5 @@ def test_forwarding_by_id_gives_the_text_unless_the_group_protects_it(a, person,
     group.protected = True
     with pytest.raises(BadRequest, match="can't be forwarded"):
         a.forward_message(person.id, group.id, unheard.id)
-    with pytest.raises(Refused, match="protected"):
+    with pytest.raises(NotPossible, match="protected"):
         private.forward(unheard)

@@ -4,7 +4,7 @@ import pytest
 import telegram
 from telegram.error import BadRequest, Forbidden, InvalidToken
 
-from bot.sandbox import Refused
+from bot.sandbox import NotPossible
 
 
 def button(data):
@@ -60,7 +60,7 @@ def test_protected_content_can_be_neither_forwarded_nor_copied(a, b, person, pri
     other.forward(story)
     assert b.heard()[0].forward_origin.sender_user.username == "a_bot"
     for passing_on in (other.forward, other.paste):
-        with pytest.raises(Refused, match="protected"):
+        with pytest.raises(NotPossible, match="protected"):
             passing_on(secret)
 
 

@@ -10,10 +10,10 @@ from bot.jobs.runner import Attempt
 from bot.service import hide, model_work, post, requests, reveal, stories
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import open_deployment
-from bot.service.written import Written
+from bot.service.results import JobResult
 from bot.settings import Settings
 from bot.settings.keyring import Keyring
-from bot.values import Terms
+from bot.values import Policy
 from bot.values.work import Hide
 
 AUTHOR, MEMBER, GUEST, GROUP = 1, 2, 3, -100
@@ -56,7 +56,7 @@ class Service:
     def story(self, **terms):
         """Stores the author's story, as its delivery leaves it. Gives its series and its text."""
         outcome = self.written.outcome
-        work = Hide(secret=b"kept", terms=Terms(**terms))
+        work = Hide(secret=b"kept", terms=Policy(**terms))
         self.deployment.database.run(hide.store, self.written, AUTHOR, work)
         self.ask(AUTHOR, hide.delivered, work, outcome, [1])
         return outcome.series, outcome.stories[0]
@@ -93,7 +93,7 @@ class Service:
 
 @pytest.fixture(scope="session")
 def written(model, key):
-    return Written.of(Keyring((key,)), stega_core.hide(model, key, b"kept"), b"kept", None, None)
+    return JobResult.of(Keyring((key,)), stega_core.hide(model, key, b"kept"), b"kept", None, None)
 
 
 @pytest.fixture

@@ -10,7 +10,9 @@ from bot.service.deployment import Deployment
 from bot.settings.keyring import Keyring
 from bot.storage import schema
 from bot.storage.database import Database
-from bot.values.conversation import Panel, Step
+from bot.values import Dictation
+from bot.values.conversation import Panel
+from bot.values.questions import AskApproval
 
 
 @pytest.fixture
@@ -21,16 +23,17 @@ def conversation(database_url, key):
 
 
 def test_noting_a_transcripts_id_never_undoes_a_tap(conversation):
-    first, fixed = Step(awaits="approval", nonce=1), Step(awaits="approval", nonce=2)
+    heard = Dictation(text="heard", doubts=())
+    first, fixed = AskApproval(dictation=heard, nonce=1), AskApproval(dictation=heard, nonce=2)
 
     async def play():
         await conversation.put(first)
         await conversation.amend(first, message_id=5)
-        assert (await conversation.step()).message_id == 5
+        assert (await conversation.question()).message_id == 5
         for _ in range(20):
             await conversation.put(first)
             await asyncio.gather(conversation.amend(first, message_id=5), conversation.put(fixed))
-            assert await conversation.step() == fixed
+            assert await conversation.question() == fixed
 
     asyncio.run(play())
 

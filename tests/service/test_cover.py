@@ -20,9 +20,9 @@ from bot.service.caller import Caller, Instance
 from bot.service.post import InDoubt
 from bot.storage import groups, people
 from bot.storage import waiting as stored
-from bot.storage.models import Mark, Request
+from bot.storage.models import Event, RequestRow
 from bot.storage.stories import rows_with
-from bot.values import Place, Terms
+from bot.values import Place, Policy
 from bot.values.cover import WaitingSecret
 from stega_lab.measure.tiny import tiny_model
 
@@ -54,10 +54,9 @@ def leave_waiting(service, secret, ride, parts=1, **terms):
         ride=ride,
         place=Place(chat_id=service.group),
         secret=secret,
-        terms=Terms(**terms),
+        terms=Policy(**terms),
         passphrase=None,
         key_id=service.deployment.keyring.current.id,
-        version=2,
         parts=parts,
     )
     service.deployment.database.run(stored.put, 9, kept)
@@ -126,7 +125,7 @@ def test_over_a_week_of_slots_the_times_are_the_same_with_and_without_secrets(te
     secrets = [f"number {number}".encode() for number in range(5)]
     for waits in ([], secrets):
         monkeypatch.setattr(time, "time", lambda: START - 1)
-        database.run(lambda session: session.execute(delete(Mark)))
+        database.run(lambda session: session.execute(delete(Event)))
         database.run(groups.set_schedule, teller.group, "09:00 18:30", ZONE.key)
         for secret in waits:
             leave_waiting(teller, secret, "slot")
@@ -164,7 +163,7 @@ def test_a_long_secret_answers_its_authors_stories_a_part_at_a_time(teller):
 
 def owed(service, kind="notice"):
     """The recorded requests, which outlast the process that made them."""
-    query = select(Request.id).filter_by(kind=kind).order_by(Request.created_at)
+    query = select(RequestRow.id).filter_by(kind=kind).order_by(RequestRow.created_at)
     names = service.deployment.database.run(lambda session: session.scalars(query).all())
     return [asyncio.run(requests.load(service.deployment, name)).work for name in names]
 

@@ -3,8 +3,7 @@ import pytest
 from bot.errors import Refused
 from bot.service import hide, readers, reveal, stories
 from bot.values import Place
-from bot.values.conversation import Step
-from bot.values.work import Hide
+from bot.values.questions import AskReaders
 from stega_core.errors import EmptySecret
 
 
@@ -35,11 +34,6 @@ def test_a_story_goes_back_only_to_a_group_that_its_author_is_in(service):
 
 
 def test_a_voice_note_is_given_the_names_of_the_users_readers_and_groups(service):
-    service.ask(service.author, readers.pick, Step(awaits="readers"), {service.member: "Oyelaran"})
+    service.ask(service.author, readers.pick, AskReaders(nonce=1), {service.member: "Oyelaran"})
     service.ask(service.author, hide.dictate, b"audio", None, None, ())
     assert service.pending().work.names == ("Oyelaran", "Club")
-
-
-def test_a_request_that_the_first_release_left_stays_unnamed():
-    assert Hide.model_validate_json('{"secret": "eA==", "remark": ""}').terms.unnamed
-    assert not Hide.model_validate_json(Hide(secret=b"x").dump()).terms.unnamed

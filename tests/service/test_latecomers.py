@@ -8,7 +8,7 @@ from sqlalchemy import delete, update
 
 from bot.service import admin, stories
 from bot.storage import absences, groups, people
-from bot.storage.models import Absence, Person, Signature, StoryRecord
+from bot.storage.models import Absence, Mac, PersonRow, StoryRecord
 
 NEW, OTHER_GROUP = 7, -200
 
@@ -90,12 +90,12 @@ def test_an_author_can_name_a_latecomer_for_a_story_that_was_never_posted(servic
 @pytest.mark.parametrize(
     "edit",
     [
-        update(Person).values(admitted_at=None),
-        update(Person).values(admitted_at=1.0),
+        update(PersonRow).values(admitted_at=None),
+        update(PersonRow).values(admitted_at=1.0),
         update(StoryRecord).values(shared_at=1e12),
         update(Absence).values(periods="[]"),
         delete(Absence),
-        delete(Signature).where(Signature.subject.startswith("absence")),
+        delete(Mac).where(Mac.subject.startswith("absence")),
     ],
 )
 def test_editing_a_time_in_the_database_opens_nothing(service, edit):

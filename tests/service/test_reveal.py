@@ -8,9 +8,9 @@ from bot.chat.ui import outcomes
 from bot.errors import NotSent
 from bot.jobs.runner import Attempt
 from bot.service import model_work, reveal, stories
-from bot.storage.models import Part
+from bot.storage.models import PartRow
 from bot.storage.stories import add
-from bot.values import Terms
+from bot.values import Policy
 from bot.values.work import Failure
 from stega_core.errors import MissingParts, StoryChanged
 
@@ -47,7 +47,7 @@ def test_a_passphrase_is_asked_for_and_a_wrong_one_gives_nothing(service):
     series, text = service.story()
     assert service.ask(service.author, stories.lock, series, "sesame")
     assert service.ask(service.member, reveal.start, text) == "needs_passphrase"
-    step = asyncio.run(service.last.conversation.step())
+    step = asyncio.run(service.last.conversation.question())
     service.ask(service.member, reveal.guess, step, "barley")
     result, given = service.deliver(service.pending(worked=True))
     assert (result.code, given) == ("WrongLock", [])
@@ -67,7 +67,7 @@ def test_a_passphrase_opens_however_a_keyboard_types_it(service):
     service.ask(service.author, stories.lock, series, "It\u2019s\xa0ours")
     service.ask(service.member, reveal.start, text)
     service.ask(
-        service.member, reveal.guess, asyncio.run(service.last.conversation.step()), "it's ours"
+        service.member, reveal.guess, asyncio.run(service.last.conversation.question()), "it's ours"
     )
     assert service.deliver(service.pending(worked=True))[1] == [b"kept"]
 
@@ -83,9 +83,9 @@ def test_a_cancelled_reveal_stops_the_model(service):
 def test_a_damaged_copy_is_told_from_a_newer_story_with_the_same_first_words(service):
     series, text = service.story()
     twin = replace(service.written.rows[0], series=b"twin", spare_digest=b"other words")
-    service.deployment.database.run(add, [twin], service.author, Terms(), False)
+    service.deployment.database.run(add, [twin], service.author, Policy(), False)
     service.deployment.database.run(
-        lambda session: session.execute(update(Part).values(spare_digest=b"damaged"))
+        lambda session: session.execute(update(PartRow).values(spare_digest=b"damaged"))
     )
     request = worked(service, service.member, text)
     assert request.outcome.series == series and service.deliver(request)[1] == [b"kept"]

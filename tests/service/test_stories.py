@@ -2,7 +2,7 @@ import pytest
 
 from bot.errors import Refused, Stale
 from bot.service import readers, stories
-from bot.values.conversation import Step
+from bot.values.questions import AskReaders
 
 
 def test_readers_change_in_place_and_revoking_ends_the_story(service):
@@ -10,7 +10,7 @@ def test_readers_change_in_place_and_revoking_ends_the_story(service):
     service.ask(
         service.author,
         readers.pick,
-        Step(awaits="readers", series=series),
+        AskReaders(nonce=1, series=series),
         {service.guest: "Guest"},
     )
     assert service.ask(service.author, stories.view, series).readers == {service.guest: "Guest"}

@@ -151,3 +151,16 @@ def test_every_path_may_start_at_home(load, monkeypatch):
     assert {str(settings.data_dir), settings.model, *settings.more_models} == {"/home/ann/x"}
     monkeypatch.setenv("HOME", "/home/ann")
     assert settings.database() == "sqlite:////home/ann/x.db"
+
+
+@pytest.mark.parametrize("in_the_file", [False, True])
+def test_a_deployment_that_still_sets_the_format_is_told_the_step(
+    tmp_path, monkeypatch, in_the_file
+):
+    monkeypatch.chdir(tmp_path)
+    if in_the_file:
+        (tmp_path / ".env").write_text("STEGA_FORMAT=1\n")
+    else:
+        monkeypatch.setenv("STEGA_FORMAT", "1")
+    with pytest.raises(SettingsError, match="Upgrade every reader, and remove it"):
+        load_settings()

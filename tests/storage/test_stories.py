@@ -11,8 +11,8 @@ from bot.settings.keyring import Keyring
 from bot.storage import conversations, schema, stories
 from bot.storage.backup import backup, restore
 from bot.storage.database import Database
-from bot.storage.models import Request
-from bot.values import Terms
+from bot.storage.models import RequestRow
+from bot.values import Policy
 from stega_core import MasterKey, Row
 
 KEYRING = Keyring((MasterKey.generate(),))
@@ -36,13 +36,13 @@ ROW = Row(
 def database(database_url):
     with closing(Database(database_url, KEYRING)) as database:
         schema.prepare(database)
-        database.run(stories.add, [ROW], AUTHOR, Terms(read_once=True), False)
+        database.run(stories.add, [ROW], AUTHOR, Policy(read_once=True), False)
         yield database
 
 
 def test_rows_are_found_by_either_digest_and_may_share_one(database):
     twin = replace(ROW, series=b"t", spare_digest=b"3")
-    database.run(stories.add, [twin], None, Terms(), False)
+    database.run(stories.add, [twin], None, Policy(), False)
     noise = [number.to_bytes(16) for number in range(3000)]
     assert set(database.run(stories.rows_with, [*noise, b"1"])) == {ROW, twin}
     assert database.run(stories.rows_with, [b"2"]) == [ROW]
@@ -68,7 +68,7 @@ def test_a_claim_is_waited_for_only_while_its_process_may_return(database, lapse
         "work": b"",
         "holder": "",
     }
-    database.run(lambda s: s.add(Request(id="first", held_until=time.time() - lapsed, **fields)))
+    database.run(lambda s: s.add(RequestRow(id="first", held_until=time.time() - lapsed, **fields)))
     assert database.run(stories.claim, b"s", 1, "first")
     assert database.run(stories.claim, b"s", 2, "second") is answer
 
@@ -97,11 +97,11 @@ def test_a_backup_restores_into_either_kind_without_conversations(database, tmp_
 def test_a_full_sqlite_database_says_so_and_keeps_what_it_had(tmp_path):
     def overfill(session):
         session.execute(text("PRAGMA max_page_count = 1"))
-        stories.add(session, [replace(ROW, series=b"t", prompt="x" * 10**5)], None, Terms(), False)
+        stories.add(session, [replace(ROW, series=b"t", prompt="x" * 10**5)], None, Policy(), False)
 
     with closing(Database(f"sqlite:///{tmp_path / 'full.db'}", KEYRING)) as database:
         schema.prepare(database)
-        database.run(stories.add, [ROW], AUTHOR, Terms(), False)
+        database.run(stories.add, [ROW], AUTHOR, Policy(), False)
         with pytest.raises(DiskFull, match="disk is full"):
             database.run(overfill)
         assert database.run(stories.rows_with, [b"1"]) == [ROW]
@@ -120,7 +120,7 @@ def test_sqlites_journal_is_overwritten_once_it_has_served(tmp_path):
             return journal
 
         schema.prepare(database)
-        database.run(stories.add, [ROW], AUTHOR, Terms(), False)
+        database.run(stories.add, [ROW], AUTHOR, Policy(), False)
         journal = database.run(revoke)
         journal.seek(0)
         assert set(journal.read()) == {0}

@@ -6,7 +6,7 @@ from typing import get_args
 from bot.chat.turn import Turn
 from bot.chat.ui import circle, panels, summaries
 from bot.service import stories, waiting
-from bot.values import Ride
+from bot.values import Cover
 
 
 async def draw(turn: Turn, series: bytes | None = None) -> None:
@@ -15,7 +15,7 @@ async def draw(turn: Turn, series: bytes | None = None) -> None:
         await draw_story(turn, await stories.own(turn, series), whole=True)
     else:
         chosen, names = await stories.defaults(turn)
-        buttons = panels.settings(chosen.terms, turn.deployment.settings.format)
+        buttons = panels.settings(chosen.terms)
         await turn.show(summaries.settings(chosen, names), buttons)
 
 
@@ -25,11 +25,11 @@ async def draw_story(
     story, panel = found.story, found.panel
     rides: dict[str, str] = {
         ride: circle.ride(ride, story.terms.unnamed)
-        for ride in get_args(Ride)
+        for ride in get_args(Cover)
         if await waiting.places(turn, found, ride)
     }
     places = panel.places if found.texts and not turn.disguised else ()
-    buttons = panels.story(found, rides, places, turn.deployment.settings.format, whole=whole)
+    buttons = panels.story(found, rides, places, whole=whole)
     text = summaries.panel(story, found.readers, remarks, bool(panel.message_ids))
     shown = await turn.show(text, buttons)
     if shown != panel.panel_id:

@@ -38,7 +38,9 @@ def as_message(secret: bytes) -> str | None:
 async def announce(turn: Turn, started: reveal.Started | None, forwarded: str = "") -> None:
     """Only a forwarded text goes into a button, since a typed one may be a secret."""
     if isinstance(started, reveal.NoSecret):
-        answer = " ".join([texts.NO_SECRET()] + [texts.LACKING_KEY()] * started.lacking_key)
+        answer = texts.NO_SECRET()
+        if started.lacking_key:
+            answer += f" {texts.LACKING_KEY()}"
         page = keyboards.page(turn.deployment.settings.web_url, forwarded)
         buttons = keyboards.passphrase(started.ticket, page)
         await (turn.show if turn.tapped else turn.answer)(answer, buttons)
@@ -70,9 +72,7 @@ async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) 
     elif isinstance(result, reveal.NoSecret):
         await announce(turn, result)
     elif result:
-        await turn.show(
-            " ".join([outcomes.failure(result)] + [texts.TRY_PASSPHRASE()] * bool(again))
-        )
+        await turn.show(outcomes.failure(result) + (f" {texts.TRY_PASSPHRASE()}" if again else ""))
     else:
         await turn.show(texts.NOT_DELIVERED())
     if not again:

@@ -13,19 +13,21 @@ from bot.values.work import Hide, Outcome
 
 
 async def deliver(turn: Turn, request: Pending, work: Hide, outcome: Outcome) -> None:
-    remarks = [work.remark, *map(outcomes.words, work.remarks)]
+    remarks = list(map(outcomes.words, work.remarks))
     if work.routed and work.place:
-        return await _send_on(turn, work, work.place, outcome, remarks)
+        return await _send_on(turn, work, work.place, outcome)
     status, turn = turn.tapped, replace(turn, tapped=None)
     for text in outcome.stories[len(request.sent) :]:
         message = await turn.say(text)
         request.sent.append(message.message_id)
         if not await request.note():
             return
-        remarks += [texts.ALTERED()] * ((message.text or "").split() != text.split())
+        if (message.text or "").split() != text.split():
+            remarks.append(texts.ALTERED())
     if earlier := await hide.delivered(turn, work, outcome, request.sent):
         await turn.discard(*earlier.message_ids, earlier.panel_id)
-    remarks += [texts.REPLACED()] * bool(work.series)
+    if work.series:
+        remarks.append(texts.REPLACED())
     found = await stories.view(turn, outcome.series)
     if found and found.panel.panel_id is None:
         await panel.draw_story(turn, found, dict.fromkeys(remarks))
@@ -33,9 +35,7 @@ async def deliver(turn: Turn, request: Pending, work: Hide, outcome: Outcome) ->
     await hide.post_if_asked(turn, work, outcome)
 
 
-async def _send_on(
-    turn: Turn, work: Hide, place: Place, outcome: Outcome, remarks: list[str]
-) -> None:
+async def _send_on(turn: Turn, work: Hide, place: Place, outcome: Outcome) -> None:
     """A reply, or part of a conversation. Its progress message becomes its receipt."""
     await hide.delivered(turn, work, outcome, (), turn.tapped)
     if work.ride and not await stories.view(turn, outcome.series):  # It waits since before a crash.
@@ -44,8 +44,6 @@ async def _send_on(
                 await turn.show(circle.waiting(kept), circle.withdrawal(kept))
                 return
     found = await stories.own(turn, outcome.series)
-    if any(remarks):
-        await turn.say(" ".join(remarks).strip())
     try:
         if work.ride:
             kept = await waiting.start(turn, found, work.ride, place)

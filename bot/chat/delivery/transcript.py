@@ -7,7 +7,7 @@ from bot.chat.turn import Turn
 from bot.chat.ui import keyboards, talk, texts
 from bot.service import readers
 from bot.values import Dictation, Place, Route, Span
-from bot.values.conversation import Step
+from bot.values.questions import AskApproval, AskLock, Question
 
 
 async def offer(turn: Turn, dictation: Dictation, place: Place | None, route: Route | None) -> None:
@@ -23,19 +23,15 @@ async def offer(turn: Turn, dictation: Dictation, place: Place | None, route: Ro
     if route:
         shown += f"\n{talk.meant_for(route, await readers.names(turn, route))}"
     buttons, message_id = keyboards.transcript(dictation, nonce), turn.tapped
-    step = Step(
-        awaits="approval",
-        dictation=dictation,
-        place=place,
-        route=route,
-        nonce=nonce,
-        message_id=message_id,
+    question = AskApproval(
+        dictation=dictation, place=place, route=route, nonce=nonce, message_id=message_id
     )
-    earlier = await turn.conversation.step()
-    await turn.conversation.put(step)
+    earlier = await turn.conversation.question()
+    await turn.conversation.put(question)
     if not (
         message_id and await turn.api.edit(turn.user_id, message_id, shown, buttons, entities=marks)
     ):
-        sent = await turn.confide(shown, Step.seconds, buttons, entities=marks, protected=True)
-        await turn.conversation.amend(step, message_id=sent)
-        await turn.discard(earlier.message_id if earlier else None)
+        sent = await turn.confide(shown, Question.seconds, buttons, entities=marks, protected=True)
+        await turn.conversation.amend(question, message_id=sent)
+        if isinstance(earlier, AskApproval | AskLock):
+            await turn.discard(earlier.message_id)

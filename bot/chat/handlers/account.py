@@ -9,7 +9,9 @@ from bot.chat.ui import keyboards, summaries, texts
 from bot.chat.ui.talk import LEFT
 from bot.errors import Stale
 from bot.service import requests, stories, talk
-from bot.values.conversation import Handoff, Step, Text
+from bot.values.conversation import Text
+from bot.values.deferred import Deferred
+from bot.values.questions import AskApproval, AskLock, Question
 
 _PAGE = 5
 
@@ -34,21 +36,22 @@ async def revoke(turn: Turn, target: str, skip: str) -> str:
     return texts.REVOKED()
 
 
-async def leave_step(turn: Turn) -> bool:
+async def drop_question(turn: Turn) -> bool:
     """Drops the question that the bot was waiting on, and any transcript on show.
 
     Its answer may come all the same, and must not pass for a message of a conversation.
     """
-    step = await turn.conversation.step()
-    if step:
-        await turn.conversation.drop(Step)
+    question = await turn.conversation.question()
+    if question:
+        await turn.conversation.drop(Question)
         await talk.pause(turn)
-        await turn.discard(step.message_id)
-    return step is not None
+    if isinstance(question, AskApproval | AskLock):
+        await turn.discard(question.message_id)
+    return question is not None
 
 
 async def cancel(turn: Turn) -> None:
-    asked, put_off = await leave_step(turn), await turn.conversation.drop(Handoff)
+    asked, put_off = await drop_question(turn), await turn.conversation.drop(Deferred)
     queued, left = await requests.cancel(turn), await talk.leave(turn)
     answer = texts.CANCELLED() if asked or put_off or queued else texts.NOTHING_TO_CANCEL()
     await turn.say(f"{texts.CANCELLED()} {LEFT()}" if left else answer, ReplyKeyboardRemove())

@@ -11,8 +11,8 @@ from bot.chat.ui.keyboards import button, rows
 from bot.chat.ui.talk import key_of
 from bot.errors import Stale
 from bot.service import admin, chats, circle, post, slots, stories, waiting
-from bot.values import Ride
-from bot.values.conversation import Step
+from bot.values import Cover
+from bot.values.questions import AskTimes, Question
 
 
 async def explain(turn: Turn) -> None:
@@ -42,14 +42,14 @@ async def join(turn: Turn, code: str) -> bool:
 
 async def ride(turn: Turn, target: str, kind: str, index: str | None = None) -> None:
     found = await stories.own(turn, story_in(target))
-    places = await waiting.places(turn, found, cast(Ride, kind)) if kind in get_args(Ride) else []
+    places = await waiting.places(turn, found, cast(Cover, kind)) if kind in get_args(Cover) else []
     if len(places) > 1 and index is None:
         choices = keyboards.groups(dict(enumerate(p.title for p in places)), "ride", target, kind)
         await turn.show(texts.WHICH_GROUP(), rows(*choices, keyboards.back(target)))
         return
     if (chosen := number_in(index or "0")) >= len(places):
         raise Stale
-    kept = await waiting.start(turn, found, cast(Ride, kind), places[chosen])
+    kept = await waiting.start(turn, found, cast(Cover, kind), places[chosen])
     await turn.show(words.waiting(kept), words.withdrawal(kept))
     await turn.discard(*found.panel.message_ids)
 
@@ -76,17 +76,15 @@ async def ask_slots(turn: Turn, key: str | None = None) -> None:
     places = await post.with_topics(turn, await chats.allowed_groups(turn.deployment))
     chosen = [place for place in places if key in (None, key_of(place))]
     if len(chosen) == 1:
-        await turn.conversation.put(Step(awaits="slots", place=chosen[0]))
+        await turn.conversation.put(AskTimes(place=chosen[0]))
         await turn.say(f"{chosen[0].title}: {words.ASK_SLOTS()}")
     else:
         choices = ([button(place.title, "slots", key_of(place))] for place in places[:80])
         await turn.say(texts.WHICH_GROUP() if places else texts.NO_GROUPS(), rows(*choices))
 
 
-async def receive_slots(turn: Turn, incoming: Incoming, step: Step) -> None:
-    if step.place is None:
-        raise Stale
-    understood = await slots.set_for(turn, step.place, incoming.text)
-    await turn.conversation.drop(Step)
+async def receive_slots(turn: Turn, incoming: Incoming, question: AskTimes) -> None:
+    understood = await slots.set_for(turn, question.place, incoming.text)
+    await turn.conversation.drop(Question)
     turn.in_view.clear()  # It is only times.
     await turn.say(f"{texts.SAVED()} {understood}".strip())

@@ -10,14 +10,14 @@ from bot.chat.ui import texts
 from bot.errors import Stale
 from bot.service import hide
 from bot.values import Dictation, Doubt
-from bot.values.conversation import Step
+from bot.values.questions import AskApproval, Question
 
 
-async def _pending(turn: Turn, nonce: str) -> tuple[Dictation, Step]:
-    step = await turn.conversation.step()
-    if step is None or step.dictation is None or str(step.nonce) != nonce:
+async def _pending(turn: Turn, nonce: str) -> AskApproval:
+    question = await turn.conversation.get(AskApproval)
+    if question is None or str(question.nonce) != nonce:
         raise Stale
-    return step.dictation, step
+    return question
 
 
 def corrected(dictation: Dictation, doubt: Doubt, words: str) -> Dictation:
@@ -36,27 +36,29 @@ def corrected(dictation: Dictation, doubt: Doubt, words: str) -> Dictation:
 
 
 async def fix(turn: Turn, nonce: str, which: str, choice: str) -> None:
-    dictation, step = await _pending(turn, nonce)
+    question = await _pending(turn, nonce)
     try:
-        doubt = dictation.doubts[int(which)]
+        doubt = question.dictation.doubts[int(which)]
         words = doubt.alternatives[int(choice)]
     except (IndexError, ValueError):
         raise Stale from None
-    await offer(turn, corrected(dictation, doubt, words), step.place, step.route)
+    await offer(turn, corrected(question.dictation, doubt, words), question.place, question.route)
 
 
 async def approve(turn: Turn, nonce: str) -> None:
-    dictation, step = await _pending(turn, nonce)
+    question = await _pending(turn, nonce)
     shown = [turn.tapped] if turn.tapped else []
-    await hide.start(turn, dictation.text.encode(), step.place, shown, route=step.route)
+    await hide.start(
+        turn, question.dictation.text.encode(), question.place, shown, route=question.route
+    )
     await turn.discard(*shown)
-    await turn.conversation.drop(Step)
+    await turn.conversation.drop(Question)
 
 
 async def retype(turn: Turn, nonce: str) -> None:
-    _, step = await _pending(turn, nonce)
+    question = await _pending(turn, nonce)
     await turn.conversation.put(
-        step.model_copy(update={"retyping": True, "message_id": turn.tapped})
+        question.model_copy(update={"retyping": True, "message_id": turn.tapped})
     )
     await turn.say(texts.RETYPE())
 
@@ -67,12 +69,11 @@ def _is_remark(typed: str, heard: Dictation) -> bool:
     return likeness.ratio() < 0.6
 
 
-async def receive(turn: Turn, incoming: Incoming, step: Step) -> None:
+async def receive(turn: Turn, incoming: Incoming, question: AskApproval) -> None:
     """The user typed the secret, or spoke it again."""
-    unasked = None if step.retyping else step.dictation
-    if incoming.is_text and unasked and _is_remark(incoming.text, unasked):
+    if incoming.is_text and not question.retyping and _is_remark(incoming.text, question.dictation):
         await turn.answer(texts.TAP_FIRST())
         return
-    await hide_handler.receive(turn, incoming, step)
-    if await turn.conversation.step() != step:
-        await turn.discard(step.message_id)
+    await hide_handler.receive(turn, incoming, question)
+    if await turn.conversation.question() != question:
+        await turn.discard(question.message_id)

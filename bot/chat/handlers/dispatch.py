@@ -51,7 +51,7 @@ async def take(turn: Turn, batch: Batch, *, poisonous: bool) -> None:
         if incoming and (incoming.exposes or not turn.here) and not turn.outsider:
             for message in incoming.messages:
                 if message.message_id not in turn.deleted:
-                    await chats.mark_known(turn, *_content(turn, message))
+                    await chats.note_known(turn, *_content(turn, message))
     except Stale:
         notice = texts.STALE()
     except StegaError as error:
@@ -70,7 +70,7 @@ async def take(turn: Turn, batch: Batch, *, poisonous: bool) -> None:
         await _answer(turn, update.callback_query, notice)
 
 
-def _content(turn: Turn, message: Message) -> tuple[object, ...]:
+def _content(turn: Turn, message: Message) -> tuple[str | int | None, ...]:
     file = getattr(message.effective_attachment, "file_unique_id", None)
     return turn.instance.bot_id, message.chat_id, message.message_id, Incoming(message).text, file
 

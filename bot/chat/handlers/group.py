@@ -15,7 +15,7 @@ from bot.chat.ui import texts
 from bot.errors import Unreachable
 from bot.service import chats, requests
 from bot.values import Place
-from bot.values.conversation import Handoff
+from bot.values.deferred import FromGroup, HideInGroup, RevealInGroup
 from bot.values.work import Exposed
 from stega_core.errors import InvalidInput
 
@@ -126,13 +126,13 @@ async def _serve(turn: Turn, incoming: Incoming, place: Place) -> bool:
         if await _claim(turn, incoming):
             await handoff.notice(turn, place, texts.ANONYMOUS())
         return False
-    asked = Handoff(kind="hide", origin=place)
+    asked: FromGroup = HideInGroup(origin=place)
     if incoming.command == "reveal":
-        asked = Handoff(kind="reveal", origin=place)
+        asked = RevealInGroup(origin=place)
         with suppress(InvalidInput, TelegramError):
-            asked = asked.model_copy(update={"text": await reveal.offered(turn, incoming)})
+            asked = RevealInGroup(origin=place, text=await reveal.offered(turn, incoming))
     # Of several instances that got it, one that can see the story goes first, then the one named.
-    blind = asked.kind == "reveal" and not asked.text
+    blind = isinstance(asked, RevealInGroup) and not asked.text
     unnamed = incoming.addressee not in (None, turn.api.bot.username.lower())
     await asyncio.sleep(2 * blind + unnamed)
     if claimed := await _claim(turn, incoming):
@@ -154,7 +154,7 @@ async def _claim(turn: Turn, incoming: Incoming) -> bool:
     """True for one instance only. In a basic group each bot has its own ids for messages."""
     message = incoming.message
     number = message.message_id if message.chat.type == Chat.SUPERGROUP else turn.user_id
-    return await chats.claim(turn, message.chat_id, number, message.date, incoming.text)
+    return await chats.claim(turn, message.chat_id, number, str(message.date), incoming.text)
 
 
 async def _observe(turn: Turn, message: Message) -> None:

@@ -11,14 +11,21 @@ from bot.chat.ui import keyboards, outcomes, texts
 from bot.errors import Refused, Stale, Unreachable
 from bot.service import hide, post
 from bot.values import Place
-from bot.values.conversation import Handoff
+from bot.values.deferred import (
+    Deferred,
+    FromGroup,
+    HeldSecret,
+    HideInGroup,
+    OwedWarning,
+    RevealInGroup,
+)
 from stega_core import StegaError
 
 TICKET_PREFIX = "go-"
 _NOTICE_SECONDS = 120
 
 
-async def begin(turn: Turn, handoff: Handoff) -> None:
+async def begin(turn: Turn, handoff: FromGroup) -> None:
     """The group sees nothing, unless the bot can't write to the user."""
     try:
         try:
@@ -26,18 +33,17 @@ async def begin(turn: Turn, handoff: Handoff) -> None:
         except StegaError as error:
             await turn.say(outcomes.error(error))
     except Unreachable:
-        if turn.disguised and handoff.kind == "exposed":
+        if turn.disguised and isinstance(handoff, OwedWarning):
             raise  # The warning waits until its user can be written to.
         await invite(turn, handoff)
 
 
-async def invite(turn: Turn, handoff: Handoff) -> None:
-    if handoff.origin:
-        ticket = await turn.conversation.put_off(handoff)
-        gone = handoff.kind != "exposed" or (handoff.deleted and not handoff.album)
-        await notice(
-            turn, handoff.origin, texts.publicly(texts.CONTINUE(), gone), TICKET_PREFIX + ticket
-        )
+async def invite(turn: Turn, handoff: FromGroup) -> None:
+    ticket = await turn.conversation.put_off(handoff)
+    gone = not isinstance(handoff, OwedWarning) or (handoff.deleted and not handoff.album)
+    await notice(
+        turn, handoff.origin, texts.publicly(texts.CONTINUE(), gone), TICKET_PREFIX + ticket
+    )
 
 
 async def notice(turn: Turn, place: Place, text: str, payload: str = "hello") -> None:
@@ -50,44 +56,53 @@ async def notice(turn: Turn, place: Place, text: str, payload: str = "hello") ->
 
 
 async def resume(turn: Turn, ticket: str) -> None:
-    handoff = await turn.conversation.get(Handoff, ticket)
-    if handoff is None:
+    handoff = await turn.conversation.get(Deferred, ticket)
+    if not isinstance(handoff, FromGroup):
         raise Refused("stale_link")
     await _run(turn, handoff)
-    await turn.conversation.drop(Handoff, ticket)
+    await turn.conversation.drop(Deferred, ticket)
 
 
-async def _run(turn: Turn, handoff: Handoff) -> None:
+async def _run(turn: Turn, handoff: FromGroup) -> None:
     admitted = await turn.access.is_admitted()
-    if handoff.kind == "exposed" and handoff.origin:
-        ticket = await turn.conversation.put_off(handoff) if admitted and handoff.secret else None
-        seen = texts.exposed(handoff.command, handoff.origin.title, handoff.deleted, handoff.album)
-        warning = " ".join([seen, *map(outcomes.words, handoff.changes if ticket else ())])
-        await turn.say(warning, keyboards.hide_anyway(ticket) if ticket else None)
+    if isinstance(handoff, OwedWarning):
+        await _warn(turn, handoff, admitted)
     if not admitted:
         await admin.turn_away(turn)
-    elif handoff.kind == "hide":
+    elif isinstance(handoff, HideInGroup):
         await ask(turn, handoff.origin)
-    elif handoff.kind == "reveal" and handoff.text:
+    elif isinstance(handoff, RevealInGroup) and handoff.text:
         await reveal.start(turn, handoff.text, handoff.origin if turn.here else None)
-    elif handoff.kind == "reveal":
+    elif isinstance(handoff, RevealInGroup):
         await turn.say(texts.REPLY_UNSEEN())
 
 
-async def hide_anyway(turn: Turn, ticket: str) -> None:
-    held = await turn.conversation.get(Handoff, ticket)
-    if held is None or held.kind not in ("exposed", "changed"):
+async def _warn(turn: Turn, seen: OwedWarning, admitted: bool) -> None:
+    warning, buttons = (
+        texts.exposed(seen.command, seen.origin.title, seen.deleted, seen.album),
+        None,
+    )
+    if admitted and seen.secret:
+        held = HeldSecret(secret=seen.secret, label=seen.label, origin=seen.origin)
+        buttons = keyboards.hide_anyway(await turn.conversation.put_off(held))
+        warning = " ".join([warning, *map(outcomes.words, seen.changes)])
+    await turn.say(warning, buttons)
+
+
+async def hide_anyway(turn: Turn, ticket: str) -> HeldSecret:
+    """It goes to those whom the tapped message names, whatever has happened since."""
+    if (held := await turn.conversation.get(HeldSecret, ticket)) is None:
         raise Stale
-    place, shown = await post.automatic(turn, held.origin), [*held.message_ids]
-    if turn.tapped:
-        shown.append(turn.tapped)
+    place = await post.automatic(turn, held.origin)
+    shown = [*held.message_ids, *filter(None, [turn.tapped])]
     await hide.start(turn, held.secret, place, shown, held.label, held.route)
     await turn.discard(*shown)
-    await turn.conversation.drop(Handoff, ticket)
+    await turn.conversation.drop(Deferred, ticket)
+    return held
 
 
 async def drop(turn: Turn, ticket: str) -> None:
-    if held := await turn.conversation.get(Handoff, ticket):
+    if held := await turn.conversation.get(HeldSecret, ticket):
         await turn.discard(*held.message_ids)
-    await turn.conversation.drop(Handoff, ticket)
+    await turn.conversation.drop(Deferred, ticket)
     await turn.show(texts.CANCELLED())

@@ -12,7 +12,8 @@ from bot.chat.ui import keyboards, outcomes, texts
 from bot.errors import Refused
 from bot.service import hide
 from bot.values import Label, Place, Route
-from bot.values.conversation import Handoff, Step
+from bot.values.deferred import HeldSecret
+from bot.values.questions import AskApproval, AskSecret, Question
 from bot.voice.errors import MAX_SECONDS, MAX_VOICE_NOTE_BYTES, NoteTooLong
 from stega_core import MAX_SECRET_BYTES, check_request
 from stega_core.errors import InvalidInput
@@ -37,8 +38,8 @@ async def ask(turn: Turn, origin: Place | None) -> None:
     await turn.say(f"{texts.ASK_SECRET()}\n{note}".strip())
 
 
-async def receive(turn: Turn, incoming: Incoming, step: Step) -> None:
-    await take(turn, incoming, incoming.text, step.place, step.route)
+async def receive(turn: Turn, incoming: Incoming, question: AskSecret | AskApproval) -> None:
+    await take(turn, incoming, incoming.text, question.place, question.route)
 
 
 def objection(incoming: Incoming) -> str | None:
@@ -66,14 +67,14 @@ async def secret_in(turn: Turn, incoming: Incoming, text: str) -> tuple[bytes, L
     return kinds.as_secret(incoming.message) or (text.encode(), label_of(incoming, text))
 
 
-async def _ask_first(turn: Turn, held: Handoff) -> None:
+async def _ask_first(turn: Turn, held: HeldSecret, changes: tuple[str, ...]) -> None:
     """The message stays for its author to check, until they answer or the question lapses."""
     check_request(held.secret)
-    await turn.conversation.drop(Step)
+    await turn.conversation.drop(Question)
     ticket = await turn.conversation.put_off(held)
     for message_id in held.message_ids:
-        await turn.deleter.later(turn.user_id, message_id, Step.seconds)
-    question = " ".join([*map(outcomes.words, held.changes), texts.HIDE_AS_IT_IS()])
+        await turn.deleter.later(turn.user_id, message_id, Question.seconds)
+    question = " ".join([*map(outcomes.words, changes), texts.HIDE_AS_IT_IS()])
     await turn.answer(question, keyboards.hide_anyway(ticket))
 
 
@@ -95,19 +96,17 @@ async def take(
         else:
             secret, label = await secret_in(turn, incoming, text)
             if changes := incoming.changes(text):
-                held = Handoff(
-                    kind="changed",
+                held = HeldSecret(
                     secret=secret,
                     label=label,
                     origin=place,
                     route=route,
-                    changes=changes,
                     message_ids=tuple(incoming.ids),
                 )
-                return await _ask_first(turn, held)
+                return await _ask_first(turn, held, changes)
             await hide.start(turn, secret, place, incoming.ids, label, route)
     except (InvalidInput, Refused) as error:
         return await turn.answer(f"{outcomes.error(error)} {texts.NOTHING_HIDDEN()}")
     if not note:
-        await turn.conversation.drop(Step)
+        await turn.conversation.drop(Question)
     await turn.discard(*incoming.ids)

@@ -10,7 +10,7 @@ from bot.chat.turn import Turn
 from bot.chat.ui import keyboards, locale, panels, summaries, texts
 from bot.errors import Stale
 from bot.service import stories
-from bot.values.conversation import Step
+from bot.values.questions import AskLock, AskWords, Question
 from stega_core import generate_passphrase, is_easily_guessed
 
 
@@ -77,24 +77,24 @@ async def lock(turn: Turn, target: str) -> str | None:
     story = (await stories.own(turn, story_in(target))).story
     if story.locked:
         return texts.ALREADY_LOCKED()
-    await turn.conversation.put(step := Step(awaits="lock", series=story.series))
-    asked = await turn.confide(texts.ask_lock(generate_passphrase()), Step.seconds)
-    await turn.conversation.amend(step, message_id=asked)
+    await turn.conversation.put(question := AskLock(series=story.series))
+    asked = await turn.confide(texts.ask_lock(generate_passphrase()), Question.seconds)
+    await turn.conversation.amend(question, message_id=asked)
     return None
 
 
-async def receive_lock(turn: Turn, incoming: Incoming, step: Step) -> None:
+async def receive_lock(turn: Turn, incoming: Incoming, question: AskLock) -> None:
     try:
-        locked = await stories.lock(turn, step.series or b"", incoming.text)
+        locked = await stories.lock(turn, question.series, incoming.text)
     finally:
         await turn.discard(*incoming.ids)
-    await turn.conversation.drop(Step)
-    await turn.discard(step.message_id)
+    await turn.conversation.drop(Question)
+    await turn.discard(question.message_id)
     answer = texts.LOCKED()
     if await asyncio.to_thread(is_easily_guessed, incoming.text):
         answer += f" {texts.EASILY_GUESSED()}"
     await turn.say(answer if locked else texts.ALREADY_LOCKED())
-    await draw(turn, step.series)
+    await draw(turn, question.series)
 
 
 async def set_style(turn: Turn, target: str, /, **changes: object) -> None:
@@ -110,12 +110,12 @@ async def choose(field: str, known: Collection[str], turn: Turn, target: str, na
 
 
 async def ask_words(field: Literal["prompt", "begin"], turn: Turn, target: str) -> None:
-    await turn.conversation.put(Step(awaits=field, series=await series_in(turn, target)))
+    await turn.conversation.put(AskWords(awaits=field, series=await series_in(turn, target)))
     await turn.say(texts.ASK_PROMPT() if field == "prompt" else texts.ASK_BEGIN())
 
 
-async def receive_words(turn: Turn, incoming: Incoming, step: Step) -> None:
-    target = step.series.hex() if step.series else keyboards.DEFAULTS
-    await set_style(turn, target, **{step.awaits: " ".join(incoming.text.split())})
-    await turn.conversation.drop(Step)
+async def receive_words(turn: Turn, incoming: Incoming, question: AskWords) -> None:
+    target = question.series.hex() if question.series else keyboards.DEFAULTS
+    await set_style(turn, target, **{question.awaits: " ".join(incoming.text.split())})
+    await turn.conversation.drop(Question)
     await turn.discard(*incoming.ids)

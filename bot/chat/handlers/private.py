@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
+from typing import Any
 
 from bot.chat.delivery.panel import draw
 from bot.chat.delivery.talk import resting_keyboard
@@ -29,7 +30,18 @@ from bot.service import lookup, requests
 from bot.service.admin import INVITATION_PREFIX
 from bot.service.circle import was_admitted
 from bot.service.talk import current
-from bot.values.conversation import Step
+from bot.values.questions import (
+    AskApproval,
+    AskLock,
+    AskParts,
+    AskPassphrase,
+    AskReaders,
+    AskSecret,
+    AskTimes,
+    AskWords,
+    Question,
+    route_of,
+)
 from stega_core import LANGUAGES, PROFILES, STYLES
 
 _COMMANDS: dict[str, Callable[[Turn, Incoming], Awaitable[object]]] = {
@@ -51,19 +63,18 @@ _DISGUISED_COMMANDS = _COMMANDS | {
     "invite": lambda turn, _: circle.invite(turn),
 }
 
-_ANSWERS: dict[str, Callable[[Turn, Incoming, Step], Awaitable[None]]] = {
-    "secret": hide.receive,
-    "approval": dictation.receive,
-    "prompt": panel.receive_words,
-    "begin": panel.receive_words,
-    "lock": panel.receive_lock,
-    "readers": readers.receive,
-    "passphrase": reveal.receive_passphrase,
-    "slots": circle.receive_slots,
-    "parts": reveal.receive_part,
+_ANSWERS: dict[type[Question], Callable[[Turn, Incoming, Any], Awaitable[None]]] = {
+    AskSecret: hide.receive,
+    AskApproval: dictation.receive,
+    AskWords: panel.receive_words,
+    AskLock: panel.receive_lock,
+    AskReaders: readers.receive,
+    AskPassphrase: reveal.receive_passphrase,
+    AskTimes: circle.receive_slots,
+    AskParts: reveal.receive_part,
 }
 
-_TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
+_TAPS: dict[str, Callable[..., Awaitable[object]]] = {
     "post": panel.post,
     "another": panel.set_style,
     "menu": lambda turn, target, name: (
@@ -116,7 +127,7 @@ _TAPS: dict[str, Callable[..., Awaitable[str | None]]] = {
 _FOR_ANYONE = ("forget", "keep")
 """Someone who has lost their admission can still erase what is stored about them."""
 
-_NEEDS_TEXT = ("prompt", "begin", "lock", "passphrase", "slots")
+_NEEDS_TEXT = (AskWords, AskLock, AskPassphrase, AskTimes)
 
 
 def _commands(turn: Turn) -> Mapping[str, Callable[[Turn, Incoming], Awaitable[object]]]:
@@ -151,34 +162,32 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
         await turn.answer(texts.EDITED())
     elif command and command in _commands(turn):
         if command not in ("help", "cancel"):
-            await account.leave_step(turn)
+            await account.drop_question(turn)
         await _commands(turn)[command](turn, incoming)
     elif admin.is_pick(incoming.message):
         await admin.receive_pick(turn, incoming.message)
     elif route := await talk.answered(turn, incoming):
-        await account.leave_step(turn)
-        step = Step(
-            awaits="secret", route=route
-        )  # If this message won't do, the next is the reply.
-        await turn.conversation.put(step)
-        await hide.receive(turn, incoming, step)
+        await account.drop_question(turn)
+        question = AskSecret(route=route)  # If this message won't do, the next is the reply.
+        await turn.conversation.put(question)
+        await hide.receive(turn, incoming, question)
     else:
         await _answer(turn, incoming)
 
 
 async def _answer(turn: Turn, incoming: Incoming) -> None:
     """While a question is open, a text such as /etc/hosts is its answer, not a command."""
-    step, message = await turn.conversation.step(), incoming.message
-    if step and await _changes_subject(turn, incoming, step):
-        await account.leave_step(turn)
-        step = None
-    if step and step.awaits in _NEEDS_TEXT and not incoming.is_text:
+    question, message = await turn.conversation.question(), incoming.message
+    if question and await _changes_subject(turn, incoming, question):
+        await account.drop_question(turn)
+        question = None
+    if isinstance(question, _NEEDS_TEXT) and not incoming.is_text:
         await turn.answer(texts.NOT_TEXT())
-    elif step:
+    elif question:
         try:
-            await _ANSWERS[step.awaits](turn, incoming, step)
+            await _ANSWERS[type(question)](turn, incoming, question)
         except Stale:
-            await turn.conversation.drop(Step)
+            await turn.conversation.drop(Question)
             await turn.answer(texts.STORY_GONE(), await resting_keyboard(turn))
     elif message.users_shared or message.chat_shared:
         await turn.say(texts.STALE_PICKER(), await resting_keyboard(turn))
@@ -190,13 +199,13 @@ async def _answer(turn: Turn, incoming: Incoming) -> None:
         await reveal.receive(turn, incoming)
 
 
-async def _changes_subject(turn: Turn, incoming: Incoming, step: Step) -> bool:
+async def _changes_subject(turn: Turn, incoming: Incoming, question: Question) -> bool:
     """A story is there to be read, and a forwarded message is no passphrase or prompt."""
-    if step.awaits == "parts":
+    if isinstance(question, AskParts):
         return False
-    if incoming.message.forward_origin and step.awaits != "secret":
+    if incoming.message.forward_origin and not isinstance(question, AskSecret):
         return True
-    if step.route:
+    if route_of(question):
         return await reveal.holds_story(turn, incoming)
     return bool(await lookup.find(turn, incoming.text))
 
@@ -215,4 +224,5 @@ async def tap(turn: Turn, data: str) -> str | None:
     if action not in _FOR_ANYONE and not await turn.access.is_admitted():
         await admin.turn_away(turn)
         return None
-    return await _TAPS[action](turn, *arguments)
+    notice = await _TAPS[action](turn, *arguments)
+    return notice if isinstance(notice, str) else None

@@ -14,7 +14,7 @@ from bot.errors import Stale
 from bot.service import readers
 from bot.service.talk import pause
 from bot.values import Audience
-from bot.values.conversation import Step
+from bot.values.questions import AskReaders, Question
 
 
 async def _target(turn: Turn, target: str) -> readers.Target:
@@ -50,9 +50,9 @@ async def listed(turn: Turn, target: str) -> None:
     await _show(turn, chosen, await readers.choose(turn, chosen, audience), picked=False)
 
 
-def _question(step: Step) -> tuple[str, ReplyKeyboardMarkup]:
-    words = texts.ASK_LEFT_OUT if step.picking in ("except", "nor") else texts.ASK_READERS
-    return words(), keyboards.people_picker(step.nonce)
+def _question(question: AskReaders) -> tuple[str, ReplyKeyboardMarkup]:
+    words = texts.ASK_LEFT_OUT if question.picking in ("except", "nor") else texts.ASK_READERS
+    return words(), keyboards.people_picker(question.nonce)
 
 
 async def named(turn: Turn, target: str, picking: str = "only") -> None:
@@ -62,21 +62,21 @@ async def named(turn: Turn, target: str, picking: str = "only") -> None:
         raise Stale
     nonce = 100 + secrets.randbelow(2**30)  # Clear of the owner's pickers.
     where = {"for_talk": True} if chosen == "talk" else {"series": chosen}
-    step = Step(awaits="readers", nonce=nonce).model_copy(update={"picking": picking, **where})
-    await turn.conversation.put(step)
+    question = AskReaders.model_validate({"nonce": nonce, "picking": picking, **where})
+    await turn.conversation.put(question)
     await pause(turn)  # The picker takes its reminder's place.
-    await turn.say(*_question(step))
+    await turn.say(*_question(question))
 
 
 def picked(shared: UsersShared) -> dict[int, str]:
     return {u.user_id: " ".join(filter(None, [u.first_name, u.last_name])) for u in shared.users}
 
 
-async def receive(turn: Turn, incoming: Incoming, step: Step) -> None:
+async def receive(turn: Turn, incoming: Incoming, question: AskReaders) -> None:
     shared = incoming.message.users_shared
-    if shared is None or shared.request_id != step.nonce:
-        await turn.answer(*_question(step))
+    if shared is None or shared.request_id != question.nonce:
+        await turn.answer(*_question(question))
         return
-    shut_out = await readers.pick(turn, step, picked(shared))
-    await turn.conversation.drop(Step)
-    await _show(turn, readers.target_of(step), shut_out, picked=True)
+    shut_out = await readers.pick(turn, question, picked(shared))
+    await turn.conversation.drop(Question)
+    await _show(turn, readers.target_of(question), shut_out, picked=True)

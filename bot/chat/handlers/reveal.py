@@ -5,14 +5,14 @@ from contextlib import suppress
 from telegram import ExternalReplyInfo, Message
 
 from bot.chat.delivery.secret import announce
-from bot.chat.handlers.account import leave_step
+from bot.chat.handlers.account import drop_question
 from bot.chat.transport.files import download
 from bot.chat.transport.incoming import Incoming, text_in
 from bot.chat.turn import Turn
 from bot.chat.ui import texts
 from bot.service import lookup, requests, reveal
 from bot.values import Place
-from bot.values.conversation import Step
+from bot.values.questions import AskParts, AskPassphrase, Question, route_of
 from stega_core import MAX_TEXT_CHARS
 from stega_core.errors import InvalidInput, MissingParts
 
@@ -55,8 +55,8 @@ async def start(
     turn: Turn, text: str, origin: Place | None = None, *, forwarded: bool = False
 ) -> None:
     """A message that is known to be a story holds nothing to warn of."""
-    if (step := await turn.conversation.step()) and step.route:
-        await leave_step(turn)  # An answer typed after this secret would seem to be to this one.
+    if route_of(await turn.conversation.question()):
+        await drop_question(turn)  # An answer typed after this secret would seem to be to this one.
     try:
         started = await reveal.start(turn, text, origin)
     except MissingParts:
@@ -79,19 +79,19 @@ async def unlock(turn: Turn, ticket: str) -> None:
     await announce(turn, await reveal.ask_passphrase(turn, ticket))
 
 
-async def receive_passphrase(turn: Turn, incoming: Incoming, step: Step) -> None:
+async def receive_passphrase(turn: Turn, incoming: Incoming, question: AskPassphrase) -> None:
     try:
-        await reveal.guess(turn, step, incoming.text, incoming.ids)
+        await reveal.guess(turn, question, incoming.text, incoming.ids)
     finally:
         await turn.discard(*incoming.ids)
 
 
-async def receive_part(turn: Turn, incoming: Incoming, step: Step) -> None:
+async def receive_part(turn: Turn, incoming: Incoming, question: AskParts) -> None:
     part = await offered(turn, incoming)
     await requests.pace(turn, part)
     if part and not await lookup.find(turn, part):
-        await reveal.add_part(turn, step, part)
+        await reveal.add_part(turn, question, part)
         await turn.answer(texts.PART_TAKEN())
     else:
-        await turn.conversation.drop(Step)
+        await turn.conversation.drop(Question)
         await receive(turn, incoming)

@@ -13,7 +13,7 @@ from bot.errors import Refused
 from bot.service import cover, talk
 from bot.service.admin import INVITATION_PREFIX
 from bot.values import Place
-from bot.values.conversation import Step
+from bot.values.questions import Question
 from stega_core.errors import InvalidPrompt
 
 
@@ -46,7 +46,7 @@ async def in_group(turn: Turn, incoming: Incoming, place: Place) -> None:
 async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     """An outsider's private message. It is never searched, so a carrier is as any text."""
     command, payload = incoming.command, incoming.argument.strip()
-    asked = [await turn.conversation.drop(Step), await talk.leave(turn)]  # While in the circle.
+    asked = [await turn.conversation.drop(Question), await talk.leave(turn)]  # While in the circle.
     if any(asked) and turn.in_view:
         await turn.say(texts.STILL_HERE(), ReplyKeyboardRemove())
     if edited:

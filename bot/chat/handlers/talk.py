@@ -3,18 +3,19 @@
 from telegram import ReplyKeyboardRemove
 
 from bot.chat.delivery.talk import announce
-from bot.chat.handlers import hide, readers, reveal
+from bot.chat.handlers import handoff, hide, readers, reveal
 from bot.chat.handlers.panel import number_in
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
 from bot.chat.ui import keyboards, outcomes, texts
 from bot.chat.ui import talk as words
 from bot.errors import Stale
-from bot.service import hide as hiding
 from bot.service import post, talk
 from bot.service.readers import names
 from bot.values import Route
-from bot.values.conversation import Handoff, Step, Talk
+from bot.values.conversation import Talk
+from bot.values.deferred import Deferred, HeldSecret
+from bot.values.questions import AskSecret
 
 
 async def command(turn: Turn) -> None:
@@ -52,7 +53,7 @@ async def leave(turn: Turn, incoming: Incoming) -> None:
 async def ask_reply(turn: Turn, message_id: str) -> None:
     if (route := await talk.way_back(turn, number_in(message_id))) is None:
         raise Stale
-    await turn.conversation.put(Step(awaits="secret", route=route))
+    await turn.conversation.put(AskSecret(route=route))
     await turn.say(words.ask_reply(route, await names(turn, route)))
 
 
@@ -74,7 +75,7 @@ async def receive(turn: Turn, incoming: Incoming, found: Talk) -> None:
         await talk.keep_on(turn)
     else:
         secret, label = await hide.secret_in(turn, incoming, incoming.text)
-        held = Handoff(kind="lapsed", secret=secret, label=label, route=found.route)
+        held = HeldSecret(secret=secret, label=label, route=found.route)
         ticket = await turn.conversation.put_off(held)
         await turn.discard(*incoming.ids)
         question, buttons = words.lapsed(found.route, await names(turn, found.route), ticket)
@@ -83,19 +84,13 @@ async def receive(turn: Turn, incoming: Incoming, found: Talk) -> None:
 
 
 async def resume(turn: Turn, ticket: str) -> None:
-    """It goes to those whom the tapped message names, whatever has happened since."""
-    held = await turn.conversation.get(Handoff, ticket)
-    if held is None or held.kind != "lapsed" or held.route is None:
-        raise Stale
-    await hiding.start(turn, held.secret, label=held.label, route=held.route)
-    await turn.conversation.drop(Handoff, ticket)
-    await turn.discard(turn.tapped)
-    await talk.start(turn, held.route)
-    await announce(turn)
+    if route := (await handoff.hide_anyway(turn, ticket)).route:
+        await talk.start(turn, route)
+        await announce(turn)
 
 
 async def drop(turn: Turn, ticket: str) -> None:
-    if not await turn.conversation.drop(Handoff, ticket):
+    if not await turn.conversation.drop(Deferred, ticket):
         raise Stale
     await talk.leave(turn)
     await turn.discard(turn.tapped)

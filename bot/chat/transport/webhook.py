@@ -45,8 +45,8 @@ class Webhook:
             raise SettingsError("STEGA_WEBHOOK_SECRET must be 16 to 256 letters, digits, - or _.")
         path = urlsplit(self._url).path.rstrip("/")
         # It takes every path, since Tornado's own 404 reads the body first.
-        route = (".*", _Handler, {"path": path, "secret": secret, "receive": self._receive})
-        self._server = _Server(
+        route = (".*", _UpdateHandler, {"path": path, "secret": secret, "receive": self._receive})
+        self._server = _WebhookServer(
             Application([route]),
             max_header_size=_HEADER_BYTES,
             idle_connection_timeout=settings.api_timeout,
@@ -73,7 +73,7 @@ class Webhook:
             await self._server.close_all_connections()
 
 
-class _Server(HTTPServer):
+class _WebhookServer(HTTPServer):
     def initialize(self, *args: Any, **options: Any) -> None:
         super().initialize(*args, **options)
         self._streams: list[IOStream] = []
@@ -87,7 +87,7 @@ class _Server(HTTPServer):
 
 
 @stream_request_body
-class _Handler(RequestHandler):
+class _UpdateHandler(RequestHandler):
     def initialize(self, path: str, secret: str, receive: Receive) -> None:
         self._path, self._secret, self._receive = path, secret, receive
         self._body = bytearray()

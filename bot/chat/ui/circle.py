@@ -10,13 +10,12 @@ from bot.chat.ui.locale import Words, _
 from bot.chat.ui.outcomes import shut_out
 from bot.chat.ui.summaries import some
 from bot.service.admin import Admissions
-from bot.service.circle import Member
-from bot.values import Ride
+from bot.service.circle import CircleMember
+from bot.values import Cover
 from bot.values.cover import WaitingSecret
 from bot.values.work import Notice
 
 _STORY = {"story": Words("Tell a story that carries nothing")}
-COMMANDS = _STORY
 _INVITE = {"invite": Words("Bring a friend into the circle")}
 WELCOME = Words("You were invited into the circle, so here is what I am really for.")
 WITHDRAWN = Words("Withdrawn. No story will carry it.")
@@ -27,7 +26,7 @@ LET_INVITE, STOP_INVITING = 4, 5
 """The owner's pickers."""
 
 
-def menu(member: Member) -> dict[str, Words]:
+def menu(member: CircleMember) -> dict[str, Words]:
     commands = texts.PRIVATE_COMMANDS | _STORY
     if member.may_invite:
         commands |= _INVITE
@@ -43,7 +42,7 @@ def help_text(may_invite: bool) -> str:
     return "\n".join([text, _("/invite - a one-time link for a friend")]) if may_invite else text
 
 
-def ride(kind: Ride, unnamed: bool) -> str:
+def ride(kind: Cover, unnamed: bool) -> str:
     if kind == "slot":
         return _("Take the next daily story")
     return _("Take the next story that another asks for") if unnamed else _("Answer my next /story")
@@ -62,7 +61,7 @@ def joined(name: str) -> str:
     return _("{name} has joined the circle with your link.", name=name)
 
 
-def _awaited(ride: Ride | None, unnamed: bool, title: str) -> str:
+def _awaited(ride: Cover | None, unnamed: bool, title: str) -> str:
     if ride == "slot":
         return _(
             "A secret is waiting for the next daily story in {title}, for up to a week.",

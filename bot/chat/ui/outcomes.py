@@ -128,7 +128,7 @@ def error(cause: StegaError) -> str:
 
 def failure(stored: Failure) -> str:
     kind = next((kind for kind in error_kinds() if kind.__name__ == stored.code), None)
-    return stored.words or (error(kind(**stored.parameters)) if kind else texts.FAILED())
+    return error(kind(**stored.parameters)) if kind else texts.FAILED()
 
 
 def shut_out(names: list[str]) -> str:
@@ -142,5 +142,5 @@ def shut_out(names: list[str]) -> str:
 
 def posted(report: Report, title: str) -> str:
     narrowed = _("It now opens only for that group's members, even if others already have it.")
-    parts = [words(report.code, title=title), narrowed * report.narrowed, shut_out(report.shut_out)]
-    return " ".join(filter(None, parts))
+    parts = [words(report.code, title=title), narrowed if report.narrowed else ""]
+    return " ".join(filter(None, [*parts, shut_out(report.shut_out)]))

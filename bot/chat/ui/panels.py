@@ -10,13 +10,13 @@ from bot.chat.ui import summaries
 from bot.chat.ui.keyboards import DEFAULTS, LINK_BYTES, TALK, Line, back, button, rows
 from bot.chat.ui.locale import LOCALES, _
 from bot.service.stories import OpenStory
-from bot.values import Audience, Place, Terms
+from bot.values import Audience, Place, Policy
 from stega_core import LANGUAGES, PROFILES, STYLES
 
 _FIRST_PLACES, _ALL_PLACES = 4, 40
 
 
-def _terms(target: str, terms: Terms) -> list[Line]:
+def _terms(target: str, terms: Policy) -> list[Line]:
     return [
         [
             button(_("Readers"), "menu", target, "readers"),
@@ -30,10 +30,10 @@ def _terms(target: str, terms: Terms) -> list[Line]:
     ]
 
 
-def _styles(target: str, version: int) -> list[Line]:
-    kind = [button(_("Style or first words"), "menu", target, "kind")] * (version > 1)
-    language = [button(_("Language of the text"), "menu", target, "language")] * (version > 1)
-    return [[button(_("Prompt or profile"), "menu", target, "style"), *kind], language]
+def _styles(target: str) -> list[Line]:
+    kind = button(_("Style or first words"), "menu", target, "kind")
+    language = button(_("Language of the text"), "menu", target, "language")
+    return [[button(_("Prompt or profile"), "menu", target, "style"), kind], [language]]
 
 
 def _shares(stories: Sequence[str]) -> Line:
@@ -49,12 +49,7 @@ def _shares(stories: Sequence[str]) -> Line:
 
 
 def story(
-    found: OpenStory,
-    rides: Mapping[str, str],
-    places: Sequence[Place],
-    version: int,
-    *,
-    whole: bool,
+    found: OpenStory, rides: Mapping[str, str], places: Sequence[Place], *, whole: bool
 ) -> InlineKeyboardMarkup:
     """The ways to send it come first. The rest is there only if it is asked for `whole`."""
     target = found.story.series.hex()
@@ -71,19 +66,16 @@ def story(
     )
     if not whole:
         return rows(*sending, shares, [button(_("More"), "back", target), done])
-    rewriting = [[button(_("Write another"), "another", target)], *_styles(target, version)]
-    return rows(
-        *sending,
-        shares,
-        *rewriting * bool(found.secret),
-        *_terms(target, found.story.terms),
-        [*[button(_("Passphrase"), "lock", target)] * (not found.story.locked), done],
-    )
+    lines = [*sending, shares]
+    if found.secret:
+        lines += [[button(_("Write another"), "another", target)], *_styles(target)]
+    last = [done] if found.story.locked else [button(_("Passphrase"), "lock", target), done]
+    return rows(*lines, *_terms(target, found.story.terms), last)
 
 
-def settings(terms: Terms, version: int) -> InlineKeyboardMarkup:
+def settings(terms: Policy) -> InlineKeyboardMarkup:
     own = [button(_("Language of my messages"), "menu", DEFAULTS, "locale")]
-    return rows(*_styles(DEFAULTS, version), *_terms(DEFAULTS, terms), own)
+    return rows(*_styles(DEFAULTS), *_terms(DEFAULTS, terms), own)
 
 
 def readers(target: str, audience: Audience, listed: Mapping[int, str]) -> InlineKeyboardMarkup:
@@ -94,7 +86,8 @@ def readers(target: str, audience: Audience, listed: Mapping[int, str]) -> Inlin
         [button(_("Named people"), "named", target)],
         [button(_("The group, except…"), "named", target, "except")],
         [button(_("Add to the list"), "named", target, "nor" if audience.excluded else "also")]
-        * bool(audience.people),
+        if audience.people
+        else [],
         [] if target == TALK else back(target),
     )
 

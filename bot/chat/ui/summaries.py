@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from bot.chat.ui.locale import Words, _, ngettext, when
 from bot.service.admin import Admissions
-from bot.values import Audience, Preferences, StoredStory, Terms
+from bot.values import Audience, Policy, Preferences, StoredStory
 from stega_core import LANGUAGES
 
 LIFETIMES = {
@@ -44,19 +44,19 @@ def readers_line(audience: Audience, names: Mapping[int, str], anyone: str = "")
     return _("Readers: {readers}", readers=readers(audience, names, anyone))
 
 
-def read_once(terms: Terms) -> str:
+def read_once(terms: Policy) -> str:
     return _("Read once: yes") if terms.read_once else _("Read once: no")
 
 
-def copying(terms: Terms) -> str:
+def copying(terms: Policy) -> str:
     return _("Copying: blocked") if terms.is_protected else _("Copying: allowed")
 
 
-def naming(terms: Terms) -> str:
+def naming(terms: Policy) -> str:
     return _("Sender: unnamed") if terms.unnamed else _("Sender: named")
 
 
-def _terms(terms: Terms, names: Mapping[int, str], anyone: str) -> list[str]:
+def _terms(terms: Policy, names: Mapping[int, str], anyone: str) -> list[str]:
     lifetime = LIFETIMES[terms.lifetime]() if terms.lifetime in LIFETIMES else f"{terms.lifetime} s"
     return [
         readers_line(terms, names, anyone),
@@ -82,7 +82,9 @@ def panel(
             count,
         )
     anyone = _("members of the group") if story.groups else _("any admitted person who has it")
-    lines = [head, *_terms(story.terms, names, anyone), *[_("Passphrase: set")] * story.locked]
+    lines = [head, *_terms(story.terms, names, anyone)]
+    if story.locked:
+        lines.append(_("Passphrase: set"))
     return "\n\n".join(["\n".join(lines), *filter(None, remarks)])
 
 

@@ -9,7 +9,7 @@ from bot.chat.ui.keyboards import TALK, button, rows
 from bot.chat.ui.locale import Words, _, when
 from bot.service.talk import IDLE_SECONDS, Sender
 from bot.service.unread import SHOWN, Unread
-from bot.values import Place, Ride, Route
+from bot.values import Cover, Place, Route
 
 NO_GROUPS = Words("A conversation needs an admitted group that we are both in.")
 WHICH_WAY = Words("How should your secrets reach the group?")
@@ -17,7 +17,7 @@ LEFT = Words("The conversation is over. Your messages are no longer hidden.")
 NO_WAY_BACK = Words("I can't tell whom that answers, so nothing was sent.")
 NOTICE = Words("A new story is waiting for you.")
 EMPTY = Words("No story is waiting for you.")
-_WAYS: dict[Ride, Words] = {
+_WAYS: dict[Cover, Words] = {
     "story": Words("Each in the answer to my next /story"),
     "slot": Words("Each in the next daily story"),
 }
@@ -31,7 +31,7 @@ def places(known: Sequence[Place]) -> InlineKeyboardMarkup:
     return rows(*([button(place.title, "talk", key_of(place))] for place in known[:80]))
 
 
-def ways(place: Place, rides: Iterable[Ride]) -> InlineKeyboardMarkup:
+def ways(place: Place, rides: Iterable[Cover]) -> InlineKeyboardMarkup:
     key = key_of(place)
     return rows(*([button(_WAYS[ride](), "talk", key, ride)] for ride in rides))
 
@@ -127,7 +127,8 @@ def inbox(found: Sequence[Unread], notices: bool) -> tuple[str, InlineKeyboardMa
         f"{n}. {(e.author or _('Someone'))[:32]} · {e.title[:32]} · {when(e.posts[-1].at)}"
         for n, e in shown
     ]
-    lines += [_("Older ones follow once you have read these.")] * (len(found) > SHOWN)
+    if len(found) > SHOWN:
+        lines.append(_("Older ones follow once you have read these."))
     opens = [
         button(_("Read {number}", number=n), "open", e.series.hex(), "inbox") for n, e in shown
     ]

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
 from sqlalchemy import inspect, text
 
 from bot.errors import Refused, Stale
@@ -12,7 +13,6 @@ from bot.storage import groups, properties
 from bot.storage.models import StoryRecord
 from bot.storage.stories import add_posting
 from stega_core import MasterKey
-from stega_core.hashing import sha256
 
 COLUMNS = {
     "author_id": "3",
@@ -93,8 +93,8 @@ def test_nobody_is_admitted_or_made_the_owner_by_an_edit(service, statement):
 
 
 def test_an_invitation_cannot_be_planted_nor_a_default_reader_added(service):
-    planted = sha256(b"owner-x").hex()
-    edit(service, f"INSERT INTO marks VALUES ('{planted}', 'invitation', 1e12)")
+    planted = Hash.hash(SHA256(), b"owner-x").hex()
+    edit(service, f"INSERT INTO invitations VALUES ('{planted}', 1e12, 'operator')")
     with pytest.raises(Refused, match="stale_link"):
         service.ask(service.stranger, admin.become_owner, "owner-x")
     service.ask(service.author, stories.set_terms, None, readers=(service.member,))

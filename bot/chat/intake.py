@@ -20,7 +20,7 @@ from bot.service import updates
 from bot.service.caller import Instance
 
 
-class Inbox:
+class Intake:
     def __init__(self, instance: Instance, api: Api, new_turn: Callable[..., Turn]) -> None:
         self._instance, self._api, self._new_turn = instance, api, new_turn
         self._storing: dict[int, asyncio.Future[bool]] = {}

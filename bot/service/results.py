@@ -12,7 +12,7 @@ from stega_core import Row, Story
 
 
 @dataclass(frozen=True)
-class Written:
+class JobResult:
     outcome: Outcome
     rows: Sequence[Row] = ()
     label: bytes | None = None
