@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from math import inf
 
+import numpy as np
+
 from stega_core import rowless
 from stega_core.limits import MAX_BEGIN_CHARS
 from stega_core.mending.passages import REACH, STOP, Passage, ends_soon, may_be_story
@@ -17,8 +19,9 @@ from stega_core.mending.starts import Start, with_its_mark
 from stega_core.model import Model
 from stega_core.model.engine import Job
 from stega_core.rowless import TRIED, KeySource, Part
-from stega_core.story.context import Predictor
+from stega_core.story.context import ABROAD, Predictor
 from stega_core.story.format import Format
+from stega_core.story.profiles import OTHER_LANGUAGES
 from stega_core.story.reader import Reading, Transcript
 from stega_core.versions import FORMATS
 
@@ -30,6 +33,10 @@ _STORY_LIKE = 12
 """Ordinary text seldom stays in the tables for this many tokens. Only one that does is mended."""
 _SMALLEST_MESSAGE = 20
 """In bytes: a salt, a tag and the shortest packed secret."""
+_FEWEST_BITS = 150
+"""What the words of that message promise, less the steering's lag."""
+_DEVIATIONS = 3
+_LIKELY = TRIED["paper"].top_k
 _FIRST_CHUNK = 12
 
 
@@ -85,9 +92,32 @@ def _places_at(
 
 
 def _is_whole(reading: Reading) -> bool:
-    """Whether it has followed too much for chance. Wide tables let in more, so they must go on."""
-    wide = reading.draft.profile.top_k > TRIED["default"].top_k
-    return reading.extractor.holds(_SMALLEST_MESSAGE * (2 if wide else 1))
+    """Wider tables than the default's let in much that is damaged, or another model's."""
+    narrow = reading.draft.profile.top_k <= TRIED["default"].top_k
+    return narrow and reading.extractor.holds(_SMALLEST_MESSAGE)
+
+
+def _is_the_models_own(reading: Reading, prompt: str) -> bool:
+    """Whether a whole reading rules out other models: it looks like draws from these tables.
+
+    Another model's story is more surprising than those. If its tables were short, it seldom picks
+    an unlikely candidate instead.
+    """
+    draft, rate = reading.draft, reading.draft.profile.bits_per_word
+    if not rate or draft.words * rate < _FEWEST_BITS:
+        return False
+    if draft.profile is OTHER_LANGUAGES and prompt != ABROAD:
+        return False  # In English, another model's story under `paper` looks the same.
+    expected = variance = unlikely = expected_unlikely = 0.0
+    for table, token in zip(reading.tables, draft.tokens[reading.lead :], strict=False):
+        chances = np.array(table.weights) / sum(table.weights)
+        bits = -np.log2(chances)
+        expected += chances @ bits
+        variance += chances @ bits**2 - (chances @ bits) ** 2
+        unlikely += token in table.tokens[_LIKELY:]
+        expected_unlikely += chances[_LIKELY:].sum()
+    typical = (draft.bits - expected) ** 2 <= _DEVIATIONS**2 * variance
+    return bool(typical and unlikely >= expected_unlikely / 3)
 
 
 class _Rationed:
@@ -113,10 +143,12 @@ class Probe:
         self._bodies: list[tuple[Format, range]] = []
         self._promising: dict[int, Format] = {}
         self._beheaded = False
-        self._plain = False
-        """Whether it is whole after its first sentence, as nearly every undamaged story is."""
         self.whole = False
         """Whether the text stayed in this model's tables for as long as a message is."""
+        self._plain = False
+        """Whether it did so after its first sentence, as nearly every undamaged story does."""
+        self.certain = False
+        """Whether no other model need read it."""
 
     @property
     def end(self) -> int:
@@ -128,10 +160,7 @@ class Probe:
         """Why nothing opened, as far as that shows with no key. Empty if it is the key."""
         if not self._bodies:
             return "no story"
-        if self._beheaded:
-            return "beginning"
-        readings = (reading for one in self._search.transcripts for reading in one.readings)
-        return "" if any(r.extractor.holds(_SMALLEST_MESSAGE) for r in readings) else "changed"
+        return "beginning" if self._beheaded else "" if self.whole else "changed"
 
     def read(self, places: Sequence[Place]) -> Job[Found[Part] | None]:
         """The story as it stands."""
@@ -149,6 +178,7 @@ class Probe:
                 or len(search.transcripts) + reserved >= MAX_STARTS
                 or len(self._source.salts) >= self._source.most
                 or (place.doubt >= 1 and self._is_inside(place))
+                or (self._plain and place.doubt > 1 and 1 not in place.sentences)
             ):
                 continue
             transcribe = partial(self._transcribe, place)
@@ -179,8 +209,11 @@ class Probe:
                 end = place.offset + len(reading.draft.text)
                 self._bodies.append((place.form, range(place.offset + len(opening) + 4, end)))
                 self._promising.setdefault(place.offset, place.form)
-                self.whole |= _is_whole(reading)
-                self._plain |= _is_whole(reading) and place.assured and 1 in place.sentences
+            if _is_whole(reading):
+                self.whole = True
+                if place.assured and 1 in place.sentences:
+                    self._plain = True
+                    self.certain |= _is_the_models_own(reading, transcript.context.prompt)
 
     def _transcribe(self, place: Place, line: str) -> Transcript:
         line = place.form.clean(line)  # The paste was cleaned by the newest format's rules.

@@ -137,7 +137,7 @@ class _Scan:
         cleaned, predictor = self._cleaned, Predictor(self._meter.tick)
         queue, self.unread = self.unread[::-1], []
         stories, opened, refused = list[Found[Part]](), list[str](), list[str]()
-        # Up to these the text is in a story that opened, in a whole one, and in a likely one.
+        # Up to these the text is in an opened story, in one of this model's, and in a likely one.
         done = settled = followed = 0
         while queue:
             passage = queue.pop()
@@ -161,24 +161,32 @@ class _Scan:
                 stories.append(story)
                 done = story.start + story.length
                 opened.append(cleaned[at:done])
-                self._move_on(queue, at, done - 8, done)
+                self._drop_before(at)
+                _add(queue, run_on(cleaned, done - 8, done))
                 continue
             refused.append(cleaned[at : max(at, probe.end) + 2 * REACH])
+            if at < settled:
+                continue
             if not passage.preamble:
+                if probe.whole and at >= followed:
+                    _add(queue, run_on(cleaned, probe.end - _OVERRUN, probe.end))
                 followed = max(followed, probe.end - _OVERRUN)
-            if probe.whole and not passage.preamble and at >= settled:
+            if probe.certain and not passage.preamble:
                 settled = probe.end - _OVERRUN
-                self._move_on(queue, at, settled, probe.end)
-            elif at >= settled:
+                self._drop_before(at)
+            else:
                 self.unread.append(passage)
         return stories
 
-    def _move_on(self, queue: list[Passage], start: int, earliest: int, end: int) -> None:
-        """Past a story of this model's. What is too short for one before it needs no other."""
+    def _drop_before(self, start: int) -> None:
+        """No other model need read what is too short for a story, before one of this model's."""
         while self.unread:
             before = self._cleaned[self.unread[-1].offset : start][:SHORTEST_BYTES]
             if len(before.encode()) >= SHORTEST_BYTES:
                 break
             self.unread.pop()
-        for passage in run_on(self._cleaned, earliest, end):
-            insort(queue, passage, key=lambda passage: -passage.offset)
+
+
+def _add(queue: list[Passage], later: Iterable[Passage]) -> None:
+    for passage in later:
+        insort(queue, passage, key=lambda passage: -passage.offset)

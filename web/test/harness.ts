@@ -19,7 +19,7 @@ import { probe } from "../src/core/model/selftest";
 import { Tokenizer } from "../src/core/model/tokenizer";
 import { passphraseKeys } from "../src/core/passphrase";
 import { requestFor } from "../src/core/request";
-import { openAll, openText } from "../src/core/scanning";
+import { openAll } from "../src/core/scanning";
 import { at } from "../src/core/sequences";
 import { Context } from "../src/core/story/context";
 import { paragraphs } from "../src/core/story/layout";
@@ -124,7 +124,10 @@ const functions = {
     hide(model, keysOf(lock), requestFor(bytes(secret), options)),
 
   async open(lock: Lock, text: string) {
-    const contents = await openText(model, keysOf(lock), text);
+    const { secrets, incomplete } = await openAll(model, keysOf(lock), text);
+    if (secrets.length + incomplete.length > 1) throw new StegaError("SeveralSecrets");
+    if (incomplete[0]) throw new StegaError("MissingParts", incomplete[0]);
+    const [contents] = secrets;
     if (!contents)
       throw new StegaError("passphrase" in lock ? "WrongPassphrase" : "NotFromContact");
     return { ...contents, secret: hex(contents.secret) };

@@ -14,7 +14,7 @@ import type { Model } from "./model";
 import { type KeySource, type Part, transcribe, unseal } from "./rowless";
 import { at, sortedBy } from "./sequences";
 import { DEFAULT, TRIED } from "./story/profiles";
-import type { Reading, Transcript } from "./story/reader";
+import type { Transcript } from "./story/reader";
 
 /** A salt may cost an Argon2id. */
 const [MAX_STARTS, MAX_SALTS, SALTS_FOR_MENDING] = [16, 7, 2];
@@ -76,10 +76,6 @@ function placesAt(cleaned: string, start: Start, assured: boolean): Place[] {
   });
 }
 
-/** Whether it has followed too much for chance. Wide tables let in more, so they must go on. */
-const isWhole = ({ draft, extractor }: Reading): boolean =>
-  extractor.holds(SMALLEST_MESSAGE * (draft.profile.top_k > DEFAULT.top_k ? 2 : 1));
-
 export class Probe {
   /** Whether the text stayed in the model's tables for as long as a message is. */
   whole = false;
@@ -108,8 +104,7 @@ export class Probe {
   get cause(): Cause {
     if (!this.bodies.length) return "none";
     if (this.beheaded) return "beginning";
-    const readings = this.search.transcripts.flatMap((one) => one.readings);
-    return readings.some(({ extractor }) => extractor.holds(SMALLEST_MESSAGE)) ? "key" : "changed";
+    return this.whole ? "key" : "changed";
   }
 
   /** The story as it stands. */
@@ -128,7 +123,8 @@ export class Probe {
         this.salts.size >= this.mostSalts;
       // No story starts inside another.
       const inside = doubt >= 1 && this.bodies.some(([a, b]) => a <= offset && offset < b);
-      if ((exhausted || inside) && !assured) continue;
+      const needless = this.plain && doubt > 1 && sentences[0] > 1;
+      if ((exhausted || inside || needless) && !assured) continue;
       const read = (line: string) => transcribe(model, TRIED, sentences, line);
       const found = await search.read(cleaned, offset, read, 3 * doubt, FIRST_CHUNK);
       if (found) return found;
@@ -150,8 +146,11 @@ export class Probe {
       if (choices < 2 * STORY_LIKE) continue;
       const opening = draft.vocabulary.text(draft.tokens.slice(0, lead));
       this.bodies.push([offset + opening.length + 4, offset + draft.text.length]);
-      this.whole ||= isWhole(reading);
-      this.plain ||= isWhole(reading) && assured && sentences[0] === 1;
+      // Wider tables than the default's let in much that is damaged, or another model's.
+      const narrow = draft.profile.top_k <= DEFAULT.top_k;
+      if (!narrow || !reading.extractor.holds(SMALLEST_MESSAGE)) continue;
+      this.whole = true;
+      this.plain ||= assured && sentences[0] === 1;
     }
   }
 

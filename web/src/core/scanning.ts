@@ -63,16 +63,6 @@ export async function openAll(
   return findings;
 }
 
-/** For a caller who expects one secret. It is nothing if no story opens. */
-export async function openText(
-  ...given: Parameters<typeof openAll>
-): Promise<Contents | undefined> {
-  const { secrets, incomplete } = await openAll(...given);
-  if (secrets.length + incomplete.length > 1) throw new StegaError("SeveralSecrets");
-  if (incomplete[0]) throw new StegaError("MissingParts", incomplete[0]);
-  return secrets[0];
-}
-
 /** One story that holds nonsense must not cost the reader the others. */
 async function unpacked(model: Model, pieces: Uint8Array[]): Promise<Uint8Array | undefined> {
   try {
@@ -103,8 +93,8 @@ async function scan(
   let queue = passages(cleaned).reverse();
   const [stories, opened, refused] = [[] as Found<Part>[], [] as string[], [] as string[]];
   const causes = new Set<Cause>();
-  // Up to these the text is in a story that opened, in a whole one, and in a likely one.
-  let [done, settled, followed] = [0, 0, 0];
+  // Up to these the text is in an opened story, and in a likely one.
+  let [done, followed] = [0, 0];
 
   function moveOn(earliest: number, end: number): void {
     queue = sortedBy([...queue, ...runOn(cleaned, earliest, end)], ({ offset }) => -offset);
@@ -135,11 +125,9 @@ async function scan(
       continue;
     }
     refused.push(cleaned.slice(offset, Math.max(offset, probe.end) + 2 * REACH));
-    if (!preamble) followed = Math.max(followed, probe.end - OVERRUN);
-    if (probe.whole && !preamble && offset >= settled) {
-      settled = probe.end - OVERRUN;
-      moveOn(settled, probe.end);
-    }
+    if (preamble) continue;
+    if (probe.whole && !inside) moveOn(probe.end - OVERRUN, probe.end);
+    followed = Math.max(followed, probe.end - OVERRUN);
   }
   return { stories, cause: CAUSES.find((cause) => causes.has(cause)) ?? "none" };
 }
