@@ -11,12 +11,12 @@ from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
 from filelock import FileLock
 
 from bot.web import SOURCES, selftest, tools, words
 from bot.web.data import shared_data
 from bot.web.lists import shared_lists
-from stega_core.hashing import sha256
 
 POLICY = (
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; "
@@ -44,8 +44,8 @@ def files_in(folder: Path, pattern: str = "**/*") -> dict[str, bytes]:
 
 def digest(files: Mapping[str, bytes]) -> str:
     """What `sha256sum FILES | sha256sum` prints, with the files in order of name."""
-    lines = (f"{sha256(files[name]).hex()}  {name}\n" for name in sorted(files))
-    return sha256("".join(lines).encode()).hex()
+    lines = (f"{Hash.hash(SHA256(), files[name]).hex()}  {name}\n" for name in sorted(files))
+    return Hash.hash(SHA256(), "".join(lines).encode()).hex()
 
 
 @contextmanager
@@ -63,15 +63,16 @@ def staged(cache_dir: Path) -> Iterator[Path]:
         yield stage
 
 
+def _integrity(path: Path) -> str:
+    return f"sha256-{base64.b64encode(Hash.hash(SHA256(), path.read_bytes())).decode()}"
+
+
 def _assemble(stage: Path) -> Path:
     out = shutil.copytree(stage / "src/shell", stage / "out")
     tools.bundle(stage, "src/worker/main.ts", "built/worker.txt")
     tools.bundle(stage, "src/app/main.tsx", "out/app.js")
     tools.bundle(stage, "src/app/style/main.css", "out/app.css")
-    integrity = {
-        kind: f"sha256-{base64.b64encode(sha256((out / f'app.{kind}').read_bytes())).decode()}"
-        for kind in ("js", "css")
-    }
+    integrity = {kind: _integrity(out / f"app.{kind}") for kind in ("js", "css")}
     index = Template((out / "index.html").read_text("utf-8"))
     (out / "index.html").write_text(index.substitute(integrity, policy=POLICY), "utf-8")
     shell = files_in(out)

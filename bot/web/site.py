@@ -7,6 +7,7 @@ from pathlib import Path
 from cryptography.hazmat.primitives.hashes import SHA256, Hash
 
 from stega_core import LANGUAGES
+from stega_core.files import replacing
 from stega_core.model.bundle import Bundle
 
 PIECE_BYTES = 8 << 20
@@ -63,7 +64,5 @@ def export(site: Mapping[str, Content], folder: Path) -> None:
     for name, content in site.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.partial")
-        with partial.open("wb") as file:
-            file.writelines(content)
-        partial.replace(path)
+        with replacing(path, mode=0o666) as draft:  # The umask decides, since a host must read it.
+            draft.write_bytes(b"".join(content))

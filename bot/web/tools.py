@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
 from filelock import FileLock
 
 import stega_core.model
 from bot.web import SOURCES
 from stega_core import StegaError
-from stega_core.hashing import sha256
 
 KERNELS = Path(stega_core.model.__file__).parent / "kernels"
 
@@ -54,8 +54,9 @@ def compile_kernels(target: Path) -> None:
 
 def node_modules(cache: Path, *, development: bool = False) -> Path:
     """The lock file's packages, fetched once. None of their scripts runs."""
-    version = sha256(*((SOURCES / name).read_bytes() for name in _MANIFESTS)).hex()[:16]
-    folder = cache / f"packages-{version}{'-dev' * development}"
+    manifests = b"".join((SOURCES / name).read_bytes() for name in _MANIFESTS)
+    version = Hash.hash(SHA256(), manifests).hex()[:16]
+    folder = cache / (f"packages-{version}-dev" if development else f"packages-{version}")
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"), TemporaryDirectory(dir=cache) as work:
         if not folder.exists():

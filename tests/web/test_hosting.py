@@ -1,5 +1,6 @@
 """`stega web`, and the build behind it."""
 
+import hashlib
 import json
 import select
 import shutil
@@ -15,7 +16,6 @@ import pytest
 from bot.sandbox.process import environment
 from bot.web import SOURCES, build
 from stega_core import SMALL_MODEL
-from stega_core.hashing import sha256
 from stega_core.model.pins import PINS
 from tests.web.browsers import CACHE, page_files
 
@@ -31,7 +31,10 @@ def test_an_export_has_the_page_and_the_model_with_its_fingerprint(deploy):
     assert done.stdout.split() == expected.split()[:1]
     [model] = json.loads((folder / "models.json").read_bytes())
     pieces = sorted(folder.glob("models/*/*"), key=lambda path: int(path.stem))
-    assert sha256(*map(Path.read_bytes, pieces)).hex() == PINS[SMALL_MODEL].fingerprint
+    whole = b"".join(map(Path.read_bytes, pieces))
+    assert hashlib.sha256(whole).hexdigest() == PINS[SMALL_MODEL].fingerprint
+    (ordinary := folder / "ordinary").touch()
+    assert {path.stat().st_mode for path in pieces} == {ordinary.stat().st_mode}
     assert (model["languages"], model["bytes"]) == (["en"], sum(p.stat().st_size for p in pieces))
     shutil.rmtree(folder)
     assert deployment.run("web", "--export", "out/page", "--port", 1).returncode == 2

@@ -1,5 +1,6 @@
 """Downloading, checking and keeping a model, and choosing among several."""
 
+import hashlib
 import json
 import re
 from dataclasses import replace
@@ -140,7 +141,7 @@ class Huge:
     def __init__(self, bundle):
         kind, lines, *self._arrays = bundle.chunks()
         self._lines = kind + lines.replace(b'"|i1", [4096, 32]', b'"|i1", [70000000, 32]')
-        self.fingerprint = stega_core.hashing.sha256(*self.chunks()).hex()
+        self.fingerprint = hashlib.sha256(b"".join(self.chunks())).hexdigest()
 
     def chunks(self):
         return [self._lines, *self._arrays]
