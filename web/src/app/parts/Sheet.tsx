@@ -10,7 +10,14 @@ export function closeSheet(): void {
   sheet.value = undefined;
 }
 
-export function Sheet({ title, children }: { title: string; children: ComponentChildren }) {
+interface Shown {
+  title: string;
+  /** The properties of its Close button. */
+  close?: { onClick: () => void };
+  children: ComponentChildren;
+}
+
+export function Sheet({ title, close = { onClick: closeSheet }, children }: Shown) {
   const [dialog, id] = [useRef<HTMLDialogElement>(null), useId()];
   useLayoutEffect(() => {
     const element = dialog.current;
@@ -27,7 +34,7 @@ export function Sheet({ title, children }: { title: string; children: ComponentC
         <h2 id={id}>
           <bdi>{title}</bdi>
         </h2>
-        <button type="button" class="round" aria-label={t("Close")} onClick={closeSheet}>
+        <button type="button" class="round" aria-label={t("Close")} {...close}>
           <Icon name="close" />
         </button>
       </div>

@@ -5,6 +5,7 @@ import { type AddressBook, type Contact, labelOf } from "../../core/contacts/boo
 import { idOf } from "../contacts";
 import { Confirm } from "../parts/Confirm";
 import { Notice, Trouble } from "../parts/Notice";
+import { useAfterPause } from "../parts/pause";
 import { closeSheet, Sheet } from "../parts/Sheet";
 import { attempt } from "../parts/Work";
 import { type Plan, planFor, type Restored, restoring } from "../restoring";
@@ -110,8 +111,9 @@ export function RestoreReport({ backup, report }: { backup: AddressBook; report:
     merge: t("Your card is unchanged."),
   };
   const names = listOf(added.map(({ name }) => labelOf(backup, name)));
+  const close = useAfterPause(closeSheet);
   return (
-    <Sheet title={t("Backup imported")}>
+    <Sheet title={t("Backup imported")} close={close}>
       <p role="status">
         {card[kind]} {names ? t("Added: {names}.", { names }) : t("No contact was added.")}
       </p>
@@ -120,7 +122,7 @@ export function RestoreReport({ backup, report }: { backup: AddressBook; report:
           {t("{name} was not added.", { name: labelOf(backup, contact.name) })} {wordsFor(error)}
         </Notice>
       ))}
-      <button type="button" class="primary" onClick={closeSheet}>
+      <button type="button" class="primary" {...close}>
         {t("Done")}
       </button>
     </Sheet>
