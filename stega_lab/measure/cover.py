@@ -8,6 +8,7 @@ import secrets
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
+from typing import Any
 
 import numpy as np
 from sklearn.compose import make_column_transformer
@@ -19,53 +20,59 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import stega_core
+from bot.sandbox import Window
 from bot.settings import load_settings
 from bot.storage import stories, waiting
 from bot.values import Place, Terms
 from bot.values.cover import WaitingSecret
+from stega_lab.harness.testbed import standalone
+from stega_lab.study.corpus import SECRETS
 from stega_lab.study.detectors import Accuracy
-from stega_lab.study.everyday import everyday_secrets
-from tests.harness.deployment import standalone
+
+Observation = tuple[list[Any], bool]
+"""An answer's text and NUMBERS, which is all that a member sees, and whether it is a carrier."""
 
 TOPICS = ["", "a lighthouse keeper", "a lost dog", "a rainy wedding", "an old piano"]
 NUMBERS = ["words", "characters", "paragraphs", "seconds", "chat actions"]
 
 
-def record(count, people=5):
-    """All that a member sees of each answer, and whether it carries a secret."""
+def record(count: int, people: int = 5) -> list[Observation]:
     rng = Random(1)
-    plan = [(n % 2 == 0, rng.choice(TOPICS), rng.choice(everyday_secrets())) for n in range(count)]
+    plan = [(n % 2 == 0, rng.choice(TOPICS), rng.choice(SECRETS)) for n in range(count)]
     rng.shuffle(plan)
     with standalone() as (deployment, _), ThreadPoolExecutor(people) as pool:
-        sandbox, key = deployment.sandbox, stega_core.MasterKey.parse(deployment.master_key)
+        sandbox, key = deployment.sandbox, deployment.key
         bot, circle = sandbox.add_bot("a_bot"), [sandbox.add_person(f"P{n}") for n in range(people)]
         group = sandbox.add_group("Club", circle[0], [*circle[1:], bot], forum=True)
-        limits = {"allowed_users": [p.id for p in circle], "stories_per_hour": count}
+        limits: dict[str, Any] = {
+            "allowed_users": [p.id for p in circle],
+            "stories_per_hour": count,
+        }
         deployment.bot(
             bot, disguise=True, allowed_chats=group.id, model=load_settings().model, **limits
         )
 
-        def ask(window, carries, topic, secret):
+        def ask(window: Window, carries: bool, topic: str, secret: bytes) -> Observation:
             """Each person has a topic of the forum, so that a chat action is known to be theirs."""
 
-            def actions():
+            def actions() -> int:
+                assert window.topic
                 calls = sandbox.calls("sendChatAction")
                 return sum(c.params["message_thread_id"] == str(window.topic.id) for c in calls)
 
             if carries:
-                fields = {
-                    "ride": "story",
-                    "terms": Terms(),
-                    "passphrase": None,
-                    "version": 2,
-                    "parts": 1,
-                }
-                own = {
-                    "series": secrets.token_bytes(16),
-                    "author_id": window.person.id,
-                    "key_id": key.id,
-                }
-                kept = WaitingSecret(secret=secret, place=Place(chat_id=group.id), **fields, **own)
+                kept = WaitingSecret(
+                    series=secrets.token_bytes(16),
+                    author_id=window.person.id,
+                    ride="story",
+                    place=Place(chat_id=group.id),
+                    secret=secret,
+                    terms=Terms(),
+                    passphrase=None,
+                    key_id=key.id,
+                    version=2,
+                    parts=1,
+                )
                 deployment.query(waiting.put, bot.id, kept)
             before, asked = actions(), window.send(f"/story@a_bot {topic}")
             answer = window.expect(lambda message: message.reply_to is asked, timeout=600)
@@ -77,7 +84,7 @@ def record(count, people=5):
             sizes = len(text.split()), len(text), text.count("\n\n") + 1
             return [text, *sizes, answer.date - asked.date, actions() - before], carries
 
-        def play(number):
+        def play(number: int) -> list[Observation]:
             circle[number].chat(bot).chat.started = True
             window = circle[number].chat(group, group.add_topic(f"Topic {number}"))
             return [ask(window, *entry) for entry in plan[number::people]]
@@ -85,9 +92,9 @@ def record(count, people=5):
         return [entry for entries in pool.map(play, range(people)) for entry in entries]
 
 
-def main(count):
-    seen, labels = zip(*record(count), strict=True)
-    seen, labels, numbers = np.array(seen, dtype=object), np.array(labels), [1, 2, 3, 4, 5]
+def main(count: int) -> None:
+    answers, kinds = zip(*record(count), strict=True)
+    seen, labels, numbers = np.array(answers, dtype=object), np.array(kinds), [1, 2, 3, 4, 5]
     for name, column in zip(NUMBERS, numbers, strict=True):
         carriers, decoys = (seen[labels == kind, column].astype(float) for kind in (True, False))
         spreads = [f"{values.mean():.1f} ± {values.std():.1f}" for values in (carriers, decoys)]

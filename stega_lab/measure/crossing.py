@@ -9,43 +9,33 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from random import Random
 
-from stega_core import SMALL_MODEL, MasterKey, hide, load_model
+from stega_core import SMALL_MODEL, Model, load_model
 from stega_lab.bench.isa import ISA_LIMITS
-from stega_lab.study.everyday import everyday_secrets
-from tests import vectors
+from stega_lab.study.corpus import SECRETS, Corpus, Specimen
 
 
-def cross(model, count):
+def cross(model: Model, count: int) -> int:
     """How many came back."""
-    rng, key = Random(0), MasterKey.generate()
-    words = b" ".join(everyday_secrets()).split()
+    rng, words = Random(0), b" ".join(SECRETS).split()
     secrets = [
         rng.randbytes(rng.randint(1, 14)) if n % 2 else b" ".join(rng.sample(words, 4))
         for n in range(count)
     ]
     with ThreadPoolExecutor(12) as pool:
-        stories = [story for [story] in pool.map(partial(hide, model, key), secrets)]
-    sent = [
-        {"text": s.text, "rows": [vectors.dump_row(s.row)], "key": key.encode()} for s in stories
-    ]
-    read = subprocess.run(
-        [sys.executable, "-m", "stega_lab.measure.crossing", "read"],
-        input=json.dumps(sent).encode(),
-        stdout=subprocess.PIPE,
-        env=os.environ | ISA_LIMITS["avx2"],
-        cwd=Path(__file__).parents[2],
-        check=True,
+        sent = json.dumps(list(pool.map(partial(Corpus(model).hide, "row"), secrets)))
+    command = [sys.executable, "-m", "stega_lab.measure.crossing", "read"]
+    read = subprocess.check_output(
+        command, input=sent, text=True, env=os.environ | ISA_LIMITS["avx2"]
     )
-    return sum(a.hex() == b for a, b in zip(secrets, json.loads(read.stdout), strict=True))
+    return read.split().count("opened")
 
 
 if __name__ == "__main__" and sys.argv[1:] == ["read"]:
-    read = partial(vectors.outcome, load_model(SMALL_MODEL, backend="reference", threads=1))
+    corpus = Corpus(load_model(SMALL_MODEL, backend="reference", threads=1))
     with ThreadPoolExecutor(12) as pool:
-        json.dump(list(pool.map(read, json.load(sys.stdin))), sys.stdout)
+        print(*pool.map(corpus.reveal, map(Specimen._make, json.load(sys.stdin))))
 elif __name__ == "__main__":
     model = load_model(SMALL_MODEL, threads=1)
     exact = cross(model, 200)

@@ -9,9 +9,13 @@ import json
 import subprocess
 import sys
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 
 import run
+
+Platform = tuple[run.Machine, list[str], str]
+"""A machine, the tags of its wheels, and its kernel's version."""
 
 EXTRAS = "dev", "postgres", "study", "voice", "web"
 
@@ -25,12 +29,12 @@ sys.exit(main(sys.argv[2:]))
 """
 
 
-def _linux(cpu):
+def _linux(cpu: str) -> Platform:
     tags = [f"manylinux_2_{minor}_{cpu}" for minor in range(17, 29)] + [f"manylinux2014_{cpu}"]
     return run.Machine((), "Linux", cpu, (2, 28)), tags, "#1 SMP"
 
 
-def _mac(release):
+def _mac(release: int) -> Platform:
     kernel = f"Darwin Kernel Version {release + 9}.6.0"
     return run.Machine((), "Darwin", "arm64", (release, 0)), [f"macosx_{release}_0_arm64"], kernel
 
@@ -43,7 +47,7 @@ PLATFORMS = {
 }
 
 
-def markers(name, minor):
+def markers(name: str, minor: int) -> dict[str, str]:
     machine, _, kernel = PLATFORMS[name]
     return {
         "python_version": f"3.{minor}",
@@ -55,14 +59,14 @@ def markers(name, minor):
     }
 
 
-def supported():
+def supported() -> Iterator[tuple[str, int]]:
     for name, (machine, _, _) in PLATFORMS.items():
         for minor in range(run.OLDEST[1], run.NEWEST[1] + 1):
             if not run.obstacle(machine._replace(python=(3, minor))):
                 yield name, minor
 
 
-def dry_run(python, name, minor):
+def dry_run(python: Path, name: str, minor: int) -> subprocess.CompletedProcess[str]:
     project = tomllib.loads((run.ROOT / "pyproject.toml").read_text())["project"]
     extras = (project["optional-dependencies"].get(extra, []) for extra in EXTRAS)
     command = [

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import click
 
-from bot.settings import Settings
 from bot.voice.words import words_of
 from stega_lab.names import classes, clips, experiment, report, seeds, sentences
 from stega_lab.names.corpus import Split
@@ -23,7 +22,7 @@ def train(data: Path, out: Path, count: int, wordnet: Path) -> None:
     docs/voice.md says what DATA holds. Decoded clips are kept, so running it again resumes.
     """
     corpus = clips.human(data) + clips.synthetic(data, count)
-    heard = clips.recognise(corpus, out / "clips", Settings.model_fields["whisper_model"].default)
+    heard = clips.recognise(corpus, out / "clips")
     splits = {
         name: Split(
             [(c.reference, h) for c, h in zip(corpus, heard, strict=True) if c.split == name]

@@ -1,21 +1,25 @@
 """The corpus: which clips there are, and a cache of what Whisper heard in each."""
 
-import json
 import random
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 from tqdm import tqdm
 
+from bot.settings import Settings
 from bot.voice import audio
-from bot.voice.hypothesis import Hypothesis, NBest, Token
+from bot.voice.hypothesis import NBest
+from stega_core.files import replacing
 from stega_lab.names import sentences, synthesis
 
+WHISPER_MODEL = Settings.model_fields["whisper_model"].default
+_HEARD = TypeAdapter(list[NBest])
 _ORDER = ("train", "dev", "train", "test")  # Interleaved, so that any prefix is a corpus.
 
 
@@ -28,10 +32,18 @@ class Clip:
     recording: Path | None = None
 
     @property
+    def said(self) -> str:
+        return re.sub(r"[\[\]]", "", self.reference)
+
+    @property
     def key(self) -> str:
         """Changes with what is said, so that a stale cache entry is never read."""
-        said = self.voice + re.sub(r"[\[\]]", "", self.reference)
-        return f"{self.name}-{zlib.crc32(said.encode()):08x}"
+        return f"{self.name}-{zlib.crc32((self.voice + self.said).encode()):08x}"
+
+    def samples(self) -> audio.Samples:
+        if self.recording:
+            return audio.decode(self.recording.read_bytes())
+        return audio.decode(synthesis.record(self.said, self.voice, seed=int(self.name)))
 
 
 def synthetic(data: Path, count: int) -> list[Clip]:
@@ -61,7 +73,7 @@ def human(data: Path) -> list[Clip]:
     return clips
 
 
-def recognise(clips: Sequence[Clip], cache: Path, model: str) -> list[list[NBest]]:
+def recognise(clips: Sequence[Clip], cache: Path) -> list[list[NBest]]:
     """Return each clip's n-best lists, decoding those that the cache lacks.
 
     Several processes may share a cache: each first passes over the clips that another holds.
@@ -74,7 +86,7 @@ def recognise(clips: Sequence[Clip], cache: Path, model: str) -> list[list[NBest
         from bot.voice.whisper import Whisper
 
         torch.set_num_threads(1)
-        whisper = Whisper(model)
+        whisper = Whisper(WHISPER_MODEL)
     for timeout, todo in ((0, tqdm(missing, "Decoding", disable=None)), (-1, missing)):
         for clip in todo:
             entry = cache / f"{clip.key}.json"
@@ -82,37 +94,9 @@ def recognise(clips: Sequence[Clip], cache: Path, model: str) -> list[list[NBest
                 with FileLock(entry.with_suffix(".lock"), timeout=timeout):
                     if entry.exists():
                         continue
-                    windows = audio.windows(audio.decode(_recording(clip, cache)))
-                    heard = [asdict(whisper.recognise(window)) for window in windows]
-                    _write(entry, json.dumps(heard).encode())
+                    heard = [whisper.recognise(window) for window in audio.windows(clip.samples())]
+                    with replacing(entry) as draft:
+                        draft.write_bytes(_HEARD.dump_json(heard))
             except Timeout:
                 continue
-    return [_read(cache / f"{clip.key}.json") for clip in clips]
-
-
-def _recording(clip: Clip, cache: Path) -> bytes:
-    path = clip.recording or cache / f"{clip.key}.ogg"
-    if not clip.recording and not path.exists():
-        text = re.sub(r"[\[\]]", "", clip.reference)
-        _write(path, synthesis.record(text, clip.voice, seed=int(clip.name)))
-    return path.read_bytes()
-
-
-def _write(path: Path, content: bytes) -> None:
-    """Write all or nothing, so that an interrupted run can resume."""
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(content)
-    partial.replace(path)
-
-
-def _read(entry: Path) -> list[NBest]:
-    return [
-        NBest(
-            tuple(
-                Hypothesis(h["text"], h["log_probability"], tuple(Token(**t) for t in h["tokens"]))
-                for h in window["hypotheses"]
-            ),
-            window["no_speech"],
-        )
-        for window in json.loads(entry.read_bytes())
-    ]
+    return [_HEARD.validate_json((cache / f"{clip.key}.json").read_bytes()) for clip in clips]

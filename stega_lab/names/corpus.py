@@ -12,18 +12,21 @@ from bot.voice.words import Word, align, words_of
 
 
 @dataclass(frozen=True)
-class Reference:
+class MarkedText:
     words: list[Word]
     is_name: list[bool]
 
     @classmethod
-    def parse(cls, marked: str) -> "Reference":
+    def parse(cls, marked: str) -> "MarkedText":
         names = [match.span() for match in re.finditer(r"\[[^\]]*\]", marked)]
         words = words_of(marked)
         return cls(words, [any(a < word.start < b for a, b in names) for word in words])
 
 
-def name_errors(heard: Sequence[Word], reference: Reference) -> list[bool]:
+Reference = MarkedText
+
+
+def name_errors(heard: Sequence[Word], reference: MarkedText) -> list[bool]:
     """A name that was left out altogether is charged to the slot before it."""
     labels = [False] * len(heard)
     if heard:
@@ -40,7 +43,7 @@ class Split:
 
     def __init__(self, recognised: Sequence[tuple[str, list[NBest]]]) -> None:
         """For each clip: what was said, with names in square brackets, and what was heard."""
-        self.references = [Reference.parse(said) for said, _ in recognised]
+        self.references = [MarkedText.parse(said) for said, _ in recognised]
         self.networks: list[Network] = []
         labels: list[bool] = []
         clips: list[int] = []

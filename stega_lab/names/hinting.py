@@ -11,17 +11,16 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from bot.settings import Settings
-from bot.voice import audio
 from bot.voice.audio import RATE, Samples
 from bot.voice.detector import Detector
 from bot.voice.hypothesis import NBest
 from bot.voice.network import Network
 from bot.voice.whisper import load_whisper
 from bot.voice.words import align, words_of
-from stega_lab.names import clips, names, synthesis
+from stega_lab.markdown import table
+from stega_lab.names import clips, names
 from stega_lab.names.clips import Clip
-from stega_lab.names.corpus import Reference
+from stega_lab.names.corpus import MarkedText
 
 _HINTS = 10
 _COLUMNS = ("names wrong", "unmarked", "false hints", "other words wrong")
@@ -51,7 +50,7 @@ def hint_lists(clip: Clip) -> dict[str, list[str]]:
 
 def score(said: str, heard: NBest, hints: Sequence[str], detector: Detector) -> Counter[str]:
     """Count words. A false hint is a hinted word that was written and not said."""
-    reference, network = Reference.parse(said), Network(heard)
+    reference, network = MarkedText.parse(said), Network(heard)
     words = network.words if heard.is_speech else []
     marked = {index for region in detector.regions(network) for index in region} if words else set()
     places = align(words, reference.words) if words else [[] for _ in reference.words]
@@ -77,25 +76,22 @@ def noises() -> Iterator[Samples]:
             yield (sound / sound.std() * level).clip(-1, 1).astype(np.float32)
 
 
-def table(scores: dict[str, list[Counter[str]]]) -> str:
+def report(scores: dict[str, list[Counter[str]]]) -> str:
     """Brackets hold the 95% interval of the change from no hints, from resampling clips."""
     counts = {n: np.array([[c[k] for k in _COLUMNS] for c in rows]) for n, rows in scores.items()}
     plain = counts["None"]
     draws = np.random.default_rng(0).integers(len(plain), size=(2000, len(plain)))
     totals = sum(scores["None"], Counter[str]())
-    lines = [
-        f"{len(plain)} clips, {totals['names']} words of names, {totals['other words']} others\n",
-        f"| Hints | {' | '.join(_COLUMNS)} |",
-        "|---" * (len(_COLUMNS) + 1) + "|",
-    ]
+    lines = [["Hints", *_COLUMNS]]
     for name, rows in counts.items():
         lows, highs = np.percentile((rows - plain)[draws].sum(1), [2.5, 97.5], axis=0)
         cells = [
             f"{total}" + (f" ({low:+.0f} to {high:+.0f})" if low or high else "")
             for total, low, high in zip(rows.sum(0), lows, highs, strict=True)
         ]
-        lines.append(f"| {name} | {' | '.join(cells)} |")
-    return "\n".join(lines)
+        lines.append([name, *cells])
+    sizes = f"{len(plain)} clips, {totals['names']} words of names, {totals['other words']} others"
+    return f"{sizes}\n\n{table(*lines)}"
 
 
 @click.command()
@@ -109,12 +105,11 @@ def measure(data: Path, count: int, show: bool) -> None:
         for clip in clips.synthetic(data, 1200)
         if clip.split != "train" and clip.voice.startswith("flite") and "[" in clip.reference
     ][:count]
-    whisper = load_whisper(Settings.model_fields["whisper_model"].default)
+    whisper = load_whisper(clips.WHISPER_MODEL)
     detector = Detector.shipped()
     scores: dict[str, list[Counter[str]]] = {}
     for clip in tqdm(corpus, "Decoding", disable=None):
-        text = re.sub(r"[\[\]]", "", clip.reference)
-        samples = audio.decode(synthesis.record(text, clip.voice, seed=int(clip.name)))
+        samples = clip.samples()
         encoded = whisper.encode(samples)
         if show:
             click.echo(clip.reference)
@@ -124,7 +119,7 @@ def measure(data: Path, count: int, show: bool) -> None:
             scores.setdefault(condition, []).append(counts)
             if show:
                 click.echo(f"  {condition}: {heard.hypotheses[0].text} {dict(+counts)}")
-    click.echo(table(scores))
+    click.echo(report(scores))
 
     hints = hint_lists(corpus[0])["Other names only"]
     heard_in_noise = [whisper.recognise(noise, hints) for noise in noises()]

@@ -1,23 +1,19 @@
 """The results as Markdown tables and a DET plot."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import DetCurveDisplay
 
+from stega_lab.markdown import table
 from stega_lab.names import scoring
 from stega_lab.names.corpus import Split
 from stega_lab.names.experiment import Result
 from stega_lab.names.scoring import Numbers
 
 Splits = Mapping[str, Split]
-
-
-def _table(*rows: Iterable[object]) -> str:
-    lines = [f"| {' | '.join(map(str, row))} |" for row in rows]
-    return "\n".join([lines[0], "|---" * (lines[0].count("|") - 1) + "|", *lines[1:]])
 
 
 def _counts(splits: Splits, result: Result, split: str) -> Numbers:
@@ -38,7 +34,7 @@ def sizes(splits: Splits) -> str:
         [name, len(s.references), len(s.labels), int(scoring.counts(s, s.labels).sum(0)[3])]
         for name, s in splits.items()
     ]
-    return _table(["Split", "Clips", "Slots", "Name-error regions"], *rows)
+    return table(["Split", "Clips", "Slots", "Name-error regions"], *rows)
 
 
 def summary(splits: Splits, results: Mapping[str, Result]) -> str:
@@ -53,7 +49,7 @@ def summary(splits: Splits, results: Mapping[str, Result]) -> str:
         marked = f"{np.mean(result.scores['test'] >= result.threshold):.0%}"
         rows.append([name, *_cells(splits, result), shares, marked, gap])
     on_test = ["Precision / recall", "Words marked", "Last row's lead"]
-    return _table(["System", "Dev", "Test", "Human", *on_test], *rows)
+    return table(["System", "Dev", "Test", "Human", *on_test], *rows)
 
 
 def grid(splits: Splits, results: Mapping[str, tuple[Result, Result]], *, classes: bool) -> str:
@@ -64,7 +60,7 @@ def grid(splits: Splits, results: Mapping[str, tuple[Result, Result]], *, classe
         size = f"{plain.class_size:.0f}" if classes else lexical
         rows.append([name, size, *_cells(splits, plain), *_cells(splits, rich)])
     columns = ["Dev", "Test", "Human", "Dev +W", "Test +W", "Human +W"]
-    return _table(["Cues", "Mean class" if classes else "Features", *columns], *rows)
+    return table(["Cues", "Mean class" if classes else "Features", *columns], *rows)
 
 
 def plot(splits: Splits, results: Mapping[str, Result], path: Path) -> None:

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from bot.voice.features import ngrams
-from stega_lab.names.corpus import Reference, Split
+from stega_lab.names.corpus import MarkedText, Split
 
 WORDS, PATTERNS, NGRAMS = 170, 80, 850
 
@@ -21,7 +21,7 @@ def written_patterns() -> tuple[str, ...]:
     return tuple(resources.files(__package__).joinpath("patterns.txt").read_text().splitlines())
 
 
-def _without_names(reference: Reference) -> list[str]:
+def _without_names(reference: MarkedText) -> list[str]:
     pairs = zip(reference.words, reference.is_name, strict=True)
     return [word.key for word, is_name in pairs if not is_name]
 

@@ -1,8 +1,10 @@
 """Speaks a sentence in a synthetic voice, and degrades it as a phone in a room would."""
 
 import io
+import json
 import subprocess
 import tempfile
+import wave
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -45,8 +47,6 @@ def record(text: str, voice: str, seed: int) -> bytes:
 def _speak(text: str, voice: str) -> Samples:
     engine, name = voice.split()
     if engine == "piper":
-        import wave
-
         sound = io.BytesIO()
         with wave.open(sound, "wb") as file:
             _piper(name).synthesize_wav(text, file)
@@ -63,8 +63,6 @@ def _speak(text: str, voice: str) -> Samples:
 
 @cache
 def _piper(name: str) -> Any:
-    import json
-
     import onnxruntime
     from huggingface_hub import hf_hub_download
     from piper import PiperConfig, PiperVoice

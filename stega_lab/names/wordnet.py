@@ -13,7 +13,7 @@ import nltk
 from nltk.corpus.reader import WordNetCorpusReader
 
 
-class _Reader(WordNetCorpusReader):  # type: ignore[misc]
+class _DebianWordNet(WordNetCorpusReader):  # type: ignore[misc]
     """Debian's WordNet lacks the names of the lexicographers' files, which nothing here uses."""
 
     def open(self, file: str) -> Any:
@@ -37,7 +37,7 @@ class Lin:
     def __init__(self, folder: Path, vocabulary: Iterable[str]) -> None:
         nltk.data.path.append(str(folder))
         with warnings.catch_warnings(action="ignore"):  # That other languages are missing.
-            self._reader = _Reader(str(folder), None)
+            self._reader = _DebianWordNet(str(folder), None)
         self._counts: Counter[Any] = Counter()
         # A line of index.sense has a sense's key, synset, rank and count in a corpus.
         for line in (folder / "index.sense").read_text().splitlines():

@@ -6,8 +6,9 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from bot.sandbox import Sandbox
+from stega_lab.harness.postgres import PostgresUnavailable
 from tests.harness.deployment import Deployment
-from tests.harness.postgres import Postgres, PostgresUnavailable
+from tests.harness.postgres import PooledPostgres
 
 _running = []
 
@@ -22,7 +23,7 @@ def sandbox():
 def postgres():
     with ExitStack() as stack:
         try:
-            cluster = stack.enter_context(Postgres())
+            cluster = stack.enter_context(PooledPostgres())
         except PostgresUnavailable as reason:
             give_up = pytest.fail if os.getenv("CI") == "true" else pytest.skip
             give_up(f"PostgreSQL tests can't run: {reason}")

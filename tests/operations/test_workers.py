@@ -16,8 +16,8 @@ from bot.storage.database import Database
 from bot.storage.models import Base
 from stega_core import MasterKey
 from stega_lab.bench.isa import ISA_LIMITS
+from stega_lab.harness.postgres import PostgresUnavailable
 from tests.harness.chats import Community, hide, received, reveal, written
-from tests.harness.postgres import PostgresUnavailable
 
 SECRET = "unfinished"
 

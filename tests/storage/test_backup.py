@@ -16,8 +16,8 @@ from bot.settings import Settings
 from bot.storage import waiting
 from stega_core import MasterKey
 from stega_core.hashing import sha256
-from stega_lab.measure.backups import new_backup, outcome, settings_for, trial
 from tests.released import FROZEN, SECOND_BACKUP, fill
+from tests.storage.damaged_backups import new_backup, outcome, settings_for, trial
 
 SEAL_BYTES = 130
 MARKER = "marker-secret-medlar"

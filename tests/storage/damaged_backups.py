@@ -1,6 +1,6 @@
 """Damages backups at random, and counts what a restore makes of each.
 
-python -m stega_lab.measure.backups [COUNT]
+python -m tests.storage.damaged_backups [COUNT]
 """
 
 import sqlite3
