@@ -23,7 +23,7 @@ import stega_core
 from bot.sandbox import Window
 from bot.settings import load_settings
 from bot.storage import stories, waiting
-from bot.values import Place, Terms
+from bot.values import Place, Policy
 from bot.values.cover import WaitingSecret
 from stega_lab.harness.testbed import standalone
 from stega_lab.study.corpus import SECRETS
@@ -67,10 +67,9 @@ def record(count: int, people: int = 5) -> list[Observation]:
                     ride="story",
                     place=Place(chat_id=group.id),
                     secret=secret,
-                    terms=Terms(),
+                    terms=Policy(),
                     passphrase=None,
                     key_id=key.id,
-                    version=2,
                     parts=1,
                 )
                 deployment.query(waiting.put, bot.id, kept)

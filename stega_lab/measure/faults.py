@@ -20,10 +20,10 @@ from typing import TypeVar
 from sqlalchemy.orm import Session
 
 import stega_core
-from bot.sandbox import Fault, Message, Person, Refused
+from bot.sandbox import Fault, Message, NotPossible, Person
 from bot.storage import people, stories
-from bot.storage.models import Request, StoredUpdate
-from bot.values import Preferences, Style, Terms
+from bot.storage.models import RequestRow, StoredUpdate
+from bot.values import Policy, Preferences, Writing
 from stega_lab.harness.postgres import Postgres
 from stega_lab.harness.steps import NOTHING, is_secret, is_story
 from stega_lab.harness.testbed import Testbed, standalone
@@ -53,7 +53,7 @@ class Participant:
         for window in self.windows:
             window.chat.started = True
         self.asked_for, self.due, self.typed = set[str](), set[str](), list[Message]()
-        chosen = Preferences(style=Style(profile="compact"), terms=Terms(read_once=read_once))
+        chosen = Preferences(style=Writing(profile="compact"), terms=Policy(read_once=read_once))
         run.deployment.query(people.set_preferences, person.id, chosen)
 
     def play(self, count: int) -> None:
@@ -104,7 +104,7 @@ class Participant:
         if found := self._await("Requests: hidden", sent, end):
             self.run.written[found[0].text] = self, secret
             if self.rng.random() < 0.5:
-                with suppress(Refused):
+                with suppress(NotPossible):
                     window.tap(found[1], "Post to")
 
     def _expose(self) -> None:
@@ -206,7 +206,7 @@ class FaultRun:
 
     def _is_calm(self) -> bool:
         def unfinished(session: Session) -> int:
-            return session.query(Request).count() + session.query(StoredUpdate).count()
+            return session.query(RequestRow).count() + session.query(StoredUpdate).count()
 
         typed = (message for user in self.users for message in user.typed)
         idle = not any(bot.pending for bot in self.bots) and not self.deployment.query(unfinished)

@@ -69,7 +69,7 @@ def supported() -> Iterator[tuple[str, int]]:
 def dry_run(python: Path, name: str, minor: int) -> subprocess.CompletedProcess[str]:
     project = tomllib.loads((run.ROOT / "pyproject.toml").read_text())["project"]
     extras = (project["optional-dependencies"].get(extra, []) for extra in EXTRAS)
-    command = [
+    command: list[str | Path] = [
         *(python, "-c", _PIP, json.dumps(markers(name, minor)), "install", "--dry-run"),
         *("--ignore-installed", "--only-binary=:all:", "--use-feature=fast-deps"),
         *(f"--platform={tag}" for tag in PLATFORMS[name][1]),

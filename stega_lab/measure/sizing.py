@@ -25,8 +25,8 @@ from bot.settings import load_settings, open_model
 from bot.settings.keyring import Keyring
 from bot.storage import schema, stories
 from bot.storage.database import Database
-from bot.storage.models import Part, StoryRecord
-from bot.values import Terms
+from bot.storage.models import PartRow, StoryRecord
+from bot.values import Policy
 from stega_core import Row, digests
 from stega_lab.harness.steps import hide, reveal
 from stega_lab.harness.testbed import Testbed, standalone
@@ -54,7 +54,7 @@ def fill(session: Session, row: Row, count: int, rng: Random) -> None:
         fields | {"series": s, "digest": rng.randbytes(16), "spare_digest": rng.randbytes(16)}
         for s in series
     ]
-    session.execute(insert(Part), parts)
+    session.execute(insert(PartRow), parts)
 
 
 def lookup() -> None:
@@ -70,7 +70,7 @@ def lookup() -> None:
             with closing(small), closing(large):
                 for database, batches in ((small, [999]), (large, [99_999] + [100_000] * 9)):
                     schema.prepare(database)
-                    database.run(stories.add, [row], None, Terms(), False)
+                    database.run(stories.add, [row], None, Policy(), False)
                     for seed, count in enumerate(batches):
                         database.run(fill, row, count, Random(seed))
                     assert database.run(stories.rows_with, wanted) == [row]

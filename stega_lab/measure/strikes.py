@@ -40,7 +40,7 @@ def strikes(
         plain += [(name, partial(interrupt, outage, None)) for name, outage in outages.items()]
         if postgres:
             plain += [("dropped connections", postgres.drop_connections)] * 2
-        double = [
+        double: list[tuple[str, Callable[[], object]]] = [
             (f"SIGKILL in a {name}", partial(interrupt, outage, rng.choice(processes)))
             for name, outage in reversed(outages.items())
         ]

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from bot.service.deployment import open_deployment
 from bot.settings import Settings
 from bot.storage import requests
-from bot.storage.models import Job, Request
+from bot.storage.models import JobRow, RequestRow
 from stega_lab.harness.testbed import Testbed
 
 
@@ -29,9 +29,9 @@ class Deployment(Testbed):
 
         def occupy(session):
             fields = {"kind": kind, "created_at": time.time(), "work": b"", "holder": ""}
-            session.add(Request(id=name, bot_id=0, user_id=0, **fields))
+            session.add(RequestRow(id=name, bot_id=0, user_id=0, **fields))
             session.flush()
-            session.add(Job(request_id=name, worker="", held_until=1e12, lane=lane, progress=0))
+            session.add(JobRow(request_id=name, worker="", held_until=1e12, lane=lane, progress=0))
 
         self.query(occupy)
         try:

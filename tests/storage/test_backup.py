@@ -8,6 +8,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
 from sqlalchemy import text
 
 from bot.errors import BackupKeyNeeded, DamagedBackup, StorageError
@@ -15,7 +16,6 @@ from bot.service import deployment
 from bot.settings import Settings
 from bot.storage import waiting
 from stega_core import MasterKey
-from stega_core.hashing import sha256
 from tests.released import FROZEN, SECOND_BACKUP, fill
 from tests.storage.damaged_backups import new_backup, outcome, settings_for, trial
 
@@ -84,7 +84,13 @@ def test_a_backup_that_loses_its_seal_does_not_pass_for_an_old_one(tmp_path, rev
 def test_an_edit_with_a_new_checksum_is_refused_and_another_key_is_named(sealed, tmp_path):
     body, seal = sealed[:-SEAL_BYTES].replace(b"Carol", b"Karol"), sealed[-SEAL_BYTES:]
     with pytest.raises(DamagedBackup, match=r"given\.db was altered"):
-        restore(body + seal[:80] + sha256(sha256(body), seal[:80]) + seal[112:], tmp_path)
+        restore(
+            body
+            + seal[:80]
+            + Hash.hash(SHA256(), Hash.hash(SHA256(), body) + seal[:80])
+            + seal[112:],
+            tmp_path,
+        )
     other = MasterKey.generate().encode()
     with pytest.raises(BackupKeyNeeded, match=MasterKey.parse(FROZEN["key"]).id):
         restore(sealed, tmp_path, master_key=other)
