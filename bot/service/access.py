@@ -76,17 +76,21 @@ class Access:
         if story.terms.readers is not None and self.user_id not in story.terms.readers:
             return False
         if not story.groups:  # Its author may name someone, and only then have them admitted.
-            return story.terms.readers is not None or await self._was_admitted(story.shared_at)
+            return story.terms.readers is not None or await self._was_admitted(story)
         shared_with = await self._in(story.groups)
         return await self._had_joined(shared_with, story.shared_at) and await self._was_admitted(
-            story.shared_at
+            story
         )
 
-    async def _was_admitted(self, moment: float) -> bool:
+    async def _was_admitted(self, story: StoredStory) -> bool:
+        call, moment = self._database.call, story.shared_at
         configured = self.user_id in self._settings.allowed_users
-        if await self._database.call(people.was_admitted_at, self.user_id, moment, configured):
+        if await call(people.was_admitted_at, self.user_id, moment, configured):
             return True
-        return not self._settings.disguise and await self._had_joined(await self.groups(), moment)
+        if self._settings.disguise or story.for_circle or await self._word() is False:
+            return False
+        by_group = await call(absences.was_open_to_members, moment, self.user_id)
+        return by_group and await self._had_joined(await self.groups(), moment)
 
     async def _had_joined(self, chat_ids: Iterable[int], moment: float) -> bool:
         """Any of these groups, as far as a bot saw."""

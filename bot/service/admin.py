@@ -42,7 +42,7 @@ async def become_owner(caller: Caller, code: str) -> None:
         if not properties.make_owner(session, name, caller.user_id):
             raise Refused("stale_link")
         if is_new:
-            absences.note_admission(session, user_id=caller.user_id)
+            absences.note_now(session, True, user_id=caller.user_id)
         people.remember(session, {caller.user_id: caller.name})
 
     await caller.db.call(redeem)

@@ -46,11 +46,18 @@ async def claim(caller: Caller, *command: str | int | None) -> bool:
 
 async def register(deployment: Deployment, bot_name: str, bot_id: int) -> None:
     await deployment.database.call(macs.renew, of_stories=False)
-    await deployment.database.call(properties.put, f"bot {bot_name}", str(bot_id))
-    users, chats = deployment.settings.allowed_users, deployment.settings.allowed_chats
-    await deployment.database.call(absences.note_settings, users, chats)
-    disguise = str(deployment.settings.disguise)
-    await deployment.database.call(properties.put, f"disguise of bot {bot_name}", disguise)
+    settings = deployment.settings
+
+    def record(session: Session) -> None:
+        users = [*settings.allowed_users, *filter(None, [properties.owner(session)])]
+        was_disguised = any(properties.disguises(session).values())
+        absences.note_start(
+            session, users, groups.allowed(session, settings.allowed_chats), was_disguised
+        )
+        properties.put(session, f"bot {bot_name}", str(bot_id))
+        properties.put(session, f"disguise of bot {bot_name}", str(settings.disguise))
+
+    await deployment.database.call(record)
 
 
 def suits_disguise(deployment: Deployment) -> bool:

@@ -83,7 +83,7 @@ async def start(caller: Caller, work: Tell, absent: Collection[int] = ()) -> Non
         carrying = work.model_copy(update={"carries": kept and kept.series})
         if requests.record(session, caller, carrying) and kept:
             begun = stories.get(session, kept.series)
-            is_current = begun and all(row.version == FORMAT_VERSION for row in begun.rows)
+            is_current = begun and {row.version for row in begun.rows} == {FORMAT_VERSION}
             if not (is_current and kept.language == work.language) and kept.part > 1:
                 # One model reads all of a secret's parts, in one format.
                 waiting.put(session, caller.instance.bot_id, kept.model_copy(update={"part": 1}))
@@ -132,12 +132,16 @@ def store(session: Session, written: JobResult) -> None:
     [row] = written.rows
     for kept in waiting.find(session, series=row.series):
         earlier = stories.get(session, row.series)
-        if earlier and earlier.ended:  # A story that was in doubt arrived, and was read once.
+        if earlier and earlier.ended == "read":  # A story that was in doubt did arrive.
             return
+        terms = kept.terms.model_copy(update={"lifetime": 0})  # That runs from the last part.
+        stories.set_terms(session, row.series, terms)
         if row.part == 1:  # Any earlier first part was never posted, or may not have been.
             stories.erase(session, row.series)
-            terms = kept.terms.model_copy(update={"lifetime": 0})  # That runs from the last part.
-            stories.add(session, [row], kept.author_id, terms, bool(kept.passphrase), written.label)
+            locked = bool(kept.passphrase)
+            stories.add(
+                session, [row], kept.author_id, terms, locked, written.label, for_circle=True
+            )
             stories.add_posting(session, row.series, groups.current_id(session, kept.place.chat_id))
         stories.add_part(session, row)
 
@@ -197,6 +201,8 @@ def _advance(session: Session, caller: Caller, work: Tell, series: bytes, sent: 
             parts=kept.parts,
         )
         requests.leave_for(session, caller.deployment, own_bot, kept.author_id, notice)
+        if kept.part == kept.parts:
+            stories.set_terms(session, series, kept.terms)
         if sent:
             chat_id = groups.current_id(session, work.place.chat_id)
             where = chat_id, work.place.topic_id, kept.ride, caller.instance.bot_id, sent[0]
@@ -205,5 +211,4 @@ def _advance(session: Session, caller: Caller, work: Tell, series: bytes, sent: 
         if kept.part <= kept.parts:
             waiting.put(session, own_bot, kept)
         else:
-            stories.set_terms(session, series, kept.terms)
             waiting.remove(session, series)

@@ -77,11 +77,13 @@ def write(deployment: Deployment, work: Hide, progress: Progress) -> JobResult:
 
 
 def store(session: Session, written: JobResult, author_id: int | None, work: Hide) -> None:
-    stories.add(session, written.rows, author_id, work.terms, bool(work.passphrase), written.label)
+    locked = bool(work.passphrase)
+    stories.add(session, written.rows, author_id, work.terms, locked, written.label, work.disguised)
 
 
 def at_once(deployment: Deployment, work: Hide, progress: Progress) -> Outcome:
     """For the operator, with no queue."""
+    work = work.model_copy(update={"disguised": deployment.settings.disguise})
     written = write(deployment, work, progress)
     deployment.database.run(store, written, None, work)
     return written.outcome

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -20,6 +21,8 @@ from bot.values.work import Post
 Code = Literal["posted", "altered", "maybe_posted", "not_posted"]
 Send = Callable[[int, str], Awaitable[tuple[int, bool]]]
 """Sends a text to a chat once. It gives the message's id, and whether the text was altered."""
+_IN_DOUBT = 0
+"""In place of a message's id."""
 
 
 @dataclass(frozen=True)
@@ -98,19 +101,18 @@ async def deliver(
         raise Stale
     await caller.db.call(lookup.note_told, before.rows)
     code = await _send_all(caller, request, work, partial(send, chat_id))
-    await caller.db.call(_note, caller, work, chat_id, request.sent, code == "maybe_posted")
+    await caller.db.call(_note, caller, work, chat_id, request.sent)
     concerned = {*before.read_by, *(before.terms.readers or ())}
     shut_out = await caller.shut_out(concerned, await caller.db.call(stories.get, work.series))
     return Report(code, not before.groups, shut_out)
 
 
-def _note(
-    session: Session, caller: Caller, work: Post, chat_id: int, sent: list[int], in_doubt: bool
-) -> None:
+def _note(session: Session, caller: Caller, work: Post, chat_id: int, sent: list[int]) -> None:
     """For the inbox. After an upgrade on the way, nobody knows which group's ids these are."""
     now_at, bot_id = groups.current_id(session, chat_id), caller.instance.bot_id
-    for part, message_id in enumerate([*sent, None] if in_doubt else sent, 1):
-        where = now_at, work.place.topic_id, None, bot_id, message_id if now_at == chat_id else None
+    for part, message_id in enumerate(sent, 1):
+        known = message_id if now_at == chat_id and message_id != _IN_DOUBT else None
+        where = now_at, work.place.topic_id, None, bot_id, known
         posts.add(session, work.series, Posted(part, *where, time.time()))
 
 
@@ -121,22 +123,24 @@ async def _send_all(
     send: Callable[[str], Awaitable[tuple[int, bool]]],
 ) -> Code:
     claim, altered = _claim(caller, work), False
-    # A second tap goes on where the first one failed.
-    if not request.sent and (earlier := await caller.conversation.get(Text, f"sent {claim}")):
-        request.sent = [int(number) for number in earlier.text.split()]
-    try:
-        if request.sending:
-            raise InDoubt
-        for text in work.texts[len(request.sent) :]:
-            await request.note(sending=True)
-            message_id, changed = await send(text)
+    # A second tap sends only what failed, or is in doubt.
+    earlier = await caller.conversation.get(Text, f"sent {claim}")
+    arrived = dict(enumerate(map(int, earlier.text.split()))) if earlier else {}
+    with suppress(NotSent, Unreachable):
+        for index in range(len(request.sent), len(work.texts)):
+            message_id = arrived.get(index, _IN_DOUBT)
+            if message_id == _IN_DOUBT and not request.sending:  # Or else a crash cut it off.
+                await request.note(sending=True)
+                with suppress(InDoubt):
+                    message_id, changed = await send(work.texts[index])
+                    altered |= changed
             request.sent.append(message_id)
+            request.sending = False
             await request.note(sending=False)
-            altered |= changed
-    except (InDoubt, NotSent, Unreachable) as error:
-        sent = Text(text=" ".join(map(str, request.sent)))
+    if _IN_DOUBT in request.sent or len(request.sent) < len(work.texts):
+        sent = Text(text=" ".join(map(str, (arrived | dict(enumerate(request.sent))).values())))
         await caller.conversation.put(sent, f"sent {claim}", work.series)
         await caller.db.call(claims.release, claim)
-        return "maybe_posted" if isinstance(error, InDoubt) else "not_posted"
+        return "maybe_posted" if len(request.sent) == len(work.texts) else "not_posted"
     await caller.conversation.drop(StorySecret, work.series)
     return "altered" if altered else "posted"

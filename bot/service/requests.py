@@ -80,7 +80,7 @@ def record(session: Session, caller: Caller, work: Work, discard: Sequence[int] 
     """False for a repeat."""
     if session.get(RequestRow, caller.id) or events.happened(session, caller.id):
         return False
-    work = work.model_copy(update={"topic": caller.topic})
+    work = work.model_copy(update={"topic": caller.topic, "disguised": caller.disguised})
     instance, now, for_model = (
         caller.instance,
         time.time(),

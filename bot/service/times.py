@@ -11,7 +11,7 @@ from bot.errors import Refused
 
 MOST = 12
 
-_TIME = re.compile(r"(?<![\w+-])\d+(?:[:.٫h]\d+)?(?: ?[ap]\.? ?m\b\.?)?")
+_TIME = re.compile(r"(?<![\w+:-])\d+(?:[:.٫h]\d+)?(?: ?[ap]\.? ?m\b\.?)?")
 _BETWEEN = re.compile(r"[\s,،、;؛&]+")
 
 
@@ -20,6 +20,8 @@ def _zone(words: list[str]) -> str:
     zones = sorted(available_timezones(), key=lambda zone: (-len(zone), zone))
     known = {zone.rpartition("/")[2].lower(): zone for zone in zones}
     known |= {zone.lower(): zone for zone in zones}
+    # The database's names for offsets have the opposite sign to what people mean.
+    known |= {f"{name}{h:+}": f"Etc/GMT{-h:+}" for name in ("gmt", "utc") for h in range(-12, 15)}
     for start in range(len(words)):
         if zone := known.get("_".join(words[start:])):
             if others := [word for word in words[:start] if word not in ("and", "in", "at")]:

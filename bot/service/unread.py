@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from bot.errors import Refused
 from bot.service import requests
 from bot.service.caller import Caller, Instance
-from bot.storage import events, people, posts, properties, stories
+from bot.storage import deletions, events, people, posts, properties, stories
 from bot.values import Posted, StoredStory
 from bot.values.work import Fetch, Notice, Outcome
 
@@ -19,7 +19,7 @@ _LISTED_SECONDS = 30 * 86400
 _NOTICE_SECONDS = 86400
 """A bot that was away for longer gives no notice of what it missed."""
 _FETCH_SECONDS = 30
-_SPARE_CHATS = 12
+_MOST_CHATS = 20
 
 
 @dataclass(frozen=True)
@@ -69,19 +69,20 @@ async def find(caller: Caller, series: bytes) -> Unread:
 
 
 async def fetch_of(caller: Caller, entry: Unread, parts: Sequence[Posted]) -> Fetch:
-    """A bot fetches by forwarding, to someone who has written to it. Only those who may read the
-    story will do, since the copy shows that it is a carrier."""
-    through = [caller.user_id, *filter(None, [entry.author_id])]
+    """A bot fetches by forwarding, to someone who has written to it, and deletes the copy.
+
+    That shows them that it is a carrier, so only those admitted by name stand in for its reader.
+    """
+    through = [caller.user_id, entry.author_id]
     if parts[0].bot_id != caller.instance.bot_id:
-        story = await caller.db.call(stories.get, entry.series)
-        others = [
+        through += [
             await caller.db.call(properties.owner),
-            *await caller.db.call(people.all_admitted),
+            *caller.deployment.settings.allowed_users,
         ]
-        for user_id in filter(None, others[:_SPARE_CHATS]):
-            if story and await Caller(caller.instance, user_id).access.may_receive(story):
-                through.append(user_id)
-    return Fetch(posts=tuple(parts), through=tuple(dict.fromkeys(through)))
+        through += await caller.db.call(people.all_admitted)
+    return Fetch(
+        posts=tuple(parts), through=tuple(dict.fromkeys(filter(None, through)))[:_MOST_CHATS]
+    )
 
 
 async def ask_poster(caller: Caller, work: Fetch) -> Outcome | None:
@@ -103,7 +104,7 @@ async def note_missing(caller: Caller, entry: Unread, posted: Posted) -> None:
 
     def note(session: Session) -> None:
         if posts.drop(session, entry.series, posted.chat_id) and entry.author_id:
-            bot_id = people.notifier(session, entry.author_id) or posted.bot_id
+            bot_id = deletions.last_bot(session, entry.author_id) or posted.bot_id
             notice = Notice(event="deleted", title=entry.title)
             requests.leave_for(session, caller.deployment, bot_id, entry.author_id, notice)
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from sqlalchemy.orm import Session
 
 from bot.errors import Refused, Stale
-from bot.service import chats, post, requests, talk
+from bot.service import chats, languages, post, requests, talk
 from bot.service.caller import Caller, Instance
 from bot.service.stories import OpenStory
 from bot.storage import groups, stories, waiting
@@ -41,6 +41,7 @@ async def start(caller: Caller, found: OpenStory, ride: Cover, place: Place) -> 
         passphrase=found.secret.passphrase,
         key_id=caller.deployment.keyring.current.id,
         parts=carriers_for(found.story.rows),
+        language=await languages.of_text(caller, place),
     )
 
     def record(session: Session) -> None:

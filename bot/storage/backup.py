@@ -19,8 +19,8 @@ from bot.storage.models import Base
 from stega_core.files import replacing
 
 LEFT_OUT = (
-    *("updates", "requests", "jobs", "notes", "chat_messages", "marks"),
-    *("events", "claims", "usages", "invitations"),
+    *("updates", "requests", "jobs", "notes", "chat_messages"),
+    *("claims", "usages", "invitations", "marks"),
 )
 """Work in hand, which would be done twice, and what is kept only for a while."""
 

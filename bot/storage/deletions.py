@@ -37,6 +37,12 @@ def remember(session: Session, bot_id: int, chat_id: int, message_id: int) -> No
     )
 
 
+def last_bot(session: Session, chat_id: int) -> int | None:
+    """The one that a user has talked with last, within two days."""
+    latest = select(ChatMessage.bot_id).filter_by(chat_id=chat_id)
+    return session.scalar(latest.order_by(ChatMessage.expires_at.desc()).limit(1))
+
+
 def clear_chat(session: Session, chat_id: int, keep: tuple[int, int | None]) -> None:
     """Has every bot delete all that it can of a private chat, but for one bot's one message."""
     session.execute(update(Deletion).filter_by(chat_id=chat_id).values(due_at=time.time()))

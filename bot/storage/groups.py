@@ -42,7 +42,7 @@ def admitted(session: Session) -> dict[int, str]:
 def admit(session: Session, chat_id: int, title: str, configured: Iterable[int] = ()) -> None:
     chat_id = current_id(session, chat_id)
     if chat_id not in allowed(session, configured):
-        absences.note_admission(session, chat_id=chat_id)
+        absences.note_now(session, True, chat_id=chat_id)
     _put(session, chat_id, title)
 
 
@@ -50,6 +50,7 @@ def remove(session: Session, chat_id: int) -> None:
     chat_id = current_id(session, chat_id)
     session.execute(delete(GroupRow).filter_by(id=chat_id))
     macs.drop(session, f"group {chat_id}")
+    absences.note_now(session, False, chat_id=chat_id)
     session.execute(delete(Topic).filter_by(chat_id=chat_id))
 
 

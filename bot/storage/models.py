@@ -25,6 +25,8 @@ class StoryRecord(Base):
     created_at: Mapped[float]
     shared_at: Mapped[float | None]
     """When it was first posted, or else written. None if that was before revision 0007."""
+    for_circle: Mapped[bool | None]
+    """It was written under the disguise, so being in a group never admits anyone to it."""
     lifetime: Mapped[int] = mapped_column(default=0)
     expires_at: Mapped[float | None] = mapped_column(index=True)
     read_once: Mapped[bool] = mapped_column(default=False)
@@ -144,8 +146,9 @@ class GroupRow(Base):
 class Absence(Base):
     """When someone was not in a group, as far as a bot saw.
 
-    With no group (0), when they were neither the owner nor in the settings. With no user, when the
-    group was not admitted.
+    With no group (0), when they were neither the owner nor in the settings. With their own private
+    chat, when the owner kept them out. With no user, when the group was not admitted. With neither,
+    when the disguise was on, for stories from before revision 0007.
     """
 
     __tablename__ = "absences"

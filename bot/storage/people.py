@@ -63,7 +63,9 @@ def set_admitted(session: Session, people: Mapping[int, str], admitted: bool) ->
     remember(session, people)
     for user_id in people:
         person = session.get_one(PersonRow, user_id)
-        if admitted != bool(_word(session, user_id)):  # Removal too leaves a trace for /forget.
+        if (before := _word(session, user_id)) is False or not admitted:
+            absences.note_now(session, admitted, chat_id=user_id, user_id=user_id)
+        if admitted != bool(before):  # Removal too leaves a trace for /forget.
             person.admitted_at = time.time()
         person.admitted = admitted
         macs.put(session, f"admission {user_id}", _claim(person))

@@ -39,11 +39,13 @@ def add(
     terms: Policy,
     locked: bool,
     label: bytes | None = None,
+    for_circle: bool = False,
 ) -> None:
     series = rows[0].series
     session.merge(Key(id=rows[0].key_id))
     story = StoryRecord(series=series, author_id=author_id, locked=locked, label=label)
     story.created_at = story.shared_at = time.time()
+    story.for_circle = for_circle
     session.add(story)
     session.flush()
     session.add_all(PartRow(**asdict(row)) for row in rows)
@@ -102,7 +104,7 @@ def _access(session: Session, story: StoryRecord) -> tuple[str, list[object]]:
     if any(later):
         claim += later
     if story.shared_at is not None:
-        claim.append(story.shared_at)
+        claim += [story.shared_at, story.for_circle]
     return f"story {story.series.hex()}", claim
 
 
@@ -128,6 +130,7 @@ def get(session: Session, series: bytes) -> StoredStory | None:
         author_id=story.author_id,
         created_at=story.created_at,
         shared_at=story.shared_at or 0,
+        for_circle=story.shared_at is not None and bool(story.for_circle),
         expires_at=story.expires_at,
         terms=Policy(
             readers=tuple(_readers(session, series)) if story.named else None,

@@ -27,6 +27,11 @@ def sign(
     with schema.exclusively(database) as connection:
         if schema.revision_of(connection) not in schema.UNSIGNED:
             raise StorageError("This is not a first-release database, so there is nothing to sign.")
+        if connection.scalar(text("SELECT count(*) FROM parts WHERE version > 1")):
+            raise StorageError(
+                "This database has stories that the first release couldn't write, so someone has "
+                "set it back. Nothing was signed. Restore a backup."
+            )
         if database.is_postgres:  # What is signed is then what was shown.
             connection.execute(
                 text('LOCK TABLE facts, people, "groups", stories, readers, postings')

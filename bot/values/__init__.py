@@ -156,6 +156,7 @@ class StoredStory:
     created_at: float
     shared_at: float
     """It opens only for those who had come by then."""
+    for_circle: bool
     expires_at: float | None
     terms: Policy
     locked: bool

@@ -9,6 +9,8 @@ from stega_core import StegaError
 class _Asked(Value):
     topic: int | None = None
     """Of the private chat, where it was asked for."""
+    disguised: bool = False
+    """Whether the bot that was asked is. A worker doesn't know."""
 
 
 class Hide(_Asked):

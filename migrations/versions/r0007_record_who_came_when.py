@@ -9,6 +9,7 @@ down_revision = "0006"
 
 def upgrade() -> None:
     op.add_column("stories", sa.Column("shared_at", sa.Double()))
+    op.add_column("stories", sa.Column("for_circle", sa.Boolean()))
     op.add_column("people", sa.Column("admitted_at", sa.Double()))
     op.add_column("schedules", sa.Column("topic_id", sa.BigInteger()))
     op.create_table(

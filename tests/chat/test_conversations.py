@@ -123,6 +123,10 @@ def test_what_was_meant_for_one_person_never_goes_to_the_conversation(community)
     alice.a.expect(texts.NOT_A_SECRET())
     alice.a.send("in words")
     assert f"Readers: {bob.name}" in written(alice.a)[1].text
+    alice.a.send("pin--1", reply_to=secret)
+    alice.a.expect(f"Secret for {bob.name}", button="Hide")
+    alice.a.send("pin 1")
+    assert f"Readers: {bob.name}" in written(alice.a)[1].text
     choose(alice.a, shown, "Reply")
     alice.a.send("/inbox")
     alice.a.expect(button="Notices")

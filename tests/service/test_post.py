@@ -4,6 +4,7 @@ import pytest
 
 from bot.errors import NotSent, Refused
 from bot.service import post, stories
+from bot.values import Place
 
 
 def deliver(service, series, failure=None):
@@ -44,3 +45,20 @@ def test_someone_who_has_left_cannot_post(service):
     service.directory.members[service.group].remove(service.author)
     with pytest.raises(Refused, match="not_in_group"):
         deliver(service, series)
+
+
+def test_a_part_in_doubt_holds_up_no_other_and_a_second_tap_sends_only_that_one(service):
+    series, _ = service.story()
+    sent, codes = [], []
+
+    async def send(chat_id, text):
+        sent.append(text)
+        if len(sent) == 1:
+            raise post.InDoubt
+        return len(sent), False
+
+    for _ in range(2):
+        service.ask(service.author, post.start, series, "abc", Place(chat_id=service.group))
+        request = service.pending()
+        codes.append(asyncio.run(post.deliver(service.last, request, request.work, send)).code)
+    assert (sent, codes) == (list("abca"), ["maybe_posted", "posted"])

@@ -27,6 +27,7 @@ COLUMNS = {
     "claimed_by": "3",
     "claimed_for": "'x'",
     "ended": "'read'",
+    "for_circle": "true",
     "shared_at": "1e12",
 }
 EDITS = [

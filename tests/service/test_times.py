@@ -23,6 +23,7 @@ def test_times_are_read_as_people_type_them(typed):
 def test_noon_midnight_a_city_of_two_words_and_off():
     assert times.parse("12 am 12pm new york") == ("00:00 12:00", "America/New_York")
     assert times.parse("9:00 Etc/GMT+3") == ("09:00", "Etc/GMT+3")
+    assert times.parse("9:00 GMT+3") == times.parse("9 utc+3") == ("09:00", "Etc/GMT-3")
     assert times.parse(" Off ") == ("", "")
 
 
@@ -36,7 +37,7 @@ def test_noon_midnight_a_city_of_two_words_and_off():
         ("1830 UTC", "bad_time"),
         ("UTC", "bad_times"),
         ("9:00", "bad_zone"),
-        ("9:00 UTC+3", "bad_zone"),
+        ("9:00 UTC+3:30", "bad_zone"),
     ],
 )
 def test_what_cannot_be_read_is_blamed_and_nothing_else(typed, cause):

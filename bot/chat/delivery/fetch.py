@@ -4,9 +4,11 @@ from functools import partial
 
 from telegram.error import BadRequest, TelegramError
 
+from bot.chat.delivery.post import stop_in_doubt
 from bot.chat.transport.incoming import text_in
 from bot.chat.turn import Turn
 from bot.errors import Unreachable
+from bot.service.post import InDoubt
 from bot.values import Posted
 from bot.values.work import Failure, Fetch, Outcome
 
@@ -21,8 +23,8 @@ async def _text_of(turn: Turn, posted: Posted, user_id: int) -> str:
         posted.message_id or 0,
         disable_notification=True,
     )
-    copy = await turn.api.call(forward, patience=20)
-    await turn.deleter.now(user_id, [copy.message_id])
+    copy = await turn.api.call(forward, 20, stop_in_doubt)
+    await turn.deleter.later(user_id, copy.message_id, 0)
     return text_in(copy)
 
 
@@ -32,7 +34,7 @@ async def fetch(turn: Turn, work: Fetch) -> Outcome:
             return Outcome(stories=tuple([await _text_of(turn, p, user_id) for p in work.posts]))
         except Unreachable:  # They have never written to this bot.
             continue
-        except TelegramError as error:
+        except (TelegramError, InDoubt) as error:
             if isinstance(error, BadRequest) and "not found" in error.message:
                 return Outcome(failure=Failure(code=GONE))
             break

@@ -16,7 +16,7 @@ from bot.values import Route
 from bot.values.work import Post
 
 
-def _stop() -> NoReturn:
+def stop_in_doubt() -> NoReturn:
     raise post.InDoubt
 
 
@@ -24,7 +24,12 @@ def sender(turn: Turn, topic: int | None, **options: Any) -> post.Send:
     async def send(chat_id: int, text: str) -> tuple[int, bool]:
         try:
             message = await turn.api.send(
-                chat_id, text, patience=600, in_doubt=_stop, message_thread_id=topic, **options
+                chat_id,
+                text,
+                patience=600,
+                in_doubt=stop_in_doubt,
+                message_thread_id=topic,
+                **options,
             )
         except TelegramError as error:
             if topic and turn.user_id == OPERATOR and "thread not found" in error.message:

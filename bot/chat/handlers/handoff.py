@@ -19,6 +19,7 @@ from bot.values.deferred import (
     OwedWarning,
     RevealInGroup,
 )
+from bot.values.questions import AskSecret
 from stega_core import StegaError
 
 TICKET_PREFIX = "go-"
@@ -97,12 +98,18 @@ async def hide_anyway(turn: Turn, ticket: str) -> HeldSecret:
     shown = [*held.message_ids, *filter(None, [turn.tapped])]
     await hide.start(turn, held.secret, place, shown, held.label, held.route)
     await turn.discard(*shown)
-    await turn.conversation.drop(Deferred, ticket)
+    await _settle(turn, ticket, held)
     return held
+
+
+async def _settle(turn: Turn, ticket: str, held: HeldSecret) -> None:
+    await turn.conversation.drop(Deferred, ticket)
+    if await turn.conversation.question() == AskSecret(place=held.origin, route=held.route):
+        await turn.conversation.drop(AskSecret)
 
 
 async def drop(turn: Turn, ticket: str) -> None:
     if held := await turn.conversation.get(HeldSecret, ticket):
         await turn.discard(*held.message_ids)
-    await turn.conversation.drop(Deferred, ticket)
+        await _settle(turn, ticket, held)
     await turn.show(texts.CANCELLED())

@@ -8,9 +8,9 @@ from bot.chat.transport import formatting, kinds
 from bot.chat.transport.files import download
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import keyboards, outcomes, texts
+from bot.chat.ui import keyboards, outcomes, talk, texts
 from bot.errors import Refused
-from bot.service import hide
+from bot.service import hide, readers
 from bot.values import Label, Place, Route
 from bot.values.deferred import HeldSecret
 from bot.values.questions import AskApproval, AskSecret, Question
@@ -70,11 +70,14 @@ async def secret_in(turn: Turn, incoming: Incoming, text: str) -> tuple[bytes, L
 async def _ask_first(turn: Turn, held: HeldSecret, changes: tuple[str, ...]) -> None:
     """The message stays for its author to check, until they answer or the question lapses."""
     check_request(held.secret)
-    await turn.conversation.drop(Question)
+    # What they send in its place is for the same readers, and not for a conversation's.
+    await turn.conversation.put(AskSecret(place=held.origin, route=held.route))
     ticket = await turn.conversation.put_off(held)
     for message_id in held.message_ids:
         await turn.deleter.later(turn.user_id, message_id, Question.seconds)
     question = " ".join([*map(outcomes.words, changes), texts.HIDE_AS_IT_IS()])
+    if held.route:
+        question += f"\n{talk.meant_for(held.route, await readers.names(turn, held.route))}"
     await turn.answer(question, keyboards.hide_anyway(ticket))
 
 

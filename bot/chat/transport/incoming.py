@@ -135,7 +135,7 @@ class Incoming:
 
     def changes(self, ending: str) -> tuple[str, ...]:
         """Codes for how a text's last characters may differ from what the user typed."""
-        if not self.is_text or self.message.forward_origin:
+        if not self.is_text or (self.message.forward_origin and self.message.text):
             return ()
         found = {
             "joined": self.rest,

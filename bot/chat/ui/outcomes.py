@@ -58,7 +58,8 @@ _CODES = {
     ),
     "marks_lost": Words("Your app seems to have taken marks such as ** or ` out of a word."),
     "maybe_posted": Words(
-        "I can't tell whether the story reached {title}. Look there, and tap again if not."
+        "I can't tell whether the story reached {title}. Look there, and tap again if any of it "
+        "is missing."
     ),
     "mended": Words("The copy was damaged, and I mended it. The secret is exact."),
     "no_copy": texts.NO_COPY,

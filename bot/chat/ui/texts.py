@@ -138,8 +138,8 @@ CONFIRM_FORGET = Words(
     "must do so again."
 )
 FORGOTTEN = Words(
-    "Erased. I keep nothing about you. Messages older than 48 hours are still here, since I "
-    "can't delete them: clear this chat's history yourself."
+    "Erased. I keep at most your id, and when you joined or left. Messages older than 48 hours are "
+    "still here, since I can't delete them: clear this chat's history yourself."
 )
 
 OWNER = Words("You are now the owner. Use /admin to admit people and groups.")
