@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.sandbox.errors import BadRequest
 from bot.sandbox.state import Attachment, Json
-from bot.sandbox.text import Entity, Formatted, as_stored, from_html, utf16_offsets
+from bot.sandbox.text import Entity, Formatted, as_stored, utf16_offsets
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,10 @@ class Params:
             raise BadRequest(f"can't parse {name} JSON object") from None
 
     def formatted(self, name: str, entities: str, limit: int) -> Formatted:
-        text, mode = self.text(name), self.text("parse_mode").lower()
-        if mode not in ("", "html"):
-            raise BadRequest("the sandbox has only the HTML parse_mode")
-        sent = from_html(text) if mode else Formatted(text, self._entities(entities, text))
-        stored = as_stored(sent)
+        if self.text("parse_mode"):  # It would read a user's text as markup.
+            raise BadRequest("the sandbox takes no parse_mode")
+        text = self.text(name)
+        stored = as_stored(Formatted(text, self._entities(entities, text)))
         if len(stored.text) > limit:
             raise BadRequest(f"message {'caption ' if name == 'caption' else ''}is too long")
         return stored

@@ -2,10 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from html.parser import HTMLParser
 from itertools import accumulate
-
-from bot.sandbox.errors import BadRequest
 
 MAX_TEXT = 4096
 MAX_CAPTION = 1024
@@ -30,21 +27,6 @@ _MARKERS = {
     "||": "spoiler",
 }
 _PAIRED = re.compile(f"({'|'.join(map(re.escape, _MARKERS))})(.+?)\\1", re.DOTALL)
-_TAGS = {
-    "a": "text_link",
-    "b": "bold",
-    "blockquote": "blockquote",
-    "code": "code",
-    "del": "strikethrough",
-    "em": "italic",
-    "i": "italic",
-    "pre": "pre",
-    "s": "strikethrough",
-    "span": "spoiler",
-    "strong": "bold",
-    "tg-spoiler": "spoiler",
-    "u": "underline",
-}
 
 
 @dataclass(frozen=True)
@@ -114,37 +96,3 @@ def split(text: str) -> list[str]:
         pieces.append(text[:cut])
         text = text[cut:]
     return [*pieces, text]
-
-
-def from_html(source: str) -> Formatted:
-    """Read the Bot API's HTML parse mode, which refuses whatever it doesn't know."""
-    if re.search(r"<(?!/?[A-Za-z][^<>]*>)", source):
-        raise BadRequest("can't parse entities: Unsupported start tag")
-    reader = _HtmlReader()
-    reader.feed(source)
-    reader.close()
-    if reader.open:
-        raise BadRequest("can't parse entities: Can't find end tag corresponding to start tag")
-    return Formatted(reader.text, tuple(reader.entities))
-
-
-class _HtmlReader(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.text = ""
-        self.entities: list[Entity] = []
-        self.open: list[tuple[str, int, str | None]] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag not in _TAGS:
-            raise BadRequest(f'can\'t parse entities: Unsupported start tag "{tag}"')
-        self.open.append((tag, len(self.text), dict(attrs).get("href")))
-
-    def handle_endtag(self, tag: str) -> None:
-        if not self.open or self.open[-1][0] != tag:
-            raise BadRequest("can't parse entities: Unmatched end tag")
-        _, start, url = self.open.pop()
-        self.entities.append(Entity(_TAGS[tag], start, len(self.text), url))
-
-    def handle_data(self, data: str) -> None:
-        self.text += data

@@ -47,12 +47,9 @@ def test_entity_offsets_count_utf16(a, private):
         a.send_message(private.person.id, "😀", entities=[MessageEntity("spoiler", 0, 1)])
 
 
-def test_html_is_parsed_and_unescaped_text_is_refused(a, private):
-    a.send_message(private.person.id, "<tg-spoiler>1 &lt; 2</tg-spoiler>!", parse_mode="HTML")
-    assert (private.messages[-1].text, private.messages[-1].spoiler) == ("1 < 2!", "1 < 2")
-    for broken in ["1 < 2", "<b>open", "<x>y</x>", "<b><i></b></i>"]:
-        with pytest.raises(BadRequest, match="parse entities"):
-            a.send_message(private.person.id, broken, parse_mode="HTML")
+def test_a_parse_mode_is_refused(a, private):
+    with pytest.raises(BadRequest, match="parse_mode"):
+        a.send_message(private.person.id, "1 < 2", parse_mode="HTML")
 
 
 def test_apps_rewrite_what_people_type(a, private):
