@@ -23,7 +23,8 @@ from bot.values.deferred import UnopenedText
 from bot.values.questions import AskParts, AskPassphrase, Question
 from bot.values.work import Failure, Outcome, Reveal
 from stega_core import Row
-from stega_core.errors import NoStory, RevealError, SeveralSecrets
+from stega_core.errors import NoStory, RevealError, SeveralSecrets, WrongPassphrase
+from stega_core.keys import has_look_alikes
 from stega_core.limits import check_text
 from stega_core.parts import Progress
 
@@ -171,9 +172,15 @@ def read(
 ) -> Outcome:
     """The model's part. It runs in a thread of its own."""
     if work.series is None:
-        opened = stega_core.open_with_passphrase(
-            deployment.shelf, work.passphrase or "", work.text, progress=progress
-        )
+        phrase = work.passphrase or ""
+        try:
+            opened = stega_core.open_with_passphrase(
+                deployment.shelf, phrase, work.text, progress=progress
+            )
+        except WrongPassphrase:  # Its cause would tell a story from an ordinary text.
+            raise (
+                WrongPassphrase(cause="typing") if has_look_alikes(phrase) else WrongPassphrase()
+            ) from None
         return Outcome(secret=opened.secret, mended=opened.mended)
     if not living:
         return Outcome()  # Its delivery is refused, with the same answer as for any other text.
