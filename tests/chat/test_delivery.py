@@ -44,8 +44,12 @@ def test_no_time_out_leaves_a_copy_of_a_secret_that_the_bot_cannot_delete(
 ):
     bob = community.friend()
     story = community.deployment.run("hide", stdin=secret).stdout.decode()
+
+    def holds_it(params):
+        return sent_to(bob.id)(params) and params.get("text", "in doubt") == "in doubt"
+
     for method in ("sendMessage", "sendDocument", "editMessageText", "editMessageMedia"):
-        faults.add(Fault.BAD_GATEWAY_ARRIVED, method, when=sent_to(bob.id), times=2)
+        faults.add(Fault.BAD_GATEWAY_ARRIVED, method, when=holds_it, times=2)
     bob.b.send(story)
     bob.b.expect("Your secret is below")
     [copy] = filter(is_secret, bob.b.chat.history)
