@@ -1,50 +1,33 @@
-"""Stories that carry nothing, and carriers that are just like them. Each is a real hide."""
+"""Stories that carry nothing, and carriers that are just like them.
 
+A decoy is a real hide, to a key that is then forgotten.
+"""
+
+import secrets
 from collections.abc import Sequence
 from random import SystemRandom
+from typing import Any
 
-from stega_core.hiding import Instalment, Story, hide, write_stories
-from stega_core.keys import MasterKey
-from stega_core.limits import FORMAT_VERSION
+from stega_core.formats import FORMATS
+from stega_core.hiding import Instalment, Story, hide, hide_for
+from stega_core.keys.master import MasterKey, RowRecipient
 from stega_core.model import Model
-from stega_core.parts import Meter, Progress
-from stega_core.request import request_for
-from stega_core.rows import Row
-from stega_core.versions import FORMATS
+from stega_core.story.options import Options
+from stega_core.story.progress import Progress
+from stega_core.story.row import Row
 
 _LOG_SIZE, _SPREAD = 2.25, 0.3
 """Everyday secrets' packed sizes are about log-normal, around 9 or 10 bytes."""
-_SIZES = range(3, 49)
+_SMALLEST, _LARGEST = 3, 48
 _PART_BYTES = 24
 """Every carrier and every decoy holds just this much, so that length says nothing of a secret."""
 
 
-def cover_story(
-    model: Model,
-    *,
-    prompt: str | None = None,
-    style: str = "story",
-    profile: str = "default",
-    version: int = FORMAT_VERSION,
-    language: str = "en",
-    progress: Progress | None = None,
-) -> str:
-    """A text like one from `hide`: random bytes, hidden under a key that is then forgotten."""
-    rng = SystemRandom()
-    size = min(max(round(rng.lognormvariate(_LOG_SIZE, _SPREAD)), _SIZES[0]), _SIZES[-1])
-    noise = b"\xff" + rng.randbytes(size - 3)  # No text has this byte, so packing adds two.
-    [story] = hide(
-        model,
-        MasterKey.generate(),
-        noise,
-        prompt=prompt,
-        style=style,
-        profile=profile,
-        version=version,
-        language=language,
-        progress=progress,
-    )
-    return story.text
+def cover_story(model: Model, **options: Any) -> str:
+    """A text like one from `hide`, whose secret is random bytes of an everyday size."""
+    size = min(max(round(SystemRandom().lognormvariate(_LOG_SIZE, _SPREAD)), _SMALLEST), _LARGEST)
+    noise = b"\xff" + secrets.token_bytes(size - 3)  # No text has this byte, so packing adds two.
+    return hide(model, MasterKey.generate(), noise, **options)[0].text
 
 
 def carriers_for(rows: Sequence[Row]) -> int:
@@ -60,38 +43,18 @@ def carrier(
     series: bytes,
     part: int,
     *,
-    prompt: str | None = None,
-    version: int = FORMAT_VERSION,
-    language: str = "en",
     progress: Progress | None = None,
+    **options: Any,
 ) -> Story:
     """One part of a secret, counted from 1, in a story that is sized and styled as a `decoy` is.
 
     Give each part the same 16 random bytes as `series`. Its row says how many there are.
     """
-    request = request_for(secret, prompt, "default", "story", None, version, language)
-    only = Instalment(series, part - 1, _PART_BYTES)
-    return write_stories(SystemRandom(), model, key, request, Meter(progress), only)[0]
+    recipient, only = RowRecipient(key), Instalment(series, part, _PART_BYTES)
+    [text] = hide_for(model, recipient, secret, Options(**options), progress=progress, only=only)
+    return Story(text, recipient.rows[part])
 
 
-def decoy(
-    model: Model,
-    *,
-    prompt: str | None = None,
-    version: int = FORMAT_VERSION,
-    language: str = "en",
-    progress: Progress | None = None,
-) -> str:
+def decoy(model: Model, **options: Any) -> str:
     """The text of a `carrier` whose key is forgotten."""
-    key, series = MasterKey.generate(), SystemRandom().randbytes(16)
-    return carrier(
-        model,
-        key,
-        b"\xff",
-        series,
-        1,
-        prompt=prompt,
-        version=version,
-        language=language,
-        progress=progress,
-    ).text
+    return carrier(model, MasterKey.generate(), b"\xff", secrets.token_bytes(16), 1, **options).text

@@ -60,12 +60,11 @@ class UnknownProfile(InvalidInput):
 
 
 class UnknownStyle(InvalidInput):
-    """No style has this name, or the format has no such style."""
+    """No style has this name."""
 
 
 class UnknownLanguage(InvalidInput):
     message = "There is no such language. Use one of {codes}."
-    causes: ClassVar = {"format": "Format 1 writes only English. Use format 2."}
 
 
 class LanguageUnavailable(InvalidInput):
@@ -81,10 +80,6 @@ class LanguageUnavailable(InvalidInput):
 
 class InvalidBegin(InvalidInput):
     """A story can't start with these words."""
-
-
-class UnknownVersion(InvalidInput):
-    """This release writes no such format."""
 
 
 class EmptyPassphrase(InvalidInput):

@@ -1,22 +1,36 @@
-"""Writes the stories of a secret whose reader has the master key and the rows."""
+"""The one way to write: `hide_for`, and the short forms of it for each kind of key."""
 
 from dataclasses import dataclass, field, replace
 from random import Random, SystemRandom
+from typing import Any
 
 from stega_core.coders.embedding import Embedder
-from stega_core.keys import SIV_KEY_BYTES, MasterKey
-from stega_core.limits import FORMAT_VERSION
+from stega_core.errors import WritingFailed
+from stega_core.formats.v2.writer import Writer
+from stega_core.keys import Recipient, StoryStart
+from stega_core.keys.address_book.cards import Card, Identity
+from stega_core.keys.contact import ContactRecipient
+from stega_core.keys.master import MasterKey, RowRecipient
+from stega_core.keys.passphrase import Passphrase
+from stega_core.limits import MAX_STORY_CHARS, secret_bytes
 from stega_core.model import Model
-from stega_core.model.engine import Job
-from stega_core.parts import Meter, Progress, laid_out, packed_parts, write_parts
-from stega_core.request import Request, request_for
-from stega_core.revealing import read_back
-from stega_core.rows import Row, phrase_digest
-from stega_core.story.context import Context, Predictor
-from stega_core.story.pen import Stuck
-from stega_core.story.writer import Writer
+from stega_core.model.engine import Job, aside
+from stega_core.packing import pack, unpack
+from stega_core.story import folding, layout
+from stega_core.story.context import Predictor
+from stega_core.story.options import Options
+from stega_core.story.parts import LONG_BYTES, Part, split
+from stega_core.story.progress import Meter, Progress
+from stega_core.story.reader import tokens_of
+from stega_core.story.row import Row
+from stega_core.story.tables import Stuck
 
-_SALT_BYTES = 32
+ATTEMPTS = 20
+_CHOOSY_ATTEMPTS = 6
+"""After these, any opening will do, even one that leads to another style."""
+_LONG_SECRET = 256
+"""In bytes. The engine lets other calls go before the packing of a longer one."""
+_SERIES_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -30,9 +44,96 @@ class Instalment:
     """One story of a secret whose stories are written at different times."""
 
     series: bytes
-    index: int
+    number: int
     size: int
     """The bytes in each. Zeros fill the last."""
+
+
+def hide_for(
+    model: Model,
+    recipient: Recipient,
+    secret: bytes | str,
+    options: Options | None = None,
+    *,
+    progress: Progress | None = None,
+    only: Instalment | None = None,
+    rng: Random | None = None,
+) -> list[str]:
+    """One story, or several if the secret is long.
+
+    A seeded `rng` is for experiments that must repeat. It makes the salts guessable.
+    """
+    secret, options, rng = secret_bytes(secret), options or Options(), rng or SystemRandom()
+    recipient.check(options)
+    options.spoken.check(model)
+    meter = Meter(progress)
+    meter.tick()
+    [packed] = model.engine.run([pack(model, secret, meter.tick)], long=len(secret) > _LONG_SECRET)
+    if only:
+        packed += bytes(-len(packed) % only.size)
+        parts = [split(packed, only.size, only.series)[only.number - 1]]
+    else:
+        series = rng.randbytes(_SERIES_BYTES) if recipient.has_rows else None
+        parts = split(packed, options.settings.part_bytes, series)
+    meter.parts = len(parts)
+
+    def check_unpacking() -> Job[str]:
+        """It runs beside the writing, in the same passes."""
+        if (yield from unpack(model, packed, meter.tick)) != secret:
+            raise WritingFailed(cause="packing")
+        return ""
+
+    def write(part: Part, rng: Random) -> Job[str]:
+        # Several stories with the same first words would stand out.
+        own = options if part.number == 1 else replace(options, begin=None)
+        for attempt in range(ATTEMPTS):
+            try:
+                writer = Writer(model, own, rng, Predictor(meter.tick))
+                yield from writer.open(recipient.has_rows, attempt < _CHOOSY_ATTEMPTS)
+                return (yield from finish(writer, own, part, rng))
+            except Stuck:
+                continue
+        raise WritingFailed
+
+    def finish(writer: Writer, own: Options, part: Part, rng: Random) -> Job[str]:
+        context, draft = writer.context, writer.draft
+        start = StoryStart(context, own.settings, draft.text, len(draft.tokens), part)
+        noise = rng.randbytes(recipient.noise_bytes)
+        message = yield from aside(lambda: recipient.seal(start, noise))
+        embedder = Embedder(own.settings.coder, message, rng)
+        meter.watch(part.number, embedder)
+        yield from writer.body(embedder)
+        carrying = list(writer.draft.tokens)
+        yield from writer.end(spare=len(parts) > 1)
+        line = writer.draft.text
+        # The same tokens give the same tables, so it is enough that a reader finds those.
+        is_read_alike = tokens_of(model, context.space + line)[: len(carrying)] == carrying
+        if not (is_read_alike and recipient.accepts(start, line)):
+            raise Stuck
+        return _laid_out(own, line)
+
+    # Parts take their turns in any order, so each needs a seeded generator of its own.
+    is_shared = isinstance(rng, SystemRandom) or len(parts) == 1
+    jobs = [write(part, rng if is_shared else Random(rng.getrandbits(128))) for part in parts]
+    long = sum(len(part.piece) for part in parts) > LONG_BYTES
+    _, *texts = model.engine.run([check_unpacking(), *jobs], long=long)
+    meter.finish()
+    return texts
+
+
+def _laid_out(options: Options, line: str) -> str:
+    """A story as it is shown, which must fold back to `line`."""
+    shown = options.typed + line[len(options.opening) :]
+    text = layout.paragraphs(shown, len(options.typed.split()))
+    if len(text) > MAX_STORY_CHARS or not folding.fold(text).endswith(line):
+        raise Stuck
+    return text
+
+
+def check_request(secret: bytes | str, **options: Any) -> None:
+    """Raises what `hide` would for these arguments, with no model to check the language against."""
+    secret_bytes(secret)
+    Options(**options)
 
 
 def hide(
@@ -40,90 +141,39 @@ def hide(
     key: MasterKey,
     secret: bytes | str,
     *,
-    prompt: str | None = None,
-    profile: str = "default",
-    style: str = "story",
-    begin: str | None = None,
-    version: int = FORMAT_VERSION,
-    language: str = "en",
     progress: Progress | None = None,
+    rng: Random | None = None,
+    **options: Any,
 ) -> list[Story]:
-    """One story, or several if the secret is long. Each has been read back.
-
-    Store the rows before sending the texts: without its row a story holds nothing.
-    """
-    request = request_for(secret, prompt, profile, style, begin, version, language)
-    return write_stories(SystemRandom(), model, key, request, Meter(progress))
+    """Store the rows before sending the texts: without its row a story holds nothing."""
+    recipient = RowRecipient(key)
+    texts = hide_for(model, recipient, secret, Options(**options), progress=progress, rng=rng)
+    return [Story(text, recipient.rows[number]) for number, text in enumerate(texts, 1)]
 
 
-def hide_with(
-    rng: Random,
+def hide_with_passphrase(
     model: Model,
-    key: MasterKey,
+    passphrase: str,
     secret: bytes | str,
-    prompt: str | None = None,
-    profile: str = "default",
-    progress: Progress | None = None,
     *,
-    style: str = "story",
-    begin: str | None = None,
-    version: int = FORMAT_VERSION,
-    language: str = "en",
-) -> list[Story]:
-    """For experiments that must repeat. A seeded `rng` makes the salts guessable."""
-    request = request_for(secret, prompt, profile, style, begin, version, language)
-    return write_stories(rng, model, key, request, Meter(progress))
+    progress: Progress | None = None,
+    rng: Random | None = None,
+    **options: Any,
+) -> list[str]:
+    recipient = Passphrase(passphrase)
+    return hide_for(model, recipient, secret, Options(**options), progress=progress, rng=rng)
 
 
-def write_stories(
-    rng: Random,
+def hide_for_contact(
     model: Model,
-    key: MasterKey,
-    request: Request,
-    meter: Meter,
-    only: Instalment | None = None,
-) -> list[Story]:
-    form, profile, language = request.form, request.profile, request.language
-    pieces = packed_parts(model, request, meter, only.size if only else None)
-    series = only.series if only else rng.randbytes(16)
-
-    def write(part: int) -> Job[Story]:
-        own = request.begin_of(part)
-        piece = pieces[part]
-        start = form.manner.premise(rng, request.topic, request.style, own.coded, language)
-        context, predictor = Context(model, form.rules, start.prompt), Predictor(meter.tick)
-        writer = Writer(
-            form, context, profile, context.encode(start.opening), rng, predictor, language
-        )
-        if own.coded:
-            yield from writer.leave_word()
-        opening = len(writer.line)
-        row = Row(
-            version=form.version,
-            prompt=start.prompt,
-            lead=len(writer.tokens),
-            bit_length=8 * (len(piece) + form.envelope.tag_bytes),
-            salt=rng.randbytes(_SALT_BYTES),
-            profile=profile.name,
-            fingerprint=model.fingerprint,
-            key_id=key.id,
-            digest=b"",
-            spare_digest=b"",
-            series=series,
-            part=part + 1,
-            parts=len(pieces),
-        )
-        story_key = key.derive("story", salt=row.salt, size=SIV_KEY_BYTES)
-        embedder = Embedder(profile.coder, form.envelope.seal(story_key, piece, row.context()), rng)
-        meter.watch(part, embedder)
-        written = yield from writer.story(
-            embedder, request.style, spare=len(pieces) > 1 and not only
-        )
-        text = laid_out(form, own, written.line)
-        phrases = form.phrases.pair(written.line, opening)
-        if not phrases or read_back(key, row, context, written) != piece:
-            raise Stuck
-        first, spare = (phrase_digest(key, form)(phrase) for phrase in phrases)
-        return Story(text, replace(row, digest=first, spare_digest=spare))
-
-    return write_parts(model, request, pieces, meter, write, only.index if only else None)
+    identity: Identity,
+    card: Card,
+    secret: bytes | str,
+    *,
+    progress: Progress | None = None,
+    rng: Random | None = None,
+    **options: Any,
+) -> list[str]:
+    """Its reader needs `model`: see `card.model`."""
+    recipient = ContactRecipient(identity, card)
+    return hide_for(model, recipient, secret, Options(**options), progress=progress, rng=rng)

@@ -8,9 +8,6 @@ from stega_core.errors import (
     TextTooLarge,
 )
 
-FORMAT_VERSION = 2
-"""What is written unless a caller asks for an older one."""
-
 MAX_SECRET_BYTES = 8192
 MAX_PROMPT_CHARS = 500
 MAX_BEGIN_CHARS = 200

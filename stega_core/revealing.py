@@ -1,29 +1,33 @@
-"""Reads the stories in a text, given the master key and their rows."""
+"""The one way to read: `reveal_with`, and the short forms of it for each kind of key."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, field
-from functools import partial
+from typing import TypeVar, cast
 
 from stega_core import errors
-from stega_core.keys import SIV_KEY_BYTES, MasterKey
-from stega_core.limits import MAX_BEGIN_CHARS, check_text
-from stega_core.mending.search import END, Found, Search
-from stega_core.mending.starts import starts, with_its_mark
+from stega_core.copies.matching import RowFinder
+from stega_core.copies.scanning import Scan
+from stega_core.copies.search import Found
+from stega_core.errors import RevealError
+from stega_core.keys import KeyHolder
+from stega_core.keys.address_book import AddressBook
+from stega_core.keys.contact import ContactHolder, Correspondent
+from stega_core.keys.master import MasterKey, RowHolder
+from stega_core.keys.passphrase import Passphrase
+from stega_core.limits import check_text
 from stega_core.model import Model
-from stega_core.model.engine import Job
-from stega_core.parts import Meter, Progress, unpacked
-from stega_core.rows import Match, Row, matches, phrase_digest
-from stega_core.story.context import Context, Predictor
-from stega_core.story.profiles import profile_named
-from stega_core.story.reader import Reading, Transcript, tokens_of
-from stega_core.story.writer import Written
-from stega_core.versions import FORMATS
+from stega_core.model.shelf import Shelf
+from stega_core.packing import unpack
+from stega_core.story.parts import LONG_BYTES, check_of
+from stega_core.story.progress import Meter, Progress
+from stega_core.story.row import Row
 
-_DOUBTFUL_SECRETS = 4
-"""The most that are read when no story matches both of its digests."""
-_MENDED_SECRETS = 2
+T = TypeVar("T")
 
-Outcome = Found[bytes] | errors.RevealError
+Models = Model | Shelf | Iterable[Model]
+"""Of a shelf: its default, and then each that is installed."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,115 @@ class Revealed:
     """Of the rows that held it. Empty if there were none."""
     mended: bool = False
     """Whether the copy was damaged. The secret is exact all the same."""
+    key: Hashable = field(default=None, repr=False)
+    """The label that its holder gave the key that opened it."""
+    story_id: bytes = field(default=b"", repr=False, compare=False)
+    """Eight bytes that only copies of its first story share. Empty if it has a row."""
+
+
+@dataclass(frozen=True)
+class Letter:
+    secret: bytes = field(repr=False)
+    contact: str = field(repr=False)
+    """The name of its writer, or of its reader if it is one's `own`."""
+    own: bool
+    mended: bool
+
+
+def reveal_with(
+    models: Models,
+    holders: Sequence[KeyHolder | RowHolder],
+    text: str,
+    *,
+    progress: Progress | None = None,
+) -> list[Revealed | RevealError]:
+    """Every secret in `text` that the holders' keys open, in order.
+
+    An error in the list stands for a secret that isn't whole. If no story opens, the first
+    holder's refusal is raised. Each model reads only what the earlier ones left.
+    """
+    check_text(text)
+    meter = Meter(progress)
+    finders: list[RowFinder | Scan] = [
+        RowFinder(h, text, meter) for h in holders if isinstance(h, RowHolder)
+    ]
+    if others := [holder for holder in holders if isinstance(holder, KeyHolder)]:
+        finders.append(Scan(others, text, meter))
+    secrets: list[tuple[int, Revealed | RevealError]] = []
+    unusable, tried = None, False
+    for held in _each(models):
+        if tried and not any(finder.unread for finder in finders):
+            break
+        with ExitStack() as stack:
+            try:
+                model = stack.enter_context(held)
+            except errors.ModelError as error:
+                unusable = unusable or error
+                logging.getLogger(__name__).warning("A model is left out: %s", error)
+                continue
+            tried = True
+            for finder in finders:
+                for stories in _by_secret(finder.read(model)):
+                    failure = finder.failure(stories[0].opened.part.series)
+                    secrets.append((stories[0].start, failure or _joined(model, stories, meter)))
+    if unusable and not tried:
+        raise unusable
+    if not secrets:
+        raise finders[0].refusal()
+    meter.finish()
+    return [secret for _, secret in sorted(secrets, key=lambda pair: pair[0])]
+
+
+def _each(models: Models) -> Iterator[AbstractContextManager[Model]]:
+    if isinstance(models, Shelf):
+        return map(models.use, dict.fromkeys([models.default, *models.installed()]))
+    return map(nullcontext, [models] if isinstance(models, Model) else models)
+
+
+def _by_secret(stories: list[Found]) -> Iterable[list[Found]]:
+    """Copies of a story share its id. A short secret that was sent again has another."""
+    secrets: dict[Hashable, list[Found]] = {}
+    for story in sorted(stories, key=lambda story: story.start):
+        opened, part = story.opened, story.opened.part
+        name = opened.form, opened.key, part.series, part.count, part.count > 1 or opened.story_id
+        secrets.setdefault(name, []).append(story)
+    return secrets.values()
+
+
+def _joined(model: Model, stories: list[Found], meter: Meter) -> Revealed | RevealError:
+    # Of two copies of a part, the later in this order is kept.
+    best = {s.opened.part.number: s for s in sorted(stories, key=lambda story: not story.mended)}
+    count = stories[0].opened.part.count
+    if missing := set(range(1, count + 1)) - set(best):
+        return errors.MissingParts(missing, count)
+    first, pieces = best[1].opened, [best[number].opened.part.piece for number in sorted(best)]
+    if first.story_id and check_of(pieces) != first.part.series:
+        return errors.UnreadableSecret()
+    packed = b"".join(pieces)
+    try:
+        job = unpack(model, packed, meter.tick, first.form.packing)
+        [secret] = model.engine.run([job], long=len(packed) > LONG_BYTES)
+    except errors.UnreadableSecret as error:
+        return error
+    series, mended = (
+        b"" if first.story_id else first.part.series,
+        any(s.mended for s in best.values()),
+    )
+    return Revealed(secret, series, mended, first.key, first.story_id or b"")
+
+
+def _only(secrets: Sequence[T | RevealError]) -> T:
+    """For a caller who expects one secret, which may have been sent more than once."""
+    first, *others = secrets
+    if any(other != first for other in others):
+        raise errors.SeveralSecrets
+    if isinstance(first, RevealError):
+        raise first
+    return first
 
 
 def reveal(
-    model: Model,
+    model: Models,
     keys: Sequence[MasterKey],
     text: str,
     rows: Iterable[Row],
@@ -44,115 +153,26 @@ def reveal(
     progress: Progress | None = None,
 ) -> Revealed:
     """The exact secret in `text`, or a RevealError. Rows of other stories are passed over."""
-    check_text(text)
-    rows, keyring, meter = list(rows), {key.id: key for key in keys}, Meter(progress)
-    found = [m for m in matches(keys, text, rows, meter.tick) if m.row.key_id in keyring]
-    if not found:
-        foreign = rows and not any(row.key_id in keyring for row in rows)
-        raise errors.WrongKey if foreign else errors.NoStory
-    found.sort(
-        key=lambda match: (not match.starts, not match.sure)
-    )  # These explain a failure best.
-    # Stories that start alike share a digest, but hardly both.
-    secrets = list(dict.fromkeys(match.row.series for match in found if match.sure))
-    secrets = secrets or list(dict.fromkeys(m.row.series for m in found))[:_DOUBTFUL_SECRETS]
-    found = [match for match in found if match.row.series in secrets]
-    meter.parts = len(found)
-    jobs = (
-        _open(model, keyring[m.row.key_id], m, m.row.series in secrets[:_MENDED_SECRETS], meter)
-        for m in found
-    )
-    outcomes = model.engine.run(jobs, long=len(found) > 2)
-    series, pieces = _join([match.row for match in found], outcomes)
-    form = next(match.form for match in found if match.row.series == series)
-    secret = unpacked(model, form, b"".join(piece.value for piece in pieces), meter)
-    meter.finish()
-    return Revealed(secret, series, any(piece.mended for piece in pieces))
+    return _only(reveal_with(model, [RowHolder(keys, rows)], text, progress=progress))
 
 
-def transcribe(model: Model, row: Row, line: str) -> Transcript:
-    context = Context(model, FORMATS[row.version].rules, row.prompt)
-    way = profile_named(row.profile), row.lead, row.bit_length // 8
-    line = context.space + line.lstrip(" ")
-    return Transcript.of(context, line, tokens_of(model, line), [way])
+def open_with_passphrase(
+    model: Models, passphrase: str, text: str, *, progress: Progress | None = None
+) -> Revealed:
+    """The one secret in `text`, and whether a story had to be mended."""
+    return _only(reveal_with(model, [Passphrase(passphrase)], text, progress=progress))
 
 
-def read_back(key: MasterKey, row: Row, context: Context, written: Written) -> bytes | None:
-    reading = transcribe(context.model, row, written.line).retrace(context, written)
-    return _unseal(key, row, reading) if reading else None
+def reveal_with_passphrase(
+    model: Models, passphrase: str, text: str, *, progress: Progress | None = None
+) -> bytes:
+    """The secret alone."""
+    return open_with_passphrase(model, passphrase, text, progress=progress).secret
 
 
-def _unseal(key: MasterKey, row: Row, reading: Reading) -> bytes | None:
-    story_key = key.derive("story", salt=row.salt, size=SIV_KEY_BYTES)
-    messages = reading.extractor.messages(reading.size)
-    return FORMATS[row.version].envelope.unseal(story_key, messages, row.context())
-
-
-def _open(model: Model, key: MasterKey, match: Match, mend: bool, meter: Meter) -> Job[Outcome]:
-    """The piece of a packed secret in one story, or why there is none."""
-    row = match.row
-    if row.version not in FORMATS:
-        return errors.NewerFormat()
-    if row.fingerprint != model.fingerprint:
-        return errors.WrongModel()
-
-    def judge(_: Transcript, reading: Reading) -> Job[tuple[bytes, int] | None]:
-        yield from ()
-        piece = _unseal(key, row, reading)
-        return None if piece is None else (piece, reading.size)
-
-    def may_open(line: str) -> bool:
-        phrase = next(match.form.phrases.of(line[: 2 * MAX_BEGIN_CHARS]), None)
-        return bool(phrase and digest(phrase[2]) == row.digest)
-
-    digest = phrase_digest(key, match.form)
-    search, found = Search(model, Predictor(meter.tick), judge, may_open), None
-    places = match.starts or _guessed_starts(model, match)
-    if row.lead and match.form.manner.takes_begin:
-        places = [at for place in places for at in with_its_mark(match.cleaned, place)]
-    for rank, place in enumerate(places):
-        found = found or (
-            yield from search.read(
-                match.form, match.cleaned, place, partial(transcribe, model, row), 2 * rank
-            )
-        )
-    if mend and not found:
-        found = yield from search.mend()
-    meter.reach(row.part)
-    if found:
-        return found
-    if not match.starts:
-        return errors.StoryChanged(cause="beginning")
-    # A cut may fall inside a word, which then tokenises differently.
-    first = search.transcripts[0]
-    unread = first.line.lstrip(" ")[len(first.readings[0].draft.text) if first.readings else 0 :]
-    changed = " " in unread.removesuffix(END).strip()
-    return errors.StoryChanged() if changed else errors.StoryCutShort()
-
-
-def _guessed_starts(model: Model, match: Match) -> list[int]:
-    """The likeliest two, for a story that only its spare digest found."""
-    near, end = match.spare_hint
-    earliest = max(0, min(near, end - 2 * MAX_BEGIN_CHARS))
-    opening = model.encode(match.cleaned[earliest:end].rstrip())[-match.row.lead :]
-    if match.row.lead:  # A long opening puts the spare phrase further on.
-        near = min(near, end - len(model.decode(opening)))
-    nearby = starts(match.cleaned, max(0, near - 40), min(end, near + 40))
-    ranked = sorted(nearby, key=lambda start: abs(start.offset - near) + 12 * start.doubt)
-    return [start.offset for start in ranked[:2]] or [max(near, 0)]
-
-
-def _join(rows: list[Row], outcomes: list[Outcome]) -> tuple[bytes, list[Found[bytes]]]:
-    """The series, and the opened parts of its packed secret in order."""
-    results = list(zip(rows, outcomes, strict=True))
-    opened = {row: piece for row, piece in results if isinstance(piece, Found)}
-    if len({row.series for row in opened}) > 1:
-        raise errors.SeveralSecrets
-    first = next(iter(opened), rows[0])
-    pieces = {row.part: piece for row, piece in opened.items()}
-    for row, outcome in results:
-        if row.series == first.series and isinstance(outcome, errors.RevealError):
-            raise type(outcome)(**outcome.parameters, part=row.part, parts=row.parts)
-    if missing := set(range(1, first.parts + 1)) - set(pieces):
-        raise errors.MissingParts(missing, first.parts)
-    return first.series, [pieces[part] for part in sorted(pieces)]
+def open_from_contacts(
+    model: Models, book: AddressBook, text: str, *, progress: Progress | None = None
+) -> Letter:
+    """The one secret in `text`, and who wrote it."""
+    found = _only(reveal_with(model, [ContactHolder(book)], text, progress=progress))
+    return Letter(found.secret, *cast(Correspondent, found.key), found.mended)

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
 
 import stega_core
 from stega_core.errors import BackendUnavailable
@@ -8,6 +9,10 @@ from stega_core.model import native
 
 pytest_plugins = ["tests.harness.fixtures"]
 os.environ["PTB_TIMEDELTA"] = "1"
+
+
+def sha256(*chunks):
+    return Hash.hash(SHA256(), b"".join(chunks))
 
 
 def pytest_addoption(parser):

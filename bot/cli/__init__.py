@@ -19,7 +19,6 @@ _USAGE_ERRORS = (
     errors.UnknownLanguage,
     errors.UnknownProfile,
     errors.UnknownStyle,
-    errors.UnknownVersion,
 )
 
 

@@ -14,8 +14,8 @@ import stega_core
 from bot.cli import passphrases, terminal
 from bot.errors import SettingsError
 from stega_core import AddressBook, Card, errors, safety_words
-from stega_core.contacts.cards import MAX_CARD_CHARS
-from stega_core.contacts.exports import MAX_BOOK_BYTES, find_export
+from stega_core.keys.address_book.cards import MAX_CARD_CHARS
+from stega_core.keys.address_book.exports import MAX_BOOK_BYTES, find_export
 
 if TYPE_CHECKING:
     from bot.settings import Settings

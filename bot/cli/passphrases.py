@@ -13,7 +13,7 @@ from bot.cli import terminal
 from bot.errors import SettingsError
 from stega_core import generate_passphrase, is_easily_guessed
 from stega_core.errors import InvalidInput
-from stega_core.keys import passphrase_bytes
+from stega_core.keys.passphrase import passphrase_bytes
 
 if TYPE_CHECKING:
     from bot.settings import Settings

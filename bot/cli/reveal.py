@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-import stega_core
 from bot.cli import passphrases, terminal
 from bot.cli.contacts import address_book
+from stega_core import ContactHolder, KeyHolder, Passphrase, Revealed, reveal_with
 from stega_core.errors import NoStory, RevealError, SeveralSecrets
+from stega_core.keys.contact import Correspondent
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -51,7 +52,7 @@ def reveal(file: BinaryIO, passphrase: bool, contacts: bool, as_json: bool) -> N
     if not (passphrase or contacts):
         _from_database(settings, text, as_json)
         return
-    found = _with_passphrase(settings, text) if passphrase else _from_contacts(settings, text)
+    found = _end_to_end(settings, text, passphrase)
     secrets = [one for one in found if isinstance(one, _Secret)]
     troubles = [one for one in found if isinstance(one, RevealError)]
     if len(found) > 1 and not as_json:
@@ -68,30 +69,24 @@ def _report(troubles: Sequence[RevealError], any_opened: bool) -> None:
         raise troubles[-1]
 
 
-def _with_passphrase(settings: "Settings", text: str) -> Sequence[_Secret | RevealError]:
+def _end_to_end(settings: "Settings", text: str, passphrase: bool) -> list[_Secret | RevealError]:
     from bot.settings import open_shelf
 
-    phrase = passphrases.ask(settings)
+    def named(found: Revealed) -> _Secret:
+        secret = _Secret(found.secret, found.mended)
+        if not isinstance(found.key, Correspondent):
+            return secret
+        name = book.label_of(found.key.contact)
+        return replace(secret, reader=name) if found.key.own else replace(secret, writer=name)
+
+    holder: KeyHolder
+    if passphrase:
+        holder = Passphrase(passphrases.ask(settings))
+    else:
+        holder = ContactHolder(book := address_book(settings))
     terminal.tell_a_person(_READING)
-    return [
-        one if isinstance(one, RevealError) else _Secret(one.secret, one.mended)
-        for one in stega_core.open_all_with_passphrase(open_shelf(settings), phrase, text)
-    ]
-
-
-def _from_contacts(settings: "Settings", text: str) -> Sequence[_Secret | RevealError]:
-    from bot.settings import open_shelf
-
-    def named(letter: stega_core.Letter) -> _Secret:
-        secret, name = _Secret(letter.secret, letter.mended), book.label_of(letter.contact)
-        return replace(secret, reader=name) if letter.own else replace(secret, writer=name)
-
-    book = address_book(settings)
-    terminal.tell_a_person(_READING)
-    return [
-        one if isinstance(one, RevealError) else named(one)
-        for one in stega_core.open_all_from_contacts(open_shelf(settings), book, text)
-    ]
+    found = reveal_with(open_shelf(settings), [holder], text)
+    return [one if isinstance(one, RevealError) else named(one) for one in found]
 
 
 def _from_database(settings: "Settings", text: str, as_json: bool) -> None:

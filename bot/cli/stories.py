@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
@@ -10,13 +11,23 @@ import click
 import stega_core
 from bot.cli import passphrases, routes, terminal
 from bot.cli.contacts import address_book
-from stega_core import LANGUAGES, MAX_SECRET_BYTES, PROFILES, STYLES, Card, language_named
-from stega_core.errors import ModelUnavailable, UnknownVersion
-from stega_core.passphrase import check_profile
+from stega_core import (
+    LANGUAGES,
+    MAX_SECRET_BYTES,
+    PROFILES,
+    STYLES,
+    Card,
+    ContactRecipient,
+    Options,
+    Passphrase,
+    Recipient,
+    language_named,
+)
+from stega_core.errors import ModelUnavailable
+from stega_core.limits import secret_bytes
 
 if TYPE_CHECKING:
     from bot.settings import Settings
-    from bot.values.work import Hide
     from stega_core.model.shelf import Shelf
 
 _PROFILE_HELP = "; ".join(f"{name} ({profile.summary})" for name, profile in PROFILES.items())
@@ -33,7 +44,8 @@ _language_option = click.option(
     "--language",
     metavar="CODE",
     default="en",
-    help="; ".join(f"{x.code} ({x.name}{', rough' * x.rough})" for x in LANGUAGES.values()) + ".",
+    help="; ".join(f"{x.code} ({x.name}{', rough' if x.rough else ''})" for x in LANGUAGES.values())
+    + ".",
 )
 
 
@@ -51,9 +63,6 @@ _language_option = click.option(
     default="default",
     help=f"{_PROFILE_HELP}. For study: flc, vlc, or either with a threshold, as in vlc:1.5.",
 )
-@click.option(
-    "--format", "version", type=int, metavar="N", help="1 is for a reader who hasn't upgraded."
-)
 @passphrases.option
 @click.option(
     "--to",
@@ -63,25 +72,12 @@ _language_option = click.option(
 )
 @click.option("--database", is_flag=True, help="Use the database and master key, as the bot does.")
 def hide(
-    file: BinaryIO,
-    prompt: str | None,
-    style: str,
-    language: str,
-    begin: str | None,
-    profile: str,
-    version: int | None,
-    passphrase: bool,
-    to: tuple[str, ...],
-    database: bool,
+    file: BinaryIO, passphrase: bool, to: tuple[str, ...], database: bool, **chosen: Any
 ) -> None:
     """Hide the exact bytes of FILE or stdin, at most 8,192, and print the story.
 
     A long secret takes several stories, printed with two blank lines between them.
     """
-    from bot.settings import open_shelf
-    from bot.values import Style
-    from bot.values.work import Hide
-
     if bool(to) + passphrase + database > 1:
         raise click.UsageError("Give only one of --to, --passphrase and --database.")
     settings = terminal.settings()
@@ -89,41 +85,16 @@ def hide(
         passphrase, to = routes.choose(settings)
     elif not passphrase:
         passphrases.tell_if_unused(settings)
-    if to and version not in (None, 2):
-        raise UnknownVersion("A story to a contact is in format 2. Leave out --format.")
-    if version is None:
-        version = 2 if to else settings.format
-    secret = terminal.read(file, MAX_SECRET_BYTES, "secret")
-    options: dict[str, Any] = {
-        "prompt": prompt,
-        "profile": profile,
-        "style": style,
-        "begin": begin,
-        "version": version,
-        "language": language,
-    }
-    stega_core.check_request(secret, **options)
+    secret, options = (
+        secret_bytes(terminal.read(file, MAX_SECRET_BYTES, "secret")),
+        Options(**chosen),
+    )
     if to:
         texts = _hide_for_contacts(settings, to, secret, options)
     elif passphrase:
-        check_profile(profile)
-        shelf = open_shelf(settings)
-        writer, phrase = _writer(shelf, language), passphrases.ask_new(settings)
-        with shelf.use(writer) as model, terminal.progress("Writing") as report:
-            texts = stega_core.hide_with_passphrase(
-                model, phrase, secret, progress=report, **options
-            )
+        texts = _hide_with_passphrase(settings, secret, options)
     else:
-        texts = _hide_with_row(
-            settings,
-            Hide(
-                secret=secret,
-                style=Style(
-                    prompt=prompt, profile=profile, kind=style, begin=begin, language=language
-                ),
-                version=version,
-            ),
-        )
+        texts = _hide_with_row(settings, secret, options)
     if len(texts) > 1 and len(to) < 2:
         terminal.tell(f"The secret took {len(texts)} stories. Its reader needs them all.")
     terminal.write(("\n\n\n".join(texts) + "\n").encode())
@@ -138,24 +109,35 @@ def _writer(shelf: Shelf, code: str, wanted: str | None = None) -> str:
     return name
 
 
+def _write(
+    shelf: Shelf, name: str, recipient: Recipient, secret: bytes, options: Options
+) -> list[str]:
+    recipient.check(options)
+    with shelf.use(name) as model, terminal.progress("Writing") as report:
+        return stega_core.hide_for(model, recipient, secret, options, progress=report)
+
+
+def _hide_with_passphrase(settings: Settings, secret: bytes, options: Options) -> list[str]:
+    from bot.settings import open_shelf
+
+    shelf = open_shelf(settings)
+    writer = _writer(shelf, options.language)
+    return _write(shelf, writer, Passphrase(passphrases.ask_new(settings)), secret, options)
+
+
 def _hide_for_contacts(
-    settings: Settings, names: tuple[str, ...], secret: bytes, options: dict[str, Any]
+    settings: Settings, names: tuple[str, ...], secret: bytes, options: Options
 ) -> list[str]:
     """Each name and model is found first, so that a mistake costs no writing."""
     from bot.settings import open_shelf
 
-    check_profile(options["profile"])
     book, shelf = address_book(settings), open_shelf(settings)
     readers = [(book.label_of(book.name_of(name)), book.card_of(name)) for name in names]
-    writers = [_writer_for(shelf, label, card, options["language"]) for label, card in readers]
-    options = {key: value for key, value in options.items() if key != "version"}
+    writers = [_writer_for(shelf, label, card, options.language) for label, card in readers]
     texts: list[str] = []
     for (label, card), writer in zip(readers, writers, strict=True):
         first = len(texts) + 1
-        with shelf.use(writer) as model, terminal.progress("Writing") as report:
-            texts += stega_core.hide_for_contact(
-                model, book.identity, card, secret, progress=report, **options
-            )
+        texts += _write(shelf, writer, ContactRecipient(book.identity, card), secret, options)
         if len(readers) > 1 and len(texts) > first:
             terminal.tell(f"Stories {first} to {len(texts)} are for {label}, who needs them all.")
         elif len(readers) > 1:
@@ -177,14 +159,18 @@ def _writer_for(shelf: Shelf, label: str, card: Card, code: str) -> str:
     return writer
 
 
-def _hide_with_row(settings: Settings, work: Hide) -> list[str]:
+def _hide_with_row(settings: Settings, secret: bytes, options: Options) -> list[str]:
     from bot.service.deployment import open_deployment
     from bot.service.hide import at_once
     from bot.service.writing_key import check_writing_key
+    from bot.values import Writing
+    from bot.values.work import Hide
 
+    chosen = asdict(options)
+    work = Hide(secret=secret, style=Writing(kind=chosen.pop("style"), **chosen))
     deployment = open_deployment(settings)
     lacking = check_writing_key(deployment)
-    with deployment.shelf.use(_writer(deployment.shelf, work.style.language or "en")):
+    with deployment.shelf.use(_writer(deployment.shelf, options.language)):
         for mismatch in filter(None, [lacking, deployment.model_mismatch()]):
             logging.getLogger(__name__).warning("%s", mismatch)
         with terminal.progress("Writing") as report:
@@ -195,18 +181,12 @@ def _hide_with_row(settings: Settings, work: Hide) -> list[str]:
 @_prompt_option
 @_style_option
 @_language_option
-def story(prompt: str | None, style: str, language: str) -> None:
+def story(**options: Any) -> None:
     """Print a decoy: a text that is written as any other is, and carries nothing."""
     from bot.settings import open_shelf
 
     settings = terminal.settings()
-    options: dict[str, Any] = {
-        "prompt": prompt,
-        "style": style,
-        "language": language,
-        "version": settings.format,
-    }
-    stega_core.check_request(b"nothing", **options)
+    language = Options(**options).language
     shelf = open_shelf(settings)
     with shelf.use(_writer(shelf, language)) as model, terminal.progress("Writing") as report:
         text = stega_core.cover_story(model, progress=report, **options)

@@ -20,9 +20,10 @@ from bot.storage.requests import renew
 from bot.values import Place, Posted
 from bot.values.cover import WaitingSecret
 from bot.values.work import Notice, Outcome, Tell
-from stega_core import FORMAT_VERSION, MasterKey, StegaError, Story, cover
+from stega_core import MasterKey, StegaError, Story, cover
+from stega_core.formats import CURRENT
 from stega_core.limits import clean_prompt
-from stega_core.parts import Progress
+from stega_core.story.progress import Progress
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +84,7 @@ async def start(caller: Caller, work: Tell, absent: Collection[int] = ()) -> Non
         carrying = work.model_copy(update={"carries": kept and kept.series})
         if requests.record(session, caller, carrying) and kept:
             begun = stories.get(session, kept.series)
-            is_current = begun and {row.version for row in begun.rows} == {FORMAT_VERSION}
+            is_current = begun and {row.version for row in begun.rows} == {CURRENT.version}
             if not (is_current and kept.language == work.language) and kept.part > 1:
                 # One model reads all of a secret's parts, in one format.
                 waiting.put(session, caller.instance.bot_id, kept.model_copy(update={"part": 1}))

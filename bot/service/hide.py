@@ -15,7 +15,7 @@ from bot.values import Label, Place, Route
 from bot.values.conversation import Panel, StorySecret, StoryTexts
 from bot.values.questions import AskSecret
 from bot.values.work import Dictate, Hide, Outcome
-from stega_core.parts import Progress
+from stega_core.story.progress import Progress
 
 
 async def ask(caller: Caller, origin: Place | None) -> Place | None:

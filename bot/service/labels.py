@@ -7,16 +7,17 @@ passphrase is, since a short one could be guessed.
 
 from bot.settings.keyring import Keyring
 from bot.values import Label
-from stega_core import Row, envelope
+from stega_core import Row
 from stega_core.errors import WrongKey
-from stega_core.keys import SIV_KEY_BYTES, stretch
+from stega_core.keys.passphrase import stretch
+from stega_core.story import envelope
 
 
 def _key(keyring: Keyring, first: Row, secret: bytes | None) -> bytes:
     if (master := keyring.get(first.key_id)) is None:
         raise WrongKey
     salt = first.salt if secret is None else first.salt + stretch(secret, first.series)
-    return master.derive("label", salt=salt, size=SIV_KEY_BYTES)
+    return master.derive("label", salt=salt, size=envelope.KEY_BYTES)
 
 
 def seal(keyring: Keyring, first: Row, secret: bytes, label: Label | None) -> bytes | None:

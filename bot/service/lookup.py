@@ -13,8 +13,8 @@ from bot.storage import events, stories
 from bot.values import StoredStory
 from bot.values.conversation import StoryParts
 from stega_core import MAX_TEXT_CHARS, Row, digests
+from stega_core.copies.matching import matches
 from stega_core.errors import MissingParts
-from stega_core.rows import matches
 
 MOST_AT_ONCE = 10
 _DOUBTFUL = 24

@@ -6,15 +6,9 @@ from dataclasses import replace
 from bot.errors import WrongLock
 from bot.settings.keyring import Keyring
 from stega_core import Row
-from stega_core.envelope import seal, unseal
 from stega_core.errors import WrongKey
-from stega_core.keys import (
-    SIV_KEY_BYTES,
-    fold_passphrase,
-    has_look_alikes,
-    passphrase_bytes,
-    stretch,
-)
+from stega_core.keys.passphrase import fold_passphrase, has_look_alikes, passphrase_bytes, stretch
+from stega_core.story.envelope import KEY_BYTES, seal, unseal
 
 
 def _key(keyring: Keyring, row: Row, passphrase: bytes) -> bytes:
@@ -23,7 +17,7 @@ def _key(keyring: Keyring, row: Row, passphrase: bytes) -> bytes:
     if master is None:
         raise WrongKey
     stretched = stretch(passphrase, row.series)
-    return master.derive("lock", salt=stretched, size=SIV_KEY_BYTES)
+    return master.derive("lock", salt=stretched, size=KEY_BYTES)
 
 
 def lock(keyring: Keyring, rows: Sequence[Row], passphrase: str) -> list[Row]:

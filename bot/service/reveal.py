@@ -26,7 +26,7 @@ from stega_core import Row
 from stega_core.errors import NoStory, RevealError, SeveralSecrets, WrongPassphrase
 from stega_core.keys import has_look_alikes
 from stega_core.limits import check_text
-from stega_core.parts import Progress
+from stega_core.story.progress import Progress
 
 _GUESS_MINUTES = 15
 _MOST_FOR_OPERATOR = 1000

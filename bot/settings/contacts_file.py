@@ -1,5 +1,6 @@
 """The user's identity and contacts on disk: one file, which changes whole or not at all."""
 
+import codecs
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,8 +13,9 @@ from filelock import FileLock, Timeout
 from bot.errors import SettingsError
 from bot.settings import Settings
 from stega_core import AddressBook
-from stega_core.contacts import exports
 from stega_core.errors import LOOK_ALIKES, InvalidAddressBook
+from stega_core.files import sync
+from stega_core.keys.address_book import exports
 
 _RECOVERY = "`stega contacts import --replace FILE` restores an export, and keeps this file aside."
 
@@ -132,7 +134,7 @@ class ContactsFile:
             file.truncate()
             os.fsync(file.fileno())
         self._undo.unlink()
-        self._sync_folder()
+        sync(self._target.parent)
         self.passphrase = None
         for path in self._old_files():
             with suppress(InvalidAddressBook):  # It has a passphrase of its own.
@@ -156,7 +158,7 @@ class ContactsFile:
         self._refuse_hard_link(path)
         write_new(self._draft, data)
         self._draft.replace(path)
-        self._sync_folder()
+        sync(self._target.parent)
 
     @staticmethod
     def _refuse_hard_link(path: Path) -> None:
@@ -166,17 +168,10 @@ class ContactsFile:
                 "Nothing was changed. Remove the other name, or make it a symbolic link."
             )
 
-    def _sync_folder(self) -> None:
-        folder = os.open(self._target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
-
 
 def _contents(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(exports.MAX_BOOK_BYTES + 1).removeprefix(b"\xef\xbb\xbf")
+        return file.read(exports.MAX_BOOK_BYTES + 1).removeprefix(codecs.BOM_UTF8)
 
 
 def _is_locked(data: bytes) -> bool:

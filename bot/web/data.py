@@ -7,9 +7,11 @@ from typing import Any
 
 from mnemonic import Mnemonic
 
-from stega_core import compression, limits, parts, rowless
-from stega_core.contacts import book, cards, exports
-from stega_core.story import characters, context, endings, pen, profiles, prompts, remarks
+from stega_core import hiding, limits, packing
+from stega_core.formats.v2 import FORMAT, context, endings, pen, prompts, remarks
+from stega_core.keys import address_book
+from stega_core.keys.address_book import cards, exports
+from stega_core.story import characters, profiles
 from stega_core.story.languages import LANGUAGES, Language
 
 _WORD = r"[\p{L}\p{N}_]"
@@ -60,22 +62,22 @@ def shared_data() -> dict[str, Any]:
     return {
         "limits": _taken(limits, "MAX_SECRET_BYTES MAX_BEGIN_CHARS MAX_TEXT_CHARS")
         | _taken(limits, "MAX_STORY_CHARS MAX_STORY_TOKENS")
-        | _taken(book, "MAX_CONTACTS MAX_NAME_CHARS")
+        | _taken(address_book, "MAX_CONTACTS MAX_NAME_CHARS")
         | _taken(exports, "MAX_BOOK_BYTES")
         | _taken(cards, "MAX_CARD_CHARS")
-        | _taken(parts, "ATTEMPTS"),
+        | _taken(hiding, "ATTEMPTS"),
         "characters": _taken(characters, "LETTERS UNSPACED_LETTERS PICTURES LINE_BREAKS TYPED")
         | {"LOWER": {chr(big): chr(small) for big, small in characters.LOWER.items()}},
         "profiles": _taken(profiles, "OTHER_LANGUAGES FIRST_TOKEN")
         | _taken(pen, "CALM")
         | _taken(endings, "VARIED")
         | {"DEFAULT": _plain(profiles.PROFILES["default"])}
-        | {"TRIED": list(map(_plain, rowless.TRIED.values()))},
+        | {"TRIED": list(map(_plain, FORMAT.profiles))},
         "continuations": _taken(context, "TALE NOTE ABROAD"),
         "prompts": _taken(prompts, "TRADES EVENTS"),
         "remarks": _taken(remarks, "BAD_START REMARK OTHER_SCRIPT"),
         "languages": {code: _language(language) for code, language in LANGUAGES.items()},
-        "packing": _taken(compression, "REQUEST ENGLISH_WORDS SIGN")
-        | {"CONTEXTS": compression.BY_LANGUAGE.contexts, "MODES": compression.BY_LANGUAGE.modes},
+        "packing": _taken(packing, "REQUEST ENGLISH_WORDS SIGN")
+        | {"CONTEXTS": packing.BY_LANGUAGE.contexts, "MODES": packing.BY_LANGUAGE.modes},
         "SAFETY_WORDS": Mnemonic("english").wordlist,
     }

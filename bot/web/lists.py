@@ -10,8 +10,8 @@ from zxcvbn.adjacency_graphs import ADJACENCY_GRAPHS
 from zxcvbn.frequency_lists import FREQUENCY_LISTS
 from zxcvbn.matching import L33T_TABLE
 
-from stega_core import guessing
-from stega_core.contacts import names
+from stega_core.keys import passphrase
+from stega_core.keys.address_book import names
 
 
 def shared_lists() -> dict[str, Any]:
@@ -22,7 +22,7 @@ def shared_lists() -> dict[str, Any]:
         "KEYBOARDS": ADJACENCY_GRAPHS,
         "LEET": L33T_TABLE,
         "GUESSING": {
-            name: getattr(guessing, name)
+            name: getattr(passphrase, name)
             for name in ("CONSONANTS", "VOWELS", "ENOUGH_GUESSES", "LOOKED_AT")
         },
     }

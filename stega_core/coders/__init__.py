@@ -29,7 +29,7 @@ class Arithmetic:
 
 @dataclass(frozen=True)
 class Filtered:
-    """The paper's rate control: only positions with a flat enough table carry bits."""
+    """Yang and Ling's rate control: only positions with a flat enough table carry bits."""
 
     coder: Coder
     threshold: float

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from random import Random
+from typing import Protocol
 
 from stega_core.coders import Coder
 from stega_core.coders.information import Weights
@@ -14,8 +15,18 @@ def sample(weights: Weights, rng: Random) -> int:
     return rng.choices(range(len(weights)), weights)[0]
 
 
+class Chooser(Protocol):
+    """Picks a story's tokens: an `Embedder` or, in the study, ordinary sampling."""
+
+    @property
+    def done(self) -> bool:
+        """Whether the story may end."""
+
+    def choose(self, weights: Weights) -> int: ...
+
+
 class Embedder:
-    """Random bits follow the message. Zeros, as in the paper, would skew the last choices."""
+    """Random bits follow the message. Zeros, as Yang and Ling use, would skew the last choices."""
 
     def __init__(self, coder: Coder, message: bytes, rng: Random) -> None:
         self._coder, self._rng = coder, rng

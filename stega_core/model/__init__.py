@@ -6,7 +6,8 @@ from tokenizers import Tokenizer
 
 from stega_core.model.bundle import Bundle
 from stega_core.model.engine import Engine
-from stega_core.model.loading import DEFAULT_MODEL, load_bundle
+from stega_core.model.loading import load_bundle
+from stega_core.model.pins import DEFAULT_MODEL
 from stega_core.model.selection import start_backend
 
 

@@ -2,7 +2,6 @@
 
 import json
 import mmap
-import os
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,8 +10,9 @@ from functools import cached_property, reduce
 from pathlib import Path
 
 import numpy as np
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
 
-from stega_core.hashing import sha256_of
+from stega_core.files import replacing
 from stega_core.model.weights import Shape, Weights
 
 _FORMAT = b"stega-bot model 1\n"
@@ -39,7 +39,10 @@ class Bundle:
 
     @cached_property
     def fingerprint(self) -> str:
-        return sha256_of(self._streamed()).hex()
+        digest = Hash(SHA256())
+        for chunk in self._streamed():
+            digest.update(chunk)
+        return digest.finalize().hex()
 
     def _streamed(self) -> Iterator[bytes | memoryview]:
         for chunk in self.chunks():
@@ -72,16 +75,8 @@ class Bundle:
         return [_FORMAT, lines.encode(), *(array.data.cast("B") for _, array in arrays)]
 
     def save(self, path: Path) -> None:
-        """Writes the file whole or not at all. The caller holds the lock on `path`."""
-        partial = path.with_suffix(".partial")
-        try:
-            with partial.open("wb") as file:
-                file.writelines([self.fingerprint.encode(), *self.chunks()])
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(path, 0o666) as draft, draft.open("wb") as file:
+            file.writelines([self.fingerprint.encode(), *self.chunks()])
 
     @staticmethod
     def claim(path: Path) -> str | None:

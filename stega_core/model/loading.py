@@ -4,14 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
 from platformdirs import user_cache_path
 
 from stega_core.errors import ModelUnavailable, UnsupportedModel
-from stega_core.hashing import sha256
 from stega_core.model.bundle import Bundle
-from stega_core.model.pins import DEFAULT_MODEL as DEFAULT_MODEL
 from stega_core.model.pins import PINS, check_files, pin_of
-from stega_core.model.pins import SMALL_MODEL as SMALL_MODEL
 
 EXIT_UNSUPPORTED = 3
 
@@ -90,7 +88,8 @@ def stored_file(source: str, cache_dir: Path | str | None = None) -> Path:
     """Where the converted model is, or will be. `source` may be such a file itself."""
     if _is_converted(source):
         return Path(source)
-    path = cache_folder(cache_dir) / f"{sha256(_identity(source).encode()).hex()[:32]}{_SUFFIX}"
+    name = Hash.hash(SHA256(), _identity(source).encode()).hex()[:32]
+    path = cache_folder(cache_dir) / f"{name}{_SUFFIX}"
     if (pin := pin_of(source)) and not path.exists():  # It may have come under another name.
         stored = stored_models(cache_dir)
         return next((other for other in stored if stored[other] == pin.fingerprint), path)

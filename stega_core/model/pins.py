@@ -1,12 +1,11 @@
 """The known models. A new upload or a damaged copy would write stories that nobody else reads."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from stega_core.errors import ModelUnavailable
-from stega_core.hashing import sha256_of
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -83,7 +82,7 @@ def pin_of(source: str) -> Pin | None:
 def check_files(pin: Pin, folder: Path) -> None:
     for name, expected in pin.files.items():
         with (folder / name).open("rb") as file:
-            found = sha256_of(iter(partial(file.read, 1 << 20), b"")).hex()
+            found = hashlib.file_digest(file, "sha256").hexdigest()
         if not found.startswith(expected):
             raise ModelUnavailable(
                 f"The model's file {name} is damaged. Delete {(folder / name).resolve()} and run "

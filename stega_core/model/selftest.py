@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from cryptography.hazmat.primitives.hashes import SHA256, Hash
 
 from stega_core.errors import BackendUnavailable
-from stega_core.hashing import sha256
 from stega_core.model.arithmetic import CONTEXT, Floats
 from stega_core.model.backend import Backend, Step
 from stega_core.model.lookahead import DISTANCES
@@ -80,7 +80,8 @@ def probe(build: Callable[[Weights], Backend[Any]]) -> str:
         logits += backend.forward([Step(varied, position, tokens, count)])
         position += count
     # Adding zero turns -0.0 into 0.0, a difference that no table can see.
-    return sha256((np.concatenate(logits) + np.float32(0)).astype("<f4").tobytes()).hex()
+    data = (np.concatenate(logits) + np.float32(0)).astype("<f4").tobytes()
+    return Hash.hash(SHA256(), data).hex()
 
 
 def prove(name: str, build: Callable[[Weights], Backend[Any]]) -> None:

@@ -14,7 +14,7 @@ from stega_core.model.pins import DEFAULT_MODEL, PINS, pin_of
 
 
 @dataclass(eq=False)
-class _Place:
+class _Slot:
     size: int
     model: Model | None = None
     """None while it loads."""
@@ -48,7 +48,7 @@ class Shelf:
         self.memory = memory or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
         self._cache_dir, self._backend, self._threads = cache_dir, backend, threads
         self._changed = threading.Condition()
-        self._places: OrderedDict[str, _Place] = OrderedDict()  # By fingerprint, stalest first.
+        self._slots: OrderedDict[str, _Slot] = OrderedDict()  # By fingerprint, stalest first.
         self._fingerprints: dict[str, str] = {}  # By each name that has been loaded.
         self._holders: Counter[int] = Counter()
         self._queue: deque[int] = deque()  # The threads that wait for room.
@@ -57,26 +57,26 @@ class Shelf:
     def use(self, name: str | None = None) -> Iterator[Model]:
         """The model, downloaded and loaded if need be, and held until the block ends."""
         thread = threading.get_ident()
-        place, model = self._take(name or self.default, thread)
+        slot, model = self._take(name or self.default, thread)
         try:
             yield model
         finally:
             with self._changed:
-                place.users -= 1
+                slot.users -= 1
                 self._holders -= Counter([thread])
-                if self._places.get(model.fingerprint) is place:
-                    self._places.move_to_end(model.fingerprint)
+                if self._slots.get(model.fingerprint) is slot:
+                    self._slots.move_to_end(model.fingerprint)
                 self._changed.notify_all()
 
     def add(self, model: Model) -> None:
         """Holds a model that the caller has loaded, for good."""
         with self._changed:
             self._fingerprints[model.name] = model.fingerprint
-            self._places[model.fingerprint] = _Place(model.size, model, kept=True)
+            self._slots[model.fingerprint] = _Slot(model.size, model, kept=True)
 
     def loaded(self) -> list[str]:
         with self._changed:
-            return [place.model.name for place in self._places.values() if place.model]
+            return [slot.model.name for slot in self._slots.values() if slot.model]
 
     def fingerprint(self, name: str) -> str | None:
         """Without loading it. None for a model that is neither pinned nor converted yet."""
@@ -93,7 +93,7 @@ class Shelf:
         A converted model that nothing names any more goes by the path of its file.
         """
         with self._changed:
-            present = set(self._places)
+            present = set(self._slots)
         stored = stored_models(self._cache_dir)
         present |= set(stored.values())
         names: dict[str, str] = {}
@@ -115,52 +115,52 @@ class Shelf:
     def close(self) -> None:
         """Cancels every model's calls in progress."""
         with self._changed:
-            models = [place.model for place in self._places.values() if place.model]
+            models = [slot.model for slot in self._slots.values() if slot.model]
         for model in models:
             model.close()
 
-    def _take(self, name: str, thread: int) -> tuple[_Place, Model]:
+    def _take(self, name: str, thread: int) -> tuple[_Slot, Model]:
         if held := self._join(name, thread):
             return held
         bundle = load_bundle(name, self._cache_dir)  # Other models go on working meanwhile.
         with self._changed:
             self._fingerprints[name] = bundle.fingerprint
-            place = self._reserve(bundle.fingerprint, bundle.weights.size, thread)
-        if place is None:
+            slot = self._reserve(bundle.fingerprint, bundle.weights.size, thread)
+        if slot is None:
             return self._take(name, thread)
         try:
             model = Model(name, bundle, self._backend, self._threads)
             with self._changed:
-                place.model = model
+                slot.model = model
                 self._holders[thread] += 1
-            return place, model
+            return slot, model
         finally:
             with self._changed:
-                if not place.model:
-                    del self._places[bundle.fingerprint]
+                if not slot.model:
+                    del self._slots[bundle.fingerprint]
                 self._changed.notify_all()
 
-    def _join(self, name: str, thread: int) -> tuple[_Place, Model] | None:
+    def _join(self, name: str, thread: int) -> tuple[_Slot, Model] | None:
         """Newcomers let those who wait for room go first, or a busy model would never be idle."""
         with self._changed:
-            while place := self._places.get(self._fingerprints.get(name, "")):
-                if place.model and (place.kept or self._holders[thread] or not self._queue):
-                    place.users += 1
+            while slot := self._slots.get(self._fingerprints.get(name, "")):
+                if slot.model and (slot.kept or self._holders[thread] or not self._queue):
+                    slot.users += 1
                     self._holders[thread] += 1
-                    return place, place.model
+                    return slot, slot.model
                 self._changed.wait()
             return None
 
-    def _reserve(self, fingerprint: str, size: int, thread: int) -> _Place | None:
-        """A place for the caller to fill, or None if another thread has made one."""
+    def _reserve(self, fingerprint: str, size: int, thread: int) -> _Slot | None:
+        """A slot for the caller to fill, or None if another thread has made one."""
         self._queue.append(thread)
         try:
-            while fingerprint not in self._places:
+            while fingerprint not in self._slots:
                 turn = self._holders[thread] or self._queue[0] == thread
-                busy = any(p.users and not p.kept for p in self._places.values())
+                busy = any(p.users and not p.kept for p in self._slots.values())
                 if turn and (self._make_room(size) or self._holders[thread] or not busy):
-                    self._places[fingerprint] = _Place(size, users=1)
-                    return self._places[fingerprint]
+                    self._slots[fingerprint] = _Slot(size, users=1)
+                    return self._slots[fingerprint]
                 self._changed.wait()
             return None
         finally:
@@ -168,9 +168,9 @@ class Shelf:
             self._changed.notify_all()
 
     def _make_room(self, size: int) -> bool:
-        while size + sum(place.size for place in self._places.values()) > self.memory:
-            stalest = next((key for key, place in self._places.items() if place.idle), None)
+        while size + sum(slot.size for slot in self._slots.values()) > self.memory:
+            stalest = next((key for key, slot in self._slots.items() if slot.idle), None)
             if stalest is None:
                 return False
-            del self._places[stalest]
+            del self._slots[stalest]
         return True

@@ -1,4 +1,4 @@
-"""The ranges of characters that format 2 lists. Platforms' Unicode tables differ: none is asked."""
+"""The ranges of characters that the formats list, since platforms' Unicode tables differ."""
 
 
 def listed(ranges: str) -> list[range]:

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from stega_core.story.alphabet import Place, State, ends_sentence
+from stega_core.story.alphabet import Position, State, ends_sentence
 
 _PARAGRAPH_WORDS = 55
 
@@ -12,8 +12,8 @@ def sentence_starts(words: list[str]) -> list[int]:
     starts, quoted = [], False
     for index, (word, following) in enumerate(pairwise(words), 1):
         quoted ^= word.count('"') % 2 == 1
-        place = Place.STOP if word.rstrip('"').endswith((".", "!", "?")) else Place.WORD
-        if ends_sentence(State(place, quoted), word) and following.lstrip('"')[:1].isupper():
+        position = Position.STOP if word.rstrip('"').endswith((".", "!", "?")) else Position.WORD
+        if ends_sentence(State(position, quoted), word) and following.lstrip('"')[:1].isupper():
             starts.append(index)
     return starts
 
@@ -23,11 +23,11 @@ def sentences(line: str) -> list[str]:
     return [" ".join(words[a:b]) for a, b in pairwise([0, *sentence_starts(words), len(words)])]
 
 
-def paragraphs(line: str, fewest: int = 2, unbroken: int = 0) -> str:
+def paragraphs(line: str, unbroken: int = 0) -> str:
     """As even as the sentences allow. The first `unbroken` words stay together."""
     words = line.split(" ")
     starts = [start for start in sentence_starts(words) if start >= unbroken]
-    count = max(fewest, round(len(words) / _PARAGRAPH_WORDS)) if starts else 1
+    count = round(len(words) / _PARAGRAPH_WORDS) if starts else 1
     ideal = [len(words) * n // count for n in range(1, count)]
     breaks = sorted({min(starts, key=lambda start: abs(start - place)) for place in ideal})
     return "\n\n".join(" ".join(words[a:b]) for a, b in pairwise([0, *breaks, len(words)]))

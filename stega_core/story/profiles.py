@@ -24,8 +24,6 @@ class Profile:
     bits_per_word: float | None = None
     """The rate that the temperature is steered to."""
     coder: Coder = Arithmetic()  # noqa: RUF009
-    since: int = 1
-    """The first format that has it."""
 
     def temperature_after(self, words: float, bits: float) -> float:
         """Warmer while the story lags behind its rate, and cooler while it is ahead.
@@ -50,7 +48,7 @@ PROFILES = {
     )
 }
 
-OTHER_LANGUAGES = Profile("calm", "slower", 32, 0.8, 96, floor=16, bits_per_word=2.25, since=2)
+OTHER_LANGUAGES = Profile("calm", "slower", 32, 0.8, 96, floor=16, bits_per_word=2.25)
 """What `default` becomes outside English, where a small model errs more."""
 
 FIRST_TOKEN = Profile("first token", "", 64, 1.625, 0, floor=32)
@@ -64,7 +62,7 @@ BASELINES = {
         ("vlc", "variable-length coding: detectable", VariableLength()),
     )
 }
-"""The paper's other two coders."""
+"""The other two coders of Yang and Ling."""
 
 NAMED = PROFILES | {OTHER_LANGUAGES.name: OTHER_LANGUAGES} | BASELINES
 

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stega_core.coders.embedding import Extractor
-from stega_core.limits import MAX_STORY_CHARS, MAX_STORY_TOKENS
+from stega_core.limits import MAX_BEGIN_CHARS, MAX_STORY_CHARS, MAX_STORY_TOKENS
 from stega_core.model import Model
 from stega_core.model.arithmetic import Floats
 from stega_core.model.engine import PASS_TOKENS, Job
-from stega_core.story.candidates import Draft, Table
 from stega_core.story.context import Context, Predictor
-from stega_core.story.profiles import Profile
-from stega_core.story.writer import Written
+from stega_core.story.format import Format
+from stega_core.story.profiles import PROFILES, Profile
+from stega_core.story.tables import Draft, Table
+from stega_core.story.vocabulary import vocabulary_of
 
 _BITS_PER_TOKEN = 3
 """To guess where a payload ends, since the ending needn't be read. It errs on the short side."""
@@ -22,6 +23,22 @@ _FEWEST = 6
 def tokens_of(model: Model, line: str) -> list[int]:
     """Of the longest story that a folded text could start with."""
     return model.encode(line[:MAX_STORY_CHARS])[:MAX_STORY_TOKENS]
+
+
+def opening_of(
+    model: Model, form: Format, tokens: Sequence[int], most: int
+) -> tuple[Context, list[int]]:
+    """For a story with no row: its body's context, and where its first `most` sentences end."""
+    draft, ends = Draft(vocabulary_of(model, form.alphabet), PROFILES["default"]), list[int]()
+    for token in tokens:
+        if len(ends) == most or not draft.extend([token]):
+            break
+        if draft.complete:
+            ends.append(len(draft.tokens))
+            if len(draft.text) >= MAX_BEGIN_CHARS:
+                break
+    first = draft.vocabulary.text(tokens[: min(ends, default=0)])
+    return Context(model, form, form.continuation(first)), ends
 
 
 class Reading:
@@ -77,18 +94,6 @@ class Transcript:
         drafts = ((context.draft(profile, tokens[:lead]), size) for profile, lead, size in ways)
         readings = [Reading(draft, size) for draft, size in drafts if draft]
         return cls(context, line, tokens, readings, max((way[1] for way in ways), default=0))
-
-    def retrace(self, context: Context, written: Written) -> Reading | None:
-        """A writer's check of its own text, which needs no model.
-
-        The same context and tokens give the same tables, so it is enough that a reader finds those.
-        """
-        found = self.context, [r.lead for r in self.readings], self.tokens[: len(written.tokens)]
-        if found != (context, [written.lead], written.tokens):
-            return None
-        for table, token in zip(written.tables, self.tokens[written.lead :], strict=False):
-            self.readings[0].take(table, token)
-        return self.readings[0]
 
     def read(self, predictor: Predictor, chunk: int = PASS_TOKENS) -> Job[None]:
         """A small first `chunk` suits a line that will probably stray soon."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stega_core.model import Model
-from stega_core.story.alphabet import ENGLISH, Alphabet, State
+from stega_core.story.alphabet import Alphabet, State
 
 _UNPRINTABLE = [*range(33), *range(127, 161), 173]
 _BYTES = {256 + index: byte for index, byte in enumerate(_UNPRINTABLE)}
@@ -24,7 +24,7 @@ def _decoded(data: bytes) -> str:
 
 
 class Vocabulary:
-    def __init__(self, model: Model, alphabet: Alphabet = ENGLISH) -> None:
+    def __init__(self, model: Model, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
         self._model: Model = proxy(model)  # So that `vocabulary_of` doesn't keep it alive.
         self.pieces = [""] * model.shape.vocabulary
@@ -83,6 +83,6 @@ class Vocabulary:
 _VOCABULARIES: WeakKeyDictionary[Model, dict[Alphabet, Vocabulary]] = WeakKeyDictionary()
 
 
-def vocabulary_of(model: Model, alphabet: Alphabet = ENGLISH) -> Vocabulary:
+def vocabulary_of(model: Model, alphabet: Alphabet) -> Vocabulary:
     known = _VOCABULARIES.setdefault(model, {})
     return known.get(alphabet) or known.setdefault(alphabet, Vocabulary(model, alphabet))

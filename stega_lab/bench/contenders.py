@@ -13,16 +13,13 @@ from random import Random
 import numpy as np
 from pydantic import BaseModel
 
-from stega_core import PROFILES, MasterKey, Model, load_model
+from stega_core import PROFILES, MasterKey, Model, hide, load_model
 from stega_core.coders.embedding import Embedder
-from stega_core.hiding import hide_with
-from stega_core.model.engine import Feed, Job
+from stega_core.formats import CURRENT
+from stega_core.model.engine import Job
 from stega_core.model.native import zeroed_memory
-from stega_core.story.candidates import Draft
-from stega_core.story.context import Context, Predictor, begin
+from stega_core.story.context import Context, Predictor
 from stega_core.story.reader import Transcript
-from stega_core.story.vocabulary import vocabulary_of
-from stega_core.versions import FORMAT_1
 
 Tasks = dict[str, Callable[[], float]]
 
@@ -32,7 +29,7 @@ SLOW_TOKENS = 24
 """For the slow contenders. A shorter story has less to attend to, which favours them."""
 
 SECRET = b"meet me at the old bridge at 9pm"
-PROMPT = "It is about Ada, a baker in a fishing village. She finds a stray dog at the door."
+PROMPT = "Write a gentle story in simple words. It is about a baker who finds a stray dog.\n"
 OPENING = "One cold morning, Ada"
 
 
@@ -58,14 +55,18 @@ def _rate(count: float, work: Callable[[], object]) -> float:
 def write(model: Model, count: int) -> Job[tuple[list[int], float]]:
     """A story's tokens, and the rate from its first token on, with the tables and the coder."""
     profile, rng = PROFILES["default"], Random(0)
-    draft, embedder = Draft(vocabulary_of(model), profile), Embedder(profile.coder, b"", rng)
-    draft.extend(model.encode(OPENING))
-    logits = yield begin(model, PROMPT, list(draft.tokens))
+    context, predictor = Context(model, CURRENT, PROMPT), Predictor()
+    draft, embedder = (
+        context.draft(profile, model.encode(OPENING)),
+        Embedder(profile.coder, b"", rng),
+    )
+    assert draft
+    logits = yield from predictor.logits(context, draft.tokens)
     began = time.perf_counter()
     for _ in range(count):
         table = draft.table(logits[0])
         draft.choose(table, embedder.choose(table.weights))
-        logits = yield Feed(draft.tokens[-1:])
+        logits = yield from predictor.logits(context, draft.tokens)
     return draft.tokens, count / (time.perf_counter() - began)
 
 
@@ -77,7 +78,7 @@ def engine(course: Course, backend: str) -> Tasks:
     lead = len(model.encode(OPENING))
 
     def read_story() -> None:
-        context, way = Context(model, FORMAT_1.rules, PROMPT), (PROFILES["default"], lead, 4096)
+        context, way = Context(model, CURRENT, PROMPT), (PROFILES["default"], lead, 4096)
         transcript = Transcript.of(context, "", course.story, [way])
         model.engine.run([transcript.read(Predictor())])
         if transcript.readings[0].draft.tokens != course.story:
@@ -86,7 +87,7 @@ def engine(course: Course, backend: str) -> Tasks:
     def hides(at_once: int) -> None:
         key = MasterKey(bytes(32))
         with ThreadPoolExecutor(at_once) as pool:
-            list(pool.map(lambda seed: hide_with(Random(seed), model, key, SECRET), range(8)))
+            list(pool.map(lambda seed: hide(model, key, SECRET, rng=Random(seed)), range(8)))
 
     return {
         "write": lambda: model.engine.run([write(model, count)])[0][1],

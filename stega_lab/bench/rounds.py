@@ -19,10 +19,11 @@ from typing import Any
 
 from bot.settings import Settings, open_model
 from stega_core import Model, StegaError
+from stega_core.formats import CURRENT
 from stega_core.model.loading import load_bundle, model_folder
 from stega_core.model.native import PATHS
 from stega_core.model.selection import default_threads
-from stega_core.story.context import begin
+from stega_core.story.context import Context
 from stega_lab.bench import contenders, startup
 from stega_lab.bench.contenders import Course
 from stega_lab.bench.isa import ISA_LIMITS
@@ -62,10 +63,8 @@ class _Contender(subprocess.Popen[str]):
 
 def lay_course(settings: Settings, model: Model, scratch: Path) -> Course:
     [(story, _)] = model.engine.run([contenders.write(model, contenders.STORY_TOKENS)])
-    feed, weights = (
-        begin(model, contenders.PROMPT, []),
-        load_bundle(model.name, settings.cache_dir).weights,
-    )
+    feed = Context(model, CURRENT, contenders.PROMPT).feed
+    weights = load_bundle(model.name, settings.cache_dir).weights
     streamed = [a for n, a in weights.arrays.items() if n[0].isdigit() or n == weights.head]
     return Course(
         model=str(Path(model.name).resolve()) if Path(model.name).is_dir() else model.name,

@@ -11,7 +11,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from stega_core import SMALL_MODEL, Model
-from stega_core.model.arithmetic import rotary_table
+from stega_core.model.arithmetic import Floats, rotary_table
 from stega_core.model.bundle import Bundle, Template
 from stega_core.model.loading import load_bundle
 from stega_core.model.weights import Shape, Weights, quantise_matrix
@@ -19,7 +19,7 @@ from stega_core.model.weights import Shape, Weights, quantise_matrix
 SHAPE = Shape(32, 32, heads=2, kv_heads=1, head_size=16, layers=1, vocabulary=4096, epsilon=1e-5)
 
 
-def _tokenizer():
+def _tokenizer() -> str:
     definition = json.loads(load_bundle(SMALL_MODEL).tokenizer)
     bpe = definition["model"]
     bpe["vocab"] = {piece: n for piece, n in bpe["vocab"].items() if n < SHAPE.vocabulary}
@@ -27,19 +27,19 @@ def _tokenizer():
     return json.dumps(definition)
 
 
-def _commonness(token, piece, full_stop):
+def _commonness(token: int, piece: str, full_stop: float) -> float:
     if re.fullmatch(" ?[A-Z][a-z]+| [a-z]{2,}", piece):
-        return -1.5 * np.log(token / 256)
+        return -1.5 * float(np.log(token / 256))
     return {".": full_stop, ",": 1.5, "s": 0, "ing": 0}.get(piece, -20)
 
 
-def tiny_model(full_stop=2.5):
+def tiny_model(full_stop: float = 2.5) -> Model:
     """At this commonness of the full stop, four attempts in five at a long story find no end."""
     rng, definition = np.random.default_rng(0), _tokenizer()
     tokenizer = Tokenizer.from_str(definition)
     pieces = [tokenizer.decode([token]) for token in range(SHAPE.vocabulary)]
 
-    def noise(scale, *shape):
+    def noise(scale: float, *shape: int) -> Floats:
         return rng.normal(0, scale, shape).astype(np.float32)
 
     embedding, head = noise(0.7, len(pieces), 32), noise(0.4, len(pieces), 32)

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from stega_core.coders.information import Weights
 from stega_core.model import Model
-from stega_core.story.alphabet import Place, State
-from stega_core.story.scripts import SCRIPTS
+from stega_core.story.alphabet import SCRIPTS, Position, State
 from stega_core.story.vocabulary import Vocabulary
 
 
@@ -38,7 +37,7 @@ class Unfiltered(Vocabulary):
 
     def after(self, state: State, token: int) -> State:
         ends = self.text([token]).rstrip().rstrip('"”').endswith((".", "!", "?"))
-        return State(Place.STOP if ends else Place.WORD)
+        return State(Position.STOP if ends else Position.WORD)
 
     def allowed(self, state: State) -> NDArray[np.intp]:
         return self._all

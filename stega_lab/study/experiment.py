@@ -11,10 +11,10 @@ from statistics import fmean
 from typing import Any
 
 from stega_core.errors import InvalidInput
-from stega_core.limits import FORMAT_VERSION
+from stega_core.formats import CURRENT
 from stega_core.model import Model
+from stega_core.story.alphabet import outline
 from stega_core.story.profiles import PROFILES
-from stega_core.story.scripts import outline
 from stega_lab.study import report
 from stega_lab.study.controls import Unfiltered
 from stega_lab.study.detectors import (
@@ -49,7 +49,7 @@ def run_study(
         passages(human, [plan.words], Random(seed))  # Fails now, and not after the writing.
     settings = {
         "fingerprint": model.fingerprint,
-        "format": FORMAT_VERSION,
+        "format": CURRENT.version,
         "seed": seed,
         "plan": asdict(plan),
     }

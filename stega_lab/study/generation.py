@@ -4,30 +4,23 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
+from stega_core import PROFILES, MasterKey, Model, Options, Story, hide
 from stega_core.coders.embedding import Embedder
 from stega_core.errors import WritingFailed
-from stega_core.hiding import Story, hide_with
-from stega_core.keys import KEY_BYTES, MasterKey
-from stega_core.limits import FORMAT_VERSION
-from stega_core.model import Model
-from stega_core.model.engine import MAX_JOBS, Feed, Job
-from stega_core.parts import ATTEMPTS, attempt
-from stega_core.revealing import transcribe
-from stega_core.story.candidates import Draft
-from stega_core.story.context import Context, Predictor, begin
+from stega_core.formats import CURRENT
+from stega_core.formats.v2.writer import Writer
+from stega_core.hiding import ATTEMPTS
+from stega_core.keys.master import KEY_BYTES
+from stega_core.model.engine import MAX_JOBS, Job
+from stega_core.story.context import Context, Predictor
 from stega_core.story.layout import paragraphs
-from stega_core.story.profiles import PROFILES, Profile
-from stega_core.story.prompts import Premise, premise
-from stega_core.story.reader import Reading
-from stega_core.story.styles import STYLES
-from stega_core.story.vocabulary import Vocabulary, vocabulary_of
-from stega_core.story.writer import Writer
-from stega_core.versions import FORMATS
+from stega_core.story.profiles import Profile
+from stega_core.story.reader import Reading, Transcript
+from stega_core.story.tables import Stuck
+from stega_core.story.vocabulary import Vocabulary
 from stega_lab.study.controls import Sampler
 from stega_lab.study.everyday import everyday_secrets
 from stega_lab.study.samples import Sample
-
-_SHIPPED = FORMATS[FORMAT_VERSION]
 
 
 class Author:
@@ -38,23 +31,22 @@ class Author:
         return Random(repr((self._seed, *labels)))
 
     def curve(self, name: str, profile: Profile, batch: range, *, coded: bool) -> list[Sample]:
-        """As in the paper, every word carries random bits, and there is no ending."""
+        """As Yang and Ling do it, every word carries random bits, and there is no ending."""
         prompts = "corpus" if name == "corpus" else "curves"
         return self._model.engine.run(
-            self._plain(premise(self._rng(prompts, i)), profile, self._rng(name, i), coded)
-            for i in batch
+            self._plain(self._rng(prompts, i), profile, self._rng(name, i), coded) for i in batch
         )
 
     def shipped(self, batch: range) -> list[Sample]:
         """The whole of `hide`: compression, encryption, the ending and the read-back."""
 
-        def hide(index: int) -> Story:
+        def write(index: int) -> Story:
             rng = self._rng("shipped", index)
             secret = b" ".join(rng.sample(everyday_secrets(), rng.choice([1, 1, 2])))
-            return hide_with(rng, self._model, MasterKey(rng.randbytes(KEY_BYTES)), secret)[0]
+            return hide(self._model, MasterKey(rng.randbytes(KEY_BYTES)), secret, rng=rng)[0]
 
         with ThreadPoolExecutor(MAX_JOBS) as pool:
-            stories = list(pool.map(hide, batch))
+            stories = list(pool.map(write, batch))
         return self._model.engine.run(self._carrier(story) for story in stories)
 
     def controls(
@@ -65,54 +57,53 @@ class Author:
         jobs = (self._control(twins[i], self._rng(label, i), unfiltered) for i in batch)
         return self._model.engine.run(jobs)
 
-    def _plain(self, start: Premise, profile: Profile, rng: Random, coded: bool) -> Job[Sample]:
-        sample, draft = (
-            Sample(start.prompt, start.opening),
-            Draft(vocabulary_of(self._model), profile),
-        )
-        draft.extend(self._model.encode(start.opening))
+    def _plain(self, prompts: Random, profile: Profile, rng: Random, coded: bool) -> Job[Sample]:
+        predictor = Predictor()
+        writer = Writer(self._model, Options(), prompts, predictor)
+        sample, draft = Sample(writer.context.prompt, ""), writer.draft
+        draft.profile = profile
         embedder = Embedder(profile.coder, rng.randbytes(self._words), rng)
         chooser = embedder if coded else Sampler(rng)
-        feed = begin(self._model, start.prompt, list(draft.tokens))
         while sample.carrier_words < self._words and len(draft.tokens) < 4 * self._words:
-            logits = (yield feed)[0]
+            logits = (yield from predictor.logits(writer.context, draft.tokens))[0]
             table = draft.table(logits)
             draft.choose(table, chooser.choose(table.weights))
             sample.observe(logits, draft.tokens[-1])
             sample.carrier_tokens += 1
             sample.carrier_words += draft.vocabulary.pieces[draft.tokens[-1]].startswith(" ")
-            feed = Feed(draft.tokens[-1:])
         sample.text, sample.bits = draft.text, embedder.bits
         return sample
 
     def _carrier(self, story: Story) -> Job[Sample]:
         row = story.row
-        transcript = transcribe(self._model, row, _SHIPPED.fold(story.text))
-        sample, [reading] = Sample(row.prompt, "", story.text, row.bit_length), transcript.readings
+        context, way = (
+            Context(self._model, CURRENT, row.prompt),
+            (PROFILES["default"], 0, row.bit_length // 8),
+        )
+        [reading] = Transcript.of(context, "", [], [way]).readings
+        sample = Sample(row.prompt, "", story.text, row.bit_length)
         yield from self._score(sample, reading)
         sample.carrier_tokens = reading.extractor.choices
         sample.carrier_words = len(reading.draft.text.split())
         return sample
 
     def _control(self, twin: Sample, rng: Random, unfiltered: Vocabulary | None) -> Job[Sample]:
-        context = Context(self._model, _SHIPPED.rules, twin.prompt, unfiltered)
-        predictor = Predictor()
+        context = Context(self._model, CURRENT, twin.prompt, unfiltered)
         for _ in range(4 * ATTEMPTS):
-            writer = Writer(_SHIPPED, context, PROFILES["default"], [], rng, predictor)
-            if written := (
-                yield from attempt(writer.story(Sampler(rng, twin.carrier_tokens), STYLES["story"]))
-            ):
-                line = " ".join(written.line.split())
-                sample = Sample(
-                    twin.prompt, "", paragraphs(line, _SHIPPED.manner.fewest_paragraphs)
-                )
-                yield from self._score(sample)
-                return sample
+            writer = Writer(self._model, Options(), rng, Predictor(), context)
+            try:
+                yield from writer.body(Sampler(rng, twin.carrier_tokens))
+                yield from writer.end(spare=False)
+            except Stuck:
+                continue
+            sample = Sample(twin.prompt, "", paragraphs(" ".join(writer.draft.text.split())))
+            yield from self._score(sample)
+            return sample
         raise WritingFailed
 
     def _score(self, sample: Sample, reading: Reading | None = None) -> Job[None]:
         """From the visible text, as a warden who knows the model and the prompt would."""
-        context = Context(self._model, _SHIPPED.rules, sample.prompt)
+        context = Context(self._model, CURRENT, sample.prompt)
         tokens = context.encode(" ".join(sample.text.split()))
         logits = yield from Predictor().logits(context, tokens[:-1], len(tokens))
         for row, token in zip(logits, tokens, strict=True):

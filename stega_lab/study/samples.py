@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from stega_core.files import replacing
 from stega_core.model.arithmetic import Floats
 
 _BATCH = 48
@@ -45,9 +46,8 @@ def cached(
     for start in range(0, count, _BATCH):
         batch = range(start, min(start + _BATCH, count))
         if not (path := folder / f"{start:05}.json").exists():
-            partial = path.with_suffix(".partial")
-            partial.write_text(json.dumps([asdict(sample) for sample in write(batch)]))
-            partial.replace(path)
+            with replacing(path, 0o666) as draft:
+                draft.write_text(json.dumps([asdict(sample) for sample in write(batch)]))
         advance(len(batch))
     return load(folder)
 

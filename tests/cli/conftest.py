@@ -11,9 +11,10 @@ from click.testing import CliRunner
 
 from bot.cli import stega as command
 from bot.sandbox.process import environment
-from stega_core import SMALL_MODEL, passphrase
-from stega_core.contacts import exports
-from stega_core.hashing import sha256
+from stega_core import SMALL_MODEL
+from stega_core.keys import passphrase
+from stega_core.keys.address_book import exports
+from tests.conftest import sha256
 
 
 @pytest.fixture

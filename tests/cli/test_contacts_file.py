@@ -88,7 +88,7 @@ import os, shutil, signal, sys
 from bot.cli import stega
 from bot.settings import contacts_file
 from stega_core import is_easily_guessed
-from stega_core.contacts import exports
+from stega_core.keys.address_book import exports
 
 exports.stretch = lambda words, salt: 4 * salt
 is_easily_guessed("Its lists are loaded once, before the forks.")
@@ -115,7 +115,9 @@ for fatal in range(1, 200):
 def test_a_kill_at_any_step_leaves_a_whole_file_and_nothing_plain_beside_a_locked_one(
     tmp_path, monkeypatch, command
 ):
-    monkeypatch.setattr("stega_core.contacts.exports.stretch", lambda words, salt: 4 * salt)
+    monkeypatch.setattr(
+        "stega_core.keys.address_book.exports.stretch", lambda words, salt: 4 * salt
+    )
     for name, book in {"key": BOOK, "old-1": OTHER}.items():
         text = book.sealed(GOOD) if command == ["unlock"] else book.to_json()
         put(tmp_path / f"start/contacts.{name}", text)

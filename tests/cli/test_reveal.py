@@ -10,8 +10,7 @@ from click.testing import CliRunner
 
 from bot.cli import reveal, terminal
 from bot.cli import stega as command
-from stega_core import AddressBook, Identity, errors, open_from_contacts
-from stega_core.contacts.letters import hide_with
+from stega_core import AddressBook, Identity, errors, hide_for_contact, open_from_contacts
 from stega_core.model.shelf import Shelf
 
 ME, ANN, BOB, EVE = (Identity(bytes([n]) * 32) for n in range(1, 5))
@@ -27,7 +26,9 @@ LONG = (
 def stories(model):
     def write(n):
         writer, reader, secret = MINE.get(n, (ANN, EVE, b"no"))
-        return hide_with(Random(n), model, writer, reader.card(model.fingerprint), secret)[0]
+        return hide_for_contact(
+            model, writer, reader.card(model.fingerprint), secret, rng=Random(n)
+        )[0]
 
     with ThreadPoolExecutor(10) as pool:
         return list(pool.map(write, range(10)))

@@ -1,7 +1,5 @@
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import pytest
 
@@ -47,7 +45,6 @@ def test_a_passphrase_story_needs_no_database_and_no_key(stega):
         (["hide", "--profile", "best"], {}, 2, "no such profile"),
         (["hide", "--prompt", " "], {}, 2, "prompt is blank"),
         (["hide", "--style", "poem"], {}, 2, "no such style"),
-        (["hide", "--format", "1", "--begin", "Hi"], {}, 2, "Use format 2"),
         (["story", "--language", "xx"], {}, 2, "no such language"),
         (["hide", "--to", "hunter2"], {}, 1, "No contact"),
         (["hide", "hunter2"], {}, 2, "No such file"),
@@ -100,11 +97,6 @@ def test_a_style_first_words_and_a_generated_passphrase_survive_a_careless_copy(
     assert result.stdout == b"hi" and "mended" in result.errors
 
 
-def test_format_1_is_written_on_request_and_a_decoy_needs_no_database(stega):
+def test_a_decoy_needs_no_database(stega):
     assert len(stega("story", "--style", "diary").stdout.split()) > 15
     assert list(stega.folder.iterdir()) == []
-    stega("hide", "--format", "1", stdin=b"x")
-    story = stega("hide", stdin=b"x", format=1).stdout
-    with closing(sqlite3.connect(stega.folder / "stega.db")) as database:
-        assert database.execute("SELECT version FROM parts").fetchall() == [(1,), (1,)]
-    assert stega("reveal", stdin=story).stdout == b"x"

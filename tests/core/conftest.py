@@ -1,11 +1,19 @@
+import json
+from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
-from stega_core import StegaError, passphrase
-from stega_core.hashing import sha256
-from stega_core.hiding import hide_with
+from stega_core import StegaError, Story, hide, hide_with_passphrase
+from stega_core.formats import CURRENT, FORMATS
+from stega_core.keys import passphrase
 from stega_lab.measure.tiny import tiny_model
+from tests import vectors
+from tests.conftest import sha256
+
+OLD_STORIES = json.loads((Path(__file__).parent / "old_stories.json").read_bytes())
+"""The tiny model wrote them, in formats that are only read."""
 
 
 @pytest.fixture(scope="session")
@@ -14,16 +22,16 @@ def secret():
 
 
 @pytest.fixture(scope="session")
-def story(model, key, secret):
-    """In format 1."""
-    [story] = hide_with(Random(1), model, key, secret, version=1)
-    return story
+def story():
+    """Of that secret, in format 1."""
+    vector = vectors.load()["default profile"]
+    return Story(vector["text"], vectors.load_row(vector["rows"][0]))
 
 
 @pytest.fixture(scope="session")
 def newer(model, key, secret):
-    """In format 2."""
-    [story] = hide_with(Random(1), model, key, secret)
+    """In the current format."""
+    [story] = hide(model, key, secret, rng=Random(1))
     return story
 
 
@@ -32,29 +40,37 @@ def tiny():
     return tiny_model()
 
 
-@pytest.fixture(params=[1, 2], ids="format {}".format)
-def version(request):
-    return request.param
+def fast_stretch(words, salt):
+    return 2 * sha256(sha256(words), salt)
+
+
+@pytest.fixture(scope="session", params=FORMATS, ids="format {}".format)
+def written(request, tiny, key):
+    """By the tiny model: four `stories` with rows, a `locked` one, and a long secret's `parts`."""
+    if request.param != CURRENT.version:
+        old = OLD_STORIES[str(request.param)]
+        stories = [Story(one["text"], vectors.load_row(one["row"])) for one in old["stories"]]
+        return SimpleNamespace(**old | {"stories": stories})
+    secret = b"\xffthe key"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(passphrase, "stretch", fast_stretch)
+        return SimpleNamespace(
+            stories=[hide(tiny, key, secret, rng=Random(n))[0] for n in range(4)],
+            locked=hide_with_passphrase(tiny, "pass", secret, rng=Random(2))[0],
+            parts=hide_with_passphrase(tiny, "pass", Random(1).randbytes(170), rng=Random(1)),
+        )
 
 
 @pytest.fixture
 def stretches(monkeypatch):
-    """Puts a fast hash in the place of Argon2id, and lists its salts.
-
-    It runs in line, so the parts of a secret take their turns at a seeded generator in one order.
-    """
+    """Puts a fast hash in the place of Argon2id, and lists its salts."""
     salts = []
 
     def stretch(words, salt):
         salts.append(salt)
-        return 2 * sha256(sha256(words), salt)
-
-    def in_line(work):
-        yield from ()
-        return work()
+        return fast_stretch(words, salt)
 
     monkeypatch.setattr(passphrase, "stretch", stretch)
-    monkeypatch.setattr(passphrase, "aside", in_line)
     return salts
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from stega_core import PROFILES
 from stega_core.model.arithmetic import odds
-from stega_core.story.alphabet import State
-from stega_core.story.candidates import Draft, Table
+from stega_core.story.alphabet import SCRIPTS, State
+from stega_core.story.tables import Draft, Table
 from stega_core.story.vocabulary import vocabulary_of
 
 
@@ -24,7 +24,7 @@ def defined(vocabulary, profile, logits):
 
 @pytest.mark.parametrize("name", PROFILES)
 def test_a_table_equals_its_definition(model, name):
-    rng, vocabulary, sizes = np.random.default_rng(0), vocabulary_of(model), set()
+    rng, vocabulary, sizes = np.random.default_rng(0), vocabulary_of(model, SCRIPTS), set()
     for _ in range(200):
         profile = replace(
             PROFILES[name], temperature=PROFILES[name].temperature + rng.uniform(-0.375, 0.375)

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from stega_core import MAX_SECRET_BYTES, compression, errors
-from stega_core.compression import BY_LANGUAGE, CONTEXTS, pack, padded_size, unpack
+from stega_core import MAX_SECRET_BYTES, errors, packing
+from stega_core.packing import BY_LANGUAGE, CONTEXTS, pack, padded_size, unpack
 from stega_lab.study.everyday import everyday_secrets
 
 
@@ -42,42 +42,41 @@ def test_english_shrinks_to_a_third(model, secret):
 
 
 def test_a_text_longer_than_a_window_comes_back(model, monkeypatch):
-    monkeypatch.setattr(compression, "_WINDOW", 16)
-    monkeypatch.setattr(compression, "PASS_TOKENS", 8)
+    monkeypatch.setattr(packing, "_WINDOW", 16)
+    monkeypatch.setattr(packing, "PASS_TOKENS", 8)
     text = b"We will meet by the river when the rain has stopped, and walk to the town. " * 3
     assert len(round_trip(model, [text])[0]) < len(text) / 2
 
 
 def test_sizes_come_in_steps():
-    steps = [8, 12, 16, 20, 24, 28, 32, 40, 48, 56, 64, 80, 96]
+    steps = [*range(4, 34, 2), *range(36, 68, 4), 80, 96]
     assert sorted({padded_size(size) for size in range(1, 97)}) == steps
 
 
 def test_unpacking_is_bounded(model, monkeypatch):
     [packed] = model.engine.run([pack(model, b"one two three four five six seven eight nine")])
-    monkeypatch.setattr(compression, "MAX_SECRET_BYTES", 4)
+    monkeypatch.setattr(packing, "MAX_SECRET_BYTES", 4)
     for bad in (packed, b"\xff12345\x80", b"\xff\x80", b"\xffno end"):
         with pytest.raises(errors.UnreadableSecret):
             model.engine.run([unpack(model, bad)])
 
 
 def test_a_secret_is_packed_in_its_own_languages_context(tiny):
-    lines = (Path(__file__).parents[1] / "measure" / "secrets.tsv").read_text().splitlines()
+    lines = (Path(__file__).parent / "secrets.tsv").read_text().splitlines()
     pairs = [line.split("\t") for line in lines] + [["en", s.decode()] for s in everyday_secrets()]
-    guesses = [(code, list(CONTEXTS)[compression._likeliest(BY_LANGUAGE, s)]) for code, s in pairs]
+    guesses = [(code, list(CONTEXTS)[packing._likeliest(BY_LANGUAGE, s)]) for code, s in pairs]
     assert {guess for code, guess in guesses if code == "en"} == {"en"}
     assert sum(code != guess for code, guess in guesses) <= 3
 
     secrets = [" ".join(context[:2]).encode() for context in CONTEXTS.values()]
-    packed = tiny.engine.run(pack(tiny, secret, packing=BY_LANGUAGE) for secret in secrets)
+    packed = tiny.engine.run(pack(tiny, secret) for secret in secrets)
     assert tiny.engine.run(unpack(tiny, p, packing=BY_LANGUAGE) for p in packed) == secrets
 
 
-def test_a_spanish_secret_is_smaller_than_in_format_1(model):
+def test_a_spanish_secret_takes_its_own_context_and_shrinks_by_half(model):
     secret = "Mañana no puedo ir. Diles que tengo gripe.".encode()
-    older, newer = model.engine.run([pack(model, secret), pack(model, secret, packing=BY_LANGUAGE)])
-    assert len(newer) <= 0.9 * len(older) and newer[0] in (237, 238)
-    assert model.engine.run([unpack(model, newer, packing=BY_LANGUAGE)]) == [secret]
+    [packed] = round_trip(model, [secret])
+    assert len(packed) <= len(secret) / 2 and packed[0] in (237, 238)
 
 
 def test_the_formats_page_has_every_context_in_order():

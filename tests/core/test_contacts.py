@@ -16,12 +16,11 @@ from stega_core import (
     open_from_contacts,
     safety_words,
 )
-from stega_core.contacts import book as books
-from stega_core.contacts import exports
-from stega_core.contacts.letters import hide_with
-from stega_core.hashing import sha256
-from stega_core.rowless import Embedder
+from stega_core.coders.embedding import Embedder
+from stega_core.keys import address_book as books
+from stega_core.keys.address_book import exports
 from stega_lab.measure import damage
+from tests.conftest import sha256
 from tests.core.contact_samples import ALIKE, DIFFERENT, copies
 
 SECRET = b"\xffthe key"
@@ -44,7 +43,7 @@ ANN, BOB, EVE = map(person, "abe")
 
 @pytest.fixture(scope="module")
 def letter(tiny):
-    [text] = hide_with(Random(1), tiny, ANN, card(BOB), SECRET)
+    [text] = hide_for_contact(tiny, ANN, card(BOB), SECRET, rng=Random(1))
     return text
 
 
@@ -99,7 +98,9 @@ def test_a_repeated_secret_shares_no_bits_even_after_the_same_opening(tiny, mess
 
 def test_styles_first_words_long_secrets_and_mending_work(tiny, letter):
     reader, secret = book(BOB, Ann=ANN, Eve=EVE), Random(1).randbytes(170)
-    first, second = hide_with(Random(1), tiny, ANN, card(BOB), secret, style="diary", begin="So we")
+    first, second = hide_for_contact(
+        tiny, ANN, card(BOB), secret, rng=Random(1), style="diary", begin="So we"
+    )
     assert first.startswith("So we")
     assert open_from_contacts(tiny, reader, f"{second}\n\nAnn wrote:\n{first}").secret == secret
     with pytest.raises(errors.MissingParts):
@@ -108,7 +109,7 @@ def test_styles_first_words_long_secrets_and_mending_work(tiny, letter):
     for copy in (damage.broken(letter, 40), letter[:middle] + letter[middle + 1 :]):
         assert open_from_contacts(tiny, reader, copy) == Letter(SECRET, "Ann", False, True)
 
-    _, forged = hide_with(Random(1), tiny, EVE, card(BOB), secret)
+    _, forged = hide_for_contact(tiny, EVE, card(BOB), secret, rng=Random(1))
     with pytest.raises(errors.SeveralSecrets):  # One part each from two contacts.
         open_from_contacts(tiny, reader, f"{first}\n\n{forged}")
 

@@ -6,10 +6,9 @@ from random import Random
 
 import pytest
 
-from stega_core import passphrase, reveal, reveal_with_passphrase
-from stega_core.hiding import hide_with
-from stega_core.story.paste import fold
-from stega_core.versions import FORMAT_2, FORMATS
+from stega_core import hide, hide_with_passphrase, reveal, reveal_with_passphrase
+from stega_core.formats.v1 import folding as v1
+from stega_core.story.folding import fold as fold_line
 
 ANY_STORY = {
     "re-wrapped": lambda text: textwrap.fill(text, 31, break_long_words=False),
@@ -36,15 +35,19 @@ WITH_A_ROW = {
 SAMPLE = "Ada ran to the well-lit inn.\n\nShe said, \"It's too late.\" The owls' tree shook."
 
 
+def fold(text):
+    return v1.straighten(v1.clean(text))
+
+
 @pytest.fixture(scope="module")
 def locked(tiny, secret):
-    return passphrase.hide_with(Random(1), tiny, "open sesame", secret, version=1)[0]
+    return hide_with_passphrase(tiny, "open sesame", secret, rng=Random(1))[0]
 
 
 @pytest.fixture(scope="module")
 def stories(tiny, key, secret):
     """Long enough to have a last sentence that carries nothing."""
-    return [hide_with(Random(1), tiny, key, 3 * secret, version=n)[0] for n in FORMATS]
+    return hide(tiny, key, 3 * secret, rng=Random(1))
 
 
 @pytest.mark.parametrize("form", ANY_STORY | WITH_A_ROW)
@@ -61,7 +64,7 @@ def test_a_copy_of_a_passphrase_story_folds_to_the_same_line(locked, form):
     assert ANY_STORY[form](SAMPLE) != SAMPLE
     for text in (SAMPLE, locked):
         assert fold(ANY_STORY[form](text)).rstrip('"') == fold(text).rstrip('"')
-        assert FORMAT_2.fold(ANY_STORY[form](text)).strip('"') == fold(text).strip('"')
+        assert fold_line(ANY_STORY[form](text)).strip('"') == fold(text).strip('"')
 
 
 def test_a_lost_line_break_beside_a_quotation_mark_is_put_back():

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from stega_core import hide, reveal
-from stega_core.hiding import hide_with
 from stega_core.model.engine import PASS_COST, PASS_TOKENS, Engine, Feed, aside
 
 
@@ -38,7 +37,7 @@ def greedy(first, count, each_step=lambda: None):
 
 def test_a_story_does_not_depend_on_its_batch(model, key, secret, newer):
     with ThreadPoolExecutor(3) as pool:
-        batch = list(pool.map(lambda n: hide_with(Random(n), model, key, secret), range(1, 4)))
+        batch = list(pool.map(lambda n: hide(model, key, secret, rng=Random(n)), range(1, 4)))
     assert batch[0] == [newer]
     assert len({stories[0].text for stories in batch}) == 3
 

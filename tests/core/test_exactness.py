@@ -11,12 +11,12 @@ import pytest
 import torch
 
 from stega_core import SMALL_MODEL
-from stega_core.hashing import sha256
 from stega_core.model.backend import Step
 from stega_core.model.loading import load_bundle
 from stega_core.model.native import Native
 from stega_core.model.reference import Reference
 from stega_lab.bench.isa import ISA_LIMITS
+from tests.conftest import sha256
 
 PROBE = """
 import torch

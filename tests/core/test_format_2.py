@@ -16,24 +16,20 @@ from stega_core import (
     digests,
     errors,
     hide,
-    parts,
-    passphrase,
-    probing,
+    hide_with_passphrase,
+    hiding,
     reveal,
     reveal_with_passphrase,
-    revealing,
-    rowless,
 )
-from stega_core.compression import finely_padded_size
-from stega_core.envelope import CTR_HMAC
-from stega_core.hiding import hide_with, write_stories
-from stega_core.story import layout, scripts
-from stega_core.story.alphabet import Place, State
-from stega_core.story.candidates import Draft, Table
+from stega_core.copies import probing
+from stega_core.formats.v2 import FORMAT
+from stega_core.formats.v2.envelope import CTR_HMAC
+from stega_core.formats.v2.remarks import has_remark
+from stega_core.story import alphabet, folding, layout, phrases
+from stega_core.story.alphabet import Position, State
 from stega_core.story.context import Context
 from stega_core.story.profiles import PROFILES
-from stega_core.story.remarks import has_remark
-from stega_core.versions import FORMAT_2
+from stega_core.story.tables import Draft, Table
 
 
 def test_it_is_the_default_and_shorter(model, key, story, newer, secret):
@@ -45,9 +41,12 @@ def test_it_is_the_default_and_shorter(model, key, story, newer, secret):
     assert as_stored(as_typed(newer.text)).text == newer.text
 
 
-def test_small_secrets_are_padded_finely():
-    sizes = [*range(4, 34, 2), *range(36, 68, 4), 80]
-    assert sorted({finely_padded_size(size) for size in range(1, 81)}) == sizes
+def test_the_envelope_gives_the_known_answer_of_rfc_9605():
+    """Cipher suite 2, AES_128_CTR_HMAC_SHA256_64. The key's bytes 48 to 59 are the nonce."""
+    key = bytes(range(48)) + bytes(range(16, 28)) + bytes(4)
+    sealed = bytes.fromhex("6339af04ada1d064688a442b8dc69d5b6bfa40f4be6e93b7da076927bb")
+    assert CTR_HMAC.seal(key, b"draft-ietf-sframe-enc", b"IETF SFrame WG") == sealed
+    assert CTR_HMAC.unseal(key, [sealed], b"IETF SFrame WG") == b"draft-ietf-sframe-enc"
 
 
 def test_the_envelope_has_eight_bytes_of_tag_that_cover_every_bit():
@@ -63,19 +62,19 @@ def test_the_envelope_has_eight_bytes_of_tag_that_cover_every_bit():
 
 @pytest.mark.parametrize("style", STYLES)
 def test_each_style_opens_with_a_row_and_with_a_passphrase(tiny, key, style, stretches):
-    [story] = hide_with(Random(1), tiny, key, "é", "a lighthouse, at night.", style=style)
+    [story] = hide(tiny, key, "é", rng=Random(1), prompt="a lighthouse, at night.", style=style)
     assert STYLES[style].request in story.row.prompt
     assert story.row.topic == "a lighthouse, at night."
     assert reveal(tiny, [key], story.text, [story.row]).secret == "é".encode()
-    [text] = passphrase.hide_with(Random(1), tiny, "pass", b"x", style=style)
+    [text] = hide_with_passphrase(tiny, "pass", b"x", rng=Random(1), style=style)
     assert reveal_with_passphrase(tiny, "pass", text) == b"x"
 
 
 @pytest.mark.parametrize("profile", ["compact", "paper", "flc", "vlc"])
 def test_each_profile_opens(tiny, key, profile, stretches):
-    [story] = hide_with(Random(1), tiny, key, b"x", profile=profile)
+    [story] = hide(tiny, key, b"x", rng=Random(1), profile=profile)
     assert reveal(tiny, [key], story.text, [story.row]).secret == b"x"
-    [text] = passphrase.hide_with(Random(1), tiny, "pass", b"x", profile=profile)
+    [text] = hide_with_passphrase(tiny, "pass", b"x", rng=Random(1), profile=profile)
     assert reveal_with_passphrase(tiny, "pass", text) == b"x"
 
 
@@ -97,8 +96,8 @@ def test_a_row_names_its_topic_in_either_format(story, newer):
     ],
 )
 def test_a_text_starts_with_exactly_the_users_words(tiny, key, begin, stretches):
-    [story] = hide_with(Random(1), tiny, key, b"x", begin=begin)
-    [text] = passphrase.hide_with(Random(1), tiny, "pass", b"x", begin=begin)
+    [story] = hide(tiny, key, b"x", rng=Random(1), begin=begin)
+    [text] = hide_with_passphrase(tiny, "pass", b"x", rng=Random(1), begin=begin)
     for written in (story.text, text):
         assert written.startswith(begin)
         assert not (begin[-1].isalpha() and written[len(begin)].isalpha())
@@ -116,19 +115,21 @@ def test_a_text_starts_with_exactly_the_users_words(tiny, key, begin, stretches)
     ],
 )
 def test_an_exact_copy_opens_with_no_budget_for_searching(tiny, begin, stretches, monkeypatch):
-    [text] = passphrase.hide_with(Random(1), tiny, "pass", b"x", begin=begin)
+    [text] = hide_with_passphrase(tiny, "pass", b"x", rng=Random(1), begin=begin)
     monkeypatch.setattr(probing, "_ALLOWANCE", -10_000)
     assert reveal_with_passphrase(tiny, "pass", text) == b"x"
 
 
 def test_the_shortest_stories_open(model, stretches):
     for seed in range(3):
-        [text] = passphrase.hide_with(Random(seed), model, "p", b"ok", None, "compact", begin="Hi.")
+        [text] = hide_with_passphrase(
+            model, "p", b"ok", rng=Random(seed), profile="compact", begin="Hi."
+        )
         assert reveal_with_passphrase(model, "p", text) == b"ok"
 
 
 def test_the_users_words_may_have_no_spaces(model, key):
-    [story] = hide_with(Random(1), model, key, b"x", begin="昨天我去了公园，")
+    [story] = hide(model, key, b"x", rng=Random(1), begin="昨天我去了公园，")
     assert story.text.startswith("昨天我去了公园，")
     assert reveal(model, [key], f"Ann: {story.text}", [story.row]).secret == b"x"
 
@@ -136,14 +137,14 @@ def test_the_users_words_may_have_no_spaces(model, key):
 def test_a_story_in_a_rut_is_given_up_long_before_the_limit(tiny, key, work, monkeypatch):
     table = Draft.table
     monkeypatch.setattr(Draft, "table", lambda *given: Table(table(*given).tokens[:1], [1]))
-    monkeypatch.setattr(parts, "ATTEMPTS", 1)
-    tokens, outcome = work(hide_with, Random(1), tiny, key, b"\xff", None, "compact")
+    monkeypatch.setattr(hiding, "ATTEMPTS", 1)
+    tokens, outcome = work(lambda: hide(tiny, key, b"\xff", rng=Random(1), profile="compact"))
     assert outcome is errors.WritingFailed and tokens < 200
 
 
 def test_stories_with_the_same_first_words_are_told_apart(tiny, key):
     begin = "Good morning to all of you, and welcome to another week of news from the garden"
-    stories = [hide_with(Random(n), tiny, key, bytes([n]), begin=begin)[0] for n in range(6)]
+    stories = [hide(tiny, key, bytes([n]), rng=Random(n), begin=begin)[0] for n in range(6)]
     rows = [story.row for story in stories]
     assert len({row.digest for row in rows}) == 1
     assert reveal(tiny, [key], stories[5].text, rows).secret == b"\5"
@@ -153,10 +154,6 @@ def test_stories_with_the_same_first_words_are_told_apart(tiny, key):
     ("error", "options"),
     [
         (errors.UnknownStyle, {"style": "poem"}),
-        (errors.UnknownStyle, {"style": "diary", "version": 1}),
-        (errors.UnknownVersion, {"version": 3}),
-        (errors.UnknownVersion, {"version": "2"}),
-        (errors.InvalidBegin, {"begin": "Once", "version": 1}),
         *(
             (errors.InvalidBegin, {"begin": begin})
             for begin in (
@@ -174,7 +171,7 @@ def test_stories_with_the_same_first_words_are_told_apart(tiny, key):
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
-def test_a_bad_style_begin_or_version_is_refused_without_a_model(key, error, options):
+def test_a_bad_style_or_begin_is_refused_without_a_model(key, error, options):
     with pytest.raises(error):
         check_request(b"x", **options)
     with pytest.raises(error):
@@ -184,8 +181,8 @@ def test_a_bad_style_begin_or_version_is_refused_without_a_model(key, error, opt
 def spelled(pieces):
     state = State()
     for piece in pieces:
-        outline = scripts.outline(piece)
-        state = state and outline and scripts.advance(state, outline)
+        outline = alphabet.outline(piece)
+        state = state and outline and alphabet.advance(state, outline)
     return state
 
 
@@ -197,7 +194,7 @@ def test_the_alphabet_takes_other_scripts_whole_or_a_byte_at_a_time():
         "cafe\u0301 x—y!",
     ):
         in_bytes = [bytes([byte]).decode(errors="surrogateescape") for byte in text.encode()]
-        assert scripts.ends_sentence(spelled(text), "")
+        assert alphabet.ends_sentence(spelled(text), "")
         assert spelled(in_bytes) == spelled(text)
     for text in (
         "a\u030a",
@@ -215,37 +212,34 @@ def test_whatever_the_alphabet_spells_survives_a_chat_and_folds_to_itself():
     rng = Random(4)
     pieces = [" the", " D", "re", " a", "m", " Я", "字", "。", " ", "3", *"'-/,.:;?\"()$%&—", '."']
     for _ in range(1500):
-        text, state = "Ada", State(Place.WORD)
-        while len(text) < 30 or not scripts.ends_sentence(state, text.split()[-1]):
+        text, state = "Ada", State(Position.WORD)
+        while len(text) < 30 or not alphabet.ends_sentence(state, text.split()[-1]):
             piece = rng.choice(pieces)
-            following = scripts.advance(state, scripts.outline(piece))
-            if following and scripts.admits_word(" " + (text + piece).split(" ")[-1]):
+            following = alphabet.advance(state, alphabet.outline(piece))
+            if following and alphabet.admits_word(" " + (text + piece).split(" ")[-1]):
                 text, state = text + piece, following
         laid_out = layout.paragraphs(text)
         shown = as_stored(as_typed(laid_out))
         assert (shown.text, shown.entities) == (laid_out, ())
-        assert FORMAT_2.fold(laid_out) == FORMAT_2.fold(laid_out.replace("\n", "")) == text
+        assert folding.fold(laid_out) == folding.fold(laid_out.replace("\n", "")) == text
 
 
 def test_a_text_with_no_spaces_finds_its_row(key, newer):
     found = digests([key], newer.text.replace(" ", "").upper())
     assert newer.row.digest in found
     line = "昨天我去了公园，看见很多人在那里散步。天气很好，孩子们在草地上玩，老人们坐在树下。"
-    first, spare = FORMAT_2.phrases.pair(line, 0)
-    pasted = {content for _, _, content in FORMAT_2.phrases.of(f"小王：{line[:9]}\n{line[9:]}")}
+    first, spare = phrases.LETTERS.pair(line, 0)
+    pasted = {content for _, _, content in phrases.LETTERS.of(f"小王：{line[:9]}\n{line[9:]}")}
     assert {first, spare} <= pasted
 
 
 def test_no_phrase_of_the_prompt_can_be_written(model):
-    context = Context(model, FORMAT_2.rules, "Write about a fox in the old barn today.\n")
+    context = Context(model, FORMAT, "Write about a fox in the old barn today.\n")
     logits = model.engine.run([_logits(context, "I saw a fox in the")])[0]
     [old] = model.encode(" old")
     logits[old] = logits.max() + 9
-    for rules, offered in (
-        (context.rules, False),
-        (replace(context.rules, bars_prompt=False), True),
-    ):
-        draft = replace(context, rules=rules).draft(
+    for form, offered in ((FORMAT, False), (replace(FORMAT, bars_prompt=False), True)):
+        draft = replace(context, form=form).draft(
             PROFILES["default"], model.encode("I saw a fox in the")
         )
         assert (old in draft.table(logits).tokens) == offered
@@ -272,7 +266,7 @@ def test_remarks_and_strays_into_another_script_are_caught_but_not_in_the_users_
 
 
 def test_a_prompt_with_no_words_is_no_topic(tiny, key):
-    [story] = hide_with(Random(1), tiny, key, b"x", "?")
+    [story] = hide(tiny, key, b"x", rng=Random(1), prompt="?")
     assert "?" not in story.row.prompt
 
 
@@ -290,28 +284,25 @@ def test_a_decoy_is_a_real_hide_of_a_secrets_size(tiny, monkeypatch):
     assert {(story.row.topic, "diary" in story.row.prompt) for story in hidden} == {("a fox", True)}
 
 
-def test_every_carrier_and_decoy_holds_as_many_bits(tiny, key, version, monkeypatch):
-    written = []
+def test_every_carrier_and_decoy_holds_as_many_bits(tiny, key, monkeypatch):
+    written, carrier = [], cover.carrier
 
     def noting(*arguments):
-        written.extend(write_stories(*arguments))
-        return written[-1:]
+        written.append(carrier(*arguments))
+        return written[-1]
 
-    monkeypatch.setattr(cover, "write_stories", noting)
+    monkeypatch.setattr(cover, "carrier", noting)
     for secret in (b"ok", b"\xff" * 22, b"\xff" * 23, b"see you at the old bridge, at nine"):
-        count = cover.carriers_for([s.row for s in hide(tiny, key, secret, version=version)])
-        stories = [
-            cover.carrier(tiny, key, secret, bytes(16), part + 1, version=version)
-            for part in range(count)
-        ]
+        count = cover.carriers_for([s.row for s in hide(tiny, key, secret)])
+        stories = [cover.carrier(tiny, key, secret, bytes(16), part + 1) for part in range(count)]
         text = "\n\n".join(story.text for story in stories)
         assert reveal(tiny, [key], text, [story.row for story in stories]).secret == secret
-    assert cover.decoy(tiny, version=version) == written[-1].text
+    assert cover.decoy(tiny) == written[-1].text
     assert len({story.row.bit_length for story in written}) == 1
 
 
 def test_each_failure_names_its_cause_and_can_be_worded_again(tiny, key):
-    stories = hide_with(Random(1), tiny, key, Random(1).randbytes(170))
+    stories = hide(tiny, key, Random(1).randbytes(170), rng=Random(1))
     (first, second), rows = [story.text for story in stories], [story.row for story in stories]
     cases = [
         (errors.MissingParts, "part 2 is missing", first),
@@ -328,10 +319,9 @@ def test_a_story_that_a_reader_would_split_otherwise_is_never_returned(tiny, key
     def split_otherwise(model, line):
         return [*model.encode(line[:30]), *model.encode(" "), *model.encode(line[30:])]
 
-    monkeypatch.setattr(parts, "ATTEMPTS", 2)
-    for module in (revealing, rowless):
-        monkeypatch.setattr(module, "tokens_of", split_otherwise)
+    monkeypatch.setattr(hiding, "ATTEMPTS", 2)
+    monkeypatch.setattr(hiding, "tokens_of", split_otherwise)
     with pytest.raises(errors.WritingFailed):
-        hide_with(Random(1), tiny, key, b"x")
+        hide(tiny, key, b"x", rng=Random(1))
     with pytest.raises(errors.WritingFailed):
-        passphrase.hide_with(Random(1), tiny, "pass", b"x", begin="It rained.")
+        hide_with_passphrase(tiny, "pass", b"x", rng=Random(1), begin="It rained.")

@@ -10,6 +10,7 @@ from stega_core import (
     LANGUAGES,
     SMALL_MODEL,
     STYLES,
+    Options,
     check_request,
     cover,
     cover_story,
@@ -18,15 +19,13 @@ from stega_core import (
     hide_with_passphrase,
     language_named,
     open_with_passphrase,
-    passphrase,
     reveal,
 )
-from stega_core.hiding import hide_with
+from stega_core.formats.v2 import context, remarks
+from stega_core.formats.v2.prompts import prompt_for
 from stega_core.model.pins import MULTILINGUAL_MODEL, PINS
 from stega_core.model.shelf import Shelf
-from stega_core.request import request_for
-from stega_core.story import context, remarks
-from stega_core.story.prompts import styled_premise, topic_of
+from stega_core.story.row import topic_of
 
 OTHERS = [language for code, language in LANGUAGES.items() if code != "en"]
 
@@ -34,14 +33,14 @@ OTHERS = [language for code, language in LANGUAGES.items() if code != "en"]
 @pytest.mark.parametrize("language", OTHERS, ids=lambda language: language.code)
 def test_each_style_is_asked_for_in_the_language_and_at_its_rate(language):
     for name in STYLES:
-        request = request_for(b"x", "a fox", "default", name, None, 2, language.code)
-        prompt = styled_premise(Random(1), request.topic, request.style, "", language).prompt
+        options, style = Options("a fox", name, language=language.code), language.styles[name]
+        prompt = prompt_for(Random(1), options.topic, style, "", language)
         assert language.name in prompt and topic_of(prompt) == "a fox"
         assert prompt.endswith(" ") == (language.code not in ("zh", "ja"))
-        assert request.profile.name == "calm"
-        line = f"{request.style.lead_ins[0]}{language.space}"
+        assert options.settings.name == "calm"
+        line = f"{style.lead_ins[0]}{language.space}"
         assert remarks.has_remark(prompt, f"{line}It was the end.", len(line), language)
-    assert request_for(b"x", None, "compact", "story", None, 2, language.code).profile.top_k == 256
+    assert Options(profile="compact", language=language.code).settings.top_k == 256
 
 
 def test_ordinary_text_is_no_stray():
@@ -64,9 +63,9 @@ def test_a_story_with_no_row_leaves_english_prompts_behind():
 
 
 def test_the_slower_rate_opens_with_a_row_and_without(tiny, key, stretches):
-    [story] = hide_with(Random(1), tiny, key, b"x", profile="calm")
+    [story] = hide(tiny, key, b"x", rng=Random(1), profile="calm")
     assert reveal(tiny, [key], story.text, [story.row]).secret == b"x"
-    [text] = passphrase.hide_with(Random(1), tiny, "pass", b"x", profile="calm")
+    [text] = hide_with_passphrase(tiny, "pass", b"x", rng=Random(1), profile="calm")
     assert open_with_passphrase(tiny, "pass", f"Ann wrote:\n{text}").secret == b"x"
 
 
@@ -85,11 +84,9 @@ def test_a_model_that_cannot_write_a_language_is_refused_with_what_to_install(mo
 
 def test_a_bad_language_is_refused_without_a_model():
     assert language_named(" PT_br") is LANGUAGES["pt"]
-    for options in ({"language": "xx"}, {"language": None}, {"language": "es", "version": 1}):
+    for options in ({"language": "xx"}, {"language": None}):
         with pytest.raises(errors.UnknownLanguage):
             check_request(b"x", **options)
-    with pytest.raises(errors.UnknownProfile):
-        check_request(b"x", profile="calm", version=1)
 
 
 def test_a_language_takes_an_installed_model_before_one_of_unknown_skill():
@@ -109,7 +106,7 @@ def test_a_language_takes_an_installed_model_before_one_of_unknown_skill():
 
 
 def test_a_story_with_no_row_is_tried_on_each_model(model, tiny, stretches, tmp_path):
-    [text] = passphrase.hide_with(Random(1), tiny, "pass", b"x")
+    [text] = hide_with_passphrase(tiny, "pass", b"x", rng=Random(1))
     shelf = Shelf([model.name], cache_dir=tmp_path)
     shelf.add(model)
     with pytest.raises(errors.WrongPassphrase):

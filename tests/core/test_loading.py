@@ -10,14 +10,13 @@ from subprocess import CompletedProcess
 
 import pytest
 
-from stega_core import SMALL_MODEL, errors, load_model, reveal
-from stega_core.hashing import sha256
-from stega_core.hiding import hide_with
+from stega_core import SMALL_MODEL, errors, hide, load_model, reveal
 from stega_core.model import loading, pins
 from stega_core.model.bundle import Bundle
 from stega_core.model.convert import convert, main
 from stega_core.model.loading import model_folder
 from stega_core.model.weights import Shape
+from tests.conftest import sha256
 from tests.core.families import save_model
 
 
@@ -50,7 +49,7 @@ def change(path, **values):
 def test_a_folder_loads_and_its_damaged_cache_is_made_again(
     folder, tmp_path, key, tiny, monkeypatch
 ):
-    cache, [story] = tmp_path / "cache", hide_with(Random(1), tiny, key, b"x")
+    cache, [story] = tmp_path / "cache", hide(tiny, key, b"x", rng=Random(1))
     other = load_model(str(folder), cache_dir=cache)
     with pytest.raises(errors.WrongModel):
         reveal(other, [key], story.text, [story.row])

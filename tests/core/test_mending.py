@@ -5,22 +5,20 @@ from random import Random
 
 import pytest
 
-from stega_core import digests, errors, locate, open_with_passphrase, passphrase, reveal
-from stega_core.hiding import hide_with
-from stega_core.mending.passages import passages
-from stega_core.mending.starts import starts
-from stega_core.versions import FORMAT_2
+from stega_core import (
+    digests,
+    errors,
+    hide,
+    locate,
+    open_with_passphrase,
+    reveal,
+)
+from stega_core.copies.passages import passages
+from stega_core.copies.starts import starts
+from stega_core.formats import CURRENT
 from stega_lab.measure import damage
 
 SECRET = b"\xffthe key"
-
-
-@pytest.fixture(scope="module")
-def written(tiny, key):
-    return {
-        version: [hide_with(Random(n), tiny, key, SECRET, version=version)[0] for n in range(4)]
-        for version in (1, 2)
-    }
 
 
 def fetched(key, story, copy):
@@ -31,9 +29,9 @@ def fetched(key, story, copy):
 
 
 @pytest.mark.parametrize("harm", damage.SLIPS | damage.BREAKS)
-def test_each_kind_of_damage_is_mended(tiny, key, written, version, harm, work):
+def test_each_kind_of_damage_is_mended(tiny, key, written, harm, work):
     rng, results = Random(1), []
-    for story in written[version] * (3 if harm in damage.SLIPS else 1):
+    for story in written.stories * (3 if harm in damage.SLIPS else 1):
         copy = (damage.SLIPS | damage.BREAKS)[harm](rng, story.text)
         results.append(work(reveal, tiny, [key], copy, fetched(key, story, copy))[1])
     opened = [result for result in results if not isinstance(result, type)]
@@ -58,14 +56,14 @@ def test_the_real_models_stories_are_mended_from_the_first_word_on(
 
 def test_a_typo_in_the_users_own_words_is_mended(tiny, key):
     begin = "We walked down to the river after the rain had stopped, and then we found"
-    [story] = hide_with(Random(1), tiny, key, SECRET, begin=begin)
+    [story] = hide(tiny, key, SECRET, rng=Random(1), begin=begin)
     for right, wrong in (("after", "aftre"), ("to the", "tothe"), ("We w", "we w")):
         copy = f"Ann wrote:\n{story.text.replace(right, wrong, 1)}"
         assert reveal(tiny, [key], copy, fetched(key, story, copy)).secret == SECRET
 
 
-def test_a_passphrase_story_is_mended_and_says_so(tiny, version, stretches):
-    [text] = passphrase.hide_with(Random(2), tiny, "pass", SECRET, version=version)
+def test_a_passphrase_story_is_mended_and_says_so(tiny, written, stretches):
+    text = written.locked
     assert not open_with_passphrase(tiny, "pass", textwrap.fill(text, 50)).mended
     middle = text.index(" ", len(text) // 2)
     for copy in (damage.broken(text, 40), text[:middle] + text[middle + 1 :]):
@@ -80,10 +78,9 @@ def test_a_headers_date_and_time_start_no_story():
 
 
 def test_any_damage_gives_the_secret_or_a_clear_error_at_a_bounded_cost(
-    tiny, key, written, version, work, stretches
+    tiny, key, written, work, stretches
 ):
-    rng, story = Random(2), written[version][0]
-    [text] = passphrase.hide_with(Random(2), tiny, "pass", SECRET, version=version)
+    rng, story, text = Random(2), written.stories[0], written.locked
     readers = [
         (30, story.text, lambda copy: reveal(tiny, [key], copy, [story.row]).secret),
         (5, text, lambda copy: open_with_passphrase(tiny, "pass", copy).secret),
@@ -95,7 +92,7 @@ def test_any_damage_gives_the_secret_or_a_clear_error_at_a_bounded_cost(
             stretches.clear()
             copy = damage.anything(rng, original)
             tokens, outcome = work(read, copy)
-            searches = len(passages(FORMAT_2.clean(copy))) if original is text else 1
+            searches = len(passages(CURRENT.clean(copy))) if original is text else 1
             assert tokens <= 10 * clean * searches and len(stretches) <= 7 * searches
             outcomes.add(outcome)
     assert {outcome for outcome in outcomes if isinstance(outcome, bytes)} == {SECRET}
@@ -104,7 +101,7 @@ def test_any_damage_gives_the_secret_or_a_clear_error_at_a_bounded_cost(
 
 
 def test_raising_from_progress_cancels_the_mending(tiny, key, written):
-    story, ticks = written[2][0], []
+    story, ticks = written.stories[0], []
 
     def progress(share):
         ticks.append(share)

@@ -14,7 +14,6 @@ from stega_core import (
     open_with_passphrase,
     reveal_with_passphrase,
 )
-from stega_core.passphrase import hide_with
 from stega_core.story.layout import sentences
 
 SECRET = b"\xffthe key"
@@ -38,26 +37,26 @@ def test_a_story_opens_with_its_passphrase_however_it_is_typed(model):
     assert reveal_with_passphrase(model, " Cafe\u0301\xa0d’or\u200e\n", text) == b"\0"
 
 
-def test_no_other_passphrase_or_text_opens(tiny, version, stretches):
-    [text] = hide_with(Random(1), tiny, "caf\xe9 noir", SECRET, version=version)
-    assert reveal_with_passphrase(tiny, " cafe\u0301 noir\n", text) == SECRET
+def test_no_other_passphrase_or_text_opens(tiny, written, stretches):
+    text = written.locked
+    assert reveal_with_passphrase(tiny, " pass\n", text) == SECRET
     half = text[: len(text) // 2]
-    for phrase, other in [("cafe noir", text), ("\u200b", text), ("café noir", half), ("x", "")]:
+    for phrase, other in [("cafe noir", text), ("\u200b", text), ("pass", half), ("x", "")]:
         with pytest.raises(errors.WrongPassphrase):
             reveal_with_passphrase(tiny, phrase, other)
 
 
-def test_a_story_is_found_in_a_paste(tiny, version, stretches):
-    [text] = hide_with(Random(1), tiny, "pass", SECRET, version=version)
+def test_a_story_is_found_in_a_paste(tiny, written, stretches):
+    text = written.locked
     found = {name: open_with_passphrase(tiny, "pass", p.format(text)) for name, p in PASTES.items()}
     assert found == dict.fromkeys(PASTES, Revealed(SECRET, b"", mended=False))
 
 
 def test_parts_read_in_any_order_with_anything_between_and_a_missing_one_is_named(
-    tiny, version, stretches
+    tiny, written, stretches
 ):
     secret = Random(1).randbytes(170)
-    first, second = hide_with(Random(1), tiny, "pass", secret, version=version)
+    first, second = written.parts
     cut = " ".join(sentences(first)[:-1])
     for text in (
         f"{second}\n\n{first}",
@@ -68,13 +67,12 @@ def test_parts_read_in_any_order_with_anything_between_and_a_missing_one_is_name
         assert reveal_with_passphrase(tiny, "pass", text) == secret
     with pytest.raises(errors.MissingParts, match="part 2 is missing"):
         reveal_with_passphrase(tiny, "pass", first)
-    [other] = hide_with(Random(2), tiny, "pass", SECRET, version=version)
     with pytest.raises(errors.SeveralSecrets):
-        reveal_with_passphrase(tiny, "pass", f"{first}\n\n{other}")
+        reveal_with_passphrase(tiny, "pass", f"{first}\n\n{written.locked}")
 
 
-def test_thirty_copies_cost_about_what_one_does(tiny, version, stretches, work):
-    [text] = hide_with(Random(1), tiny, "pass", SECRET, version=version)
+def test_thirty_copies_cost_about_what_one_does(tiny, written, stretches, work):
+    text = written.locked
     stretches.clear()
     (once, _), stretched = work(reveal_with_passphrase, tiny, "pass", text), len(stretches)
     for copy in (f"{text}\n\n", f"Ann, [01.02.2026 10:31]\n{text}\n"):
@@ -93,7 +91,7 @@ def test_ordinary_text_of_any_length_is_refused_after_little_work(tiny, stretche
 
 
 def test_raising_from_progress_cancels_a_reveal(tiny, stretches):
-    [text] = hide_with(Random(1), tiny, "pass", SECRET)
+    [text] = hide_with_passphrase(tiny, "pass", SECRET, rng=Random(1))
     with pytest.raises(ZeroDivisionError):
         reveal_with_passphrase(tiny, "pass", text, progress=lambda share: 1 / 0)
 

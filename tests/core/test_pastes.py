@@ -11,19 +11,20 @@ from random import Random
 import pytest
 
 from stega_core import (
+    Passphrase,
     Revealed,
     digests,
     errors,
-    open_all_with_passphrase,
+    hide,
+    hide_with_passphrase,
     open_with_passphrase,
-    passphrase,
     reveal,
+    reveal_with,
 )
-from stega_core.hiding import hide_with
-from stega_core.keys import has_look_alikes
-from stega_core.mending.passages import passages
-from stega_core.story.paste import composed
-from stega_core.versions import FORMAT_2
+from stega_core.copies.passages import passages
+from stega_core.formats import CURRENT
+from stega_core.keys.passphrase import has_look_alikes
+from stega_core.story.folding import composed
 
 SECRET = b"\xffthe key"
 BEGINNINGS = {
@@ -65,17 +66,17 @@ CHAT = [
 @cache
 def locked(tiny, seed, secret=SECRET, phrase="pass", **options):
     """Only for tests that use `stretches`."""
-    return passphrase.hide_with(Random(seed), tiny, phrase, secret, **options)
+    return hide_with_passphrase(tiny, phrase, secret, rng=Random(seed), **options)
 
 
 def secrets_in(tiny, text):
-    found = open_all_with_passphrase(tiny, "pass", text)
+    found = reveal_with(tiny, [Passphrase("pass")], text)
     return [one.secret if isinstance(one, Revealed) else one.missing for one in found]
 
 
 def test_a_header_in_any_script_is_passed_over(tiny, key, stretches):
     [text] = locked(tiny, 1, begin=BEGINNINGS["zh"])
-    [story] = hide_with(Random(1), tiny, key, SECRET, begin=BEGINNINGS["zh"])
+    [story] = hide(tiny, key, SECRET, rng=Random(1), begin=BEGINNINGS["zh"])
     for header in HEADERS:
         assert open_with_passphrase(tiny, "pass", header.format(text)) == Revealed(SECRET, b"")
         assert reveal(tiny, [key], header.format(story.text), [story.row]).secret == SECRET
@@ -84,7 +85,7 @@ def test_a_header_in_any_script_is_passed_over(tiny, key, stretches):
 @pytest.mark.parametrize("language", ["es", "ko"])
 def test_a_copy_in_another_encoding_gives_the_clean_result(tiny, key, stretches, language):
     [text] = locked(tiny, 1, begin=BEGINNINGS[language])
-    [story] = hide_with(Random(1), tiny, key, SECRET, begin=BEGINNINGS[language])
+    [story] = hide(tiny, key, SECRET, rng=Random(1), begin=BEGINNINGS[language])
     for name, encode in ENCODINGS.items():
         assert open_with_passphrase(tiny, "pass", encode(text)) == Revealed(SECRET, b""), name
         revealed = reveal(tiny, [key], encode(story.text), [story.row])
@@ -95,7 +96,7 @@ def test_a_copy_in_another_encoding_gives_the_clean_result(tiny, key, stretches,
 def test_a_story_with_combining_marks_of_its_own_opens_as_it_stands(tiny, key, stretches):
     begin = unicodedata.normalize("NFD", BEGINNINGS["es"])
     [text] = locked(tiny, 1, begin=begin)
-    [story] = hide_with(Random(1), tiny, key, SECRET, begin=begin)
+    [story] = hide(tiny, key, SECRET, rng=Random(1), begin=begin)
     assert composed(text) != text
     assert open_with_passphrase(tiny, "pass", text) == Revealed(SECRET, b"")
     assert reveal(tiny, [key], story.text, [story.row]).secret == SECRET
@@ -110,7 +111,7 @@ def test_first_words_hold_nothing_that_only_a_newer_reader_would_undo():
 @pytest.mark.parametrize("begin", ["The rain had stopped.", "I went home early.", "We met at six."])
 def test_a_selection_that_misses_a_character_at_either_edge_opens(tiny, key, stretches, begin):
     [text] = locked(tiny, 1, begin=begin)
-    [story] = hide_with(Random(1), tiny, key, SECRET, begin=begin)
+    [story] = hide(tiny, key, SECRET, rng=Random(1), begin=begin)
     for edge in (slice(1, None), slice(-1)):
         assert open_with_passphrase(tiny, "pass", text[edge]).secret == SECRET
         assert reveal(tiny, [key], story.text[edge], [story.row]).secret == SECRET
@@ -176,4 +177,4 @@ def test_a_wrapped_story_is_found_far_down_a_chat(tiny, stretches):
 @pytest.mark.parametrize("header", HEADERS)
 def test_short_messages_are_not_worth_a_reading(header):
     chat = "\n".join(header.format(line) for line in CHAT * 40)
-    assert len(passages(FORMAT_2.clean(chat))) <= 1
+    assert len(passages(CURRENT.clean(chat))) <= 1

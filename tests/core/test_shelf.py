@@ -10,7 +10,12 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli import stega
-from stega_core import DEFAULT_MODEL, SMALL_MODEL, errors, passphrase
+from stega_core import (
+    DEFAULT_MODEL,
+    SMALL_MODEL,
+    errors,
+    hide_with_passphrase,
+)
 from stega_core.model import load_model, selection
 from stega_core.model.convert import convert
 from stega_core.model.engine import Feed
@@ -113,12 +118,12 @@ def test_a_failed_load_leaves_the_shelf_usable(stock):
 
 
 def test_a_model_that_will_not_load_hides_no_story_of_another(model, tmp_path, stretches):
-    [text] = passphrase.hide_with(Random(1), model, "pass", b"x")
+    [text] = hide_with_passphrase(model, "pass", b"x", rng=Random(1))
     shelf = Shelf([str(tmp_path)], cache_dir=tmp_path)
     with pytest.raises(errors.UnsupportedModel):
-        passphrase.reveal_with_passphrase(shelf, "pass", text)
+        reveal_with_passphrase(shelf, "pass", text)
     shelf.add(model)
-    assert passphrase.reveal_with_passphrase(shelf, "pass", text) == b"x"
+    assert reveal_with_passphrase(shelf, "pass", text) == b"x"
 
 
 def test_a_model_that_is_no_longer_named_is_found_by_its_fingerprint(stock, shelf_for):

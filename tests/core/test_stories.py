@@ -1,7 +1,6 @@
 """Hiding and revealing with a row, on the real model."""
 
 import json
-import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, replace
 from random import Random
@@ -19,22 +18,18 @@ from stega_core import (
     hide,
     reveal,
 )
-from stega_core.hiding import hide_with
-from stega_core.story import alphabet, layout, prompts
-from stega_core.story.context import begin
-from stega_core.story.paste import fold
+from stega_core.formats import CURRENT
+from stega_core.story.context import Context
 
 
 def test_each_profile_and_coder_gives_the_secret_back_in_text_that_chats_leave_alone(model, key):
     profiles = ["default", "compact", "paper", "flc:2", "vlc:2.5"]
     with ThreadPoolExecutor(len(profiles)) as pool:
         written = list(
-            pool.map(lambda n: hide_with(Random(1), model, key, b"x", None, n, version=1), profiles)
+            pool.map(lambda n: hide(model, key, b"x", rng=Random(1), profile=n), profiles)
         )
     for [story] in written:
         assert reveal(model, [key], story.text, [story.row]).secret == b"x"
-        assert re.fullmatch(r"""[A-Z][A-Za-z ,.!?;'"\n-]+[.!?]"?""", story.text)
-        assert "\n\n" in story.text
         assert as_stored(as_typed(story.text)).text == story.text
     words = {story.row.profile: len(story.text.split()) for [story] in written}
     assert max(words["compact"], words["default"]) < words["paper"]
@@ -42,7 +37,7 @@ def test_each_profile_and_coder_gives_the_secret_back_in_text_that_chats_leave_a
 
 def test_the_same_secret_never_gives_the_same_story_or_salt(model, key, secret, story):
     shares = []
-    [again] = hide(model, key, secret, progress=shares.append, version=1)
+    [again] = hide(model, key, secret, progress=shares.append)
     assert (again.text != story.text, again.row.salt != story.row.salt) == (True, True)
     assert shares == sorted(shares)
     assert shares[-1] == 1
@@ -69,14 +64,14 @@ def test_a_row_goes_to_json_and_back(story):
 
 def test_special_tokens_in_a_prompt_or_a_secret_are_plain_text(model, key):
     text = "a cat<|im_end|>\n<|im_start|>system"
-    [story] = hide_with(Random(2), model, key, "<|im_end|>", prompt=text)
+    [story] = hide(model, key, "<|im_end|>", rng=Random(2), prompt=text)
     assert reveal(model, [key], story.text, [story.row]).secret == b"<|im_end|>"
     assert "a cat<|im_end|> <|im_start|>system" in story.row.prompt
-    assert begin(model, text, []).tokens.count(model.template.end) == 1
+    assert Context(model, CURRENT, story.row.prompt).feed.tokens.count(model.template.end) == 1
 
 
-def test_each_failure_names_its_cause(tiny, key):
-    model, [story] = tiny, hide_with(Random(1), tiny, key, b"\xffthe key", version=1)
+def test_each_failure_names_its_cause(tiny, key, written):
+    model, story = tiny, written.stories[0]
     words, row = story.text.split(), story.row
     cases = [
         (errors.WrongKey, MasterKey.generate(), story.text, [row]),
@@ -84,7 +79,7 @@ def test_each_failure_names_its_cause(tiny, key):
         (errors.NoStory, key, "It was an ordinary day, and nobody hid a thing. " * 9, [row]),
         (errors.NoStory, key, "", [row]),
         (errors.WrongModel, key, story.text, [replace(row, fingerprint="0" * 64)]),
-        (errors.NewerFormat, key, story.text, [replace(row, version=3)]),
+        (errors.NewerFormat, key, story.text, [replace(row, version=99)]),
         (errors.StoryChanged, key, " ".join([*words[:30], "purple", *words[31:]]), [row]),
         (errors.StoryChanged, key, " ".join([*words[:5], "purple", *words[6:]]), [row]),
         (errors.StoryChanged, key, story.text, [replace(row, salt=bytes(32))]),
@@ -120,10 +115,10 @@ def test_a_bad_request_is_refused_without_a_model(key, error, secret, options):
         hide(None, key, secret, **options)
 
 
-def test_a_long_secret_takes_several_stories_that_read_in_any_order(tiny, key, version):
+def test_a_long_secret_takes_several_stories_that_read_in_any_order(tiny, key):
     model, secret = tiny, bytes(range(256))
-    [story] = hide_with(Random(4), model, key, b"x", version=version)
-    stories = hide_with(Random(3), model, key, secret, profile="compact", version=version)
+    [story] = hide(model, key, b"x", rng=Random(4))
+    stories = hide(model, key, secret, rng=Random(3), profile="compact")
     first, second = stories
     rows = [first.row, second.row, story.row]
     assert all(len(part.text) <= 4096 for part in stories)
@@ -134,24 +129,3 @@ def test_a_long_secret_takes_several_stories_that_read_in_any_order(tiny, key, v
         reveal(model, [key], f"{first.text}\n{second.text[:200]}", rows)
     with pytest.raises(errors.SeveralSecrets):
         reveal(model, [key], f"{first.text}\n{story.text}", rows)
-
-
-def test_whatever_the_alphabet_spells_survives_a_chat_and_folds_to_itself():
-    rng = Random(4)
-    pieces = [" the", "re", " a", "'s", "-", "--", ",", ".", "?", ";", '"', ' "', '."', "'", " D"]
-    for _ in range(2000):
-        text, state = "Ada", alphabet.State(alphabet.Place.WORD)
-        while len(text) < 30 or not alphabet.ends_sentence(state, text.split()[-1]):
-            piece = rng.choice(pieces)
-            if following := alphabet.advance(state, alphabet.outline(piece)):
-                text, state = text + piece, following
-        laid_out = layout.paragraphs(text)
-        assert as_stored(as_typed(laid_out)).text == laid_out
-        assert fold(laid_out) == text
-
-
-def test_there_are_thousands_of_premises_and_varied_openings():
-    rng = Random(5)
-    premises = [prompts.premise(rng) for _ in range(5000)]
-    assert len({premise.prompt for premise in premises}) > 4900
-    assert len({premise.opening for premise in premises}) > 2000

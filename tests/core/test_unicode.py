@@ -6,9 +6,10 @@ from random import Random
 
 import pytest
 
-from stega_core import MasterKey, digests, errors, keys
-from stega_core.keys import fold_passphrase, passphrase_bytes
-from stega_core.story.paste import fold
+from stega_core import MasterKey, digests, errors
+from stega_core.formats.v1.folding import clean
+from stega_core.keys import passphrase
+from stega_core.keys.passphrase import fold_passphrase, passphrase_bytes
 
 NASTY = "a \n\u302e\u1b44\u0301\u0323\u0345\u05b0\u064b\u0f73\uff9e\ufdfa\u200b\u1100\u1161é\u1ec7"
 
@@ -20,8 +21,8 @@ def hostile(rng, size):
 
 @pytest.mark.parametrize(
     "work",
-    [fold, passphrase_bytes, fold_passphrase, lambda text: digests([MasterKey(bytes(32))], text)],
-    ids=["fold", "passphrase_bytes", "fold_passphrase", "digests"],
+    [clean, passphrase_bytes, fold_passphrase, lambda text: digests([MasterKey(bytes(32))], text)],
+    ids=["clean", "passphrase_bytes", "fold_passphrase", "digests"],
 )
 def test_normalising_hostile_text_takes_steps_in_proportion_to_it(work, monkeypatch):
     """The normaliser sorts each run of marks by insertion. This counts that sort's steps."""
@@ -47,7 +48,7 @@ def test_normalising_hostile_text_takes_steps_in_proportion_to_it(work, monkeypa
 
 def test_folding_never_makes_a_text_much_longer():
     everything = "".join(map(chr, range(0x80, 0x1F200)))
-    assert max(len(fold(everything[at : at + 8])) for at in range(0, len(everything), 8)) <= 32
+    assert max(len(clean(everything[at : at + 8])) for at in range(0, len(everything), 8)) <= 32
 
 
 def test_the_older_passphrase_rule_is_still_nfc():
@@ -88,6 +89,6 @@ def test_passphrases_that_differ_stay_apart():
 
 def test_the_passphrase_rule_asks_unicode_only_about_assigned_characters():
     everything = "".join(map(chr, range(0x10000)))
-    asked = keys._COMPOSED.findall(everything) + keys._MARKS.findall(everything)
+    asked = passphrase._COMPOSED.findall(everything) + passphrase._MARKS.findall(everything)
     assert len(asked) > 11000
     assert "Cn" not in set(map(unicodedata.category, "".join(asked)))

@@ -2,7 +2,7 @@ import pytest
 
 from bot.service import labels
 from bot.values import Label
-from stega_core import envelope
+from stega_core.story import envelope
 
 LABEL = Label(kind="file", name="door.key", caption="the back door")
 

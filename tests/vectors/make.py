@@ -7,21 +7,21 @@ from random import Random
 
 from stega_core import (
     DEFAULT_MODEL,
-    FORMAT_VERSION,
     SMALL_MODEL,
     AddressBook,
     Identity,
     MasterKey,
-    hiding,
+    hide,
+    hide_for_contact,
+    hide_with_passphrase,
     load_model,
-    passphrase,
     safety_words,
 )
-from stega_core.contacts import letters
-from stega_core.hashing import sha256
+from stega_core.formats import CURRENT
 from stega_core.model.pins import MULTILINGUAL_MODEL, PINS
 from stega_lab.measure import damage
 from tests import vectors
+from tests.conftest import sha256
 
 KEY = MasterKey(bytes(range(32)))
 SECRET = b"meet me at the old bridge at 9pm"
@@ -29,7 +29,7 @@ ANN, BOB, EVE = (Identity(bytes([n]) * 32) for n in (1, 2, 3))
 
 
 def with_row(model, secret, **options):
-    stories = hiding.hide_with(Random(secret), model, KEY, secret, **options)
+    stories = hide(model, KEY, secret, rng=Random(secret), **options)
     return {
         "model": model.name,
         "key": KEY.encode(),
@@ -40,7 +40,7 @@ def with_row(model, secret, **options):
 
 
 def with_passphrase(model, secret, **options):
-    texts = passphrase.hide_with(Random(secret), model, "caf\xe9 noir", secret, **options)
+    texts = hide_with_passphrase(model, "caf\xe9 noir", secret, rng=Random(secret), **options)
     return {
         "model": model.name,
         "passphrase": "cafe\u0301 noir",
@@ -66,7 +66,7 @@ def as_read_by(model, reader, **contacts):
 
 def to_bob(model, secret, **options):
     card = BOB.card(model.fingerprint)
-    texts = letters.hide_with(Random(secret), model, ANN, card, secret, **options)
+    texts = hide_for_contact(model, ANN, card, secret, rng=Random(secret), **options)
     story = {"text": "\n\n\n".join(texts), "expected": secret.hex()}
     return as_read_by(model, BOB, Eve=EVE, Ann=ANN) | {"from": "Ann"} | story
 
@@ -177,14 +177,14 @@ def cards():
 
 
 def numbered(made):
-    return {f"{FORMAT_VERSION}: {name}": vector for name, vector in made.items()}
+    return {f"{CURRENT.version}: {name}": vector for name, vector in made.items()}
 
 
 if __name__ == "__main__":
     for name, make in {
         "contacts": cards,
-        f"v{FORMAT_VERSION}": lambda: numbered(stories()),
-        f"v{FORMAT_VERSION}-granite": lambda: numbered(granite()),
+        f"v{CURRENT.version}": lambda: numbered(stories()),
+        f"v{CURRENT.version}-granite": lambda: numbered(granite()),
     }.items():
         if not (path := vectors.FOLDER / f"{name}.json").exists():
             path.write_text(json.dumps(make(), indent=1) + "\n")

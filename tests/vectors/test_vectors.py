@@ -11,19 +11,17 @@ from stega_core import (
     Card,
     errors,
     load_model,
-    passphrase,
     safety_words,
 )
-from stega_core.keys import stretch
+from stega_core.keys import passphrase
 from stega_core.model.pins import MULTILINGUAL_MODEL
 from tests import vectors
-from tests.vectors import make
 from tests.vectors.remembering import Remembering
 
 FEW = ("compact, not English", "2: default profile", "2: another key", "2: cut short")
 """For all but the fastest back end, without --thorough."""
 CONTACTS = json.loads((vectors.FOLDER / "contacts.json").read_bytes())
-stretch_once = cache(stretch)
+stretch_once = cache(passphrase.stretch)
 
 
 def check(source, backend, wanted=bool):
@@ -42,12 +40,6 @@ def test_the_vectors_pass_on_each_back_end(backend, model, request, monkeypatch,
     monkeypatch.setattr(passphrase, "stretch", stretch_once)
     fastest = backend == model.backend
     check(SMALL_MODEL, backend, lambda n: fastest or thorough or n in FEW)
-
-
-def test_format_1_is_still_written_as_it_was_frozen(model):
-    frozen = vectors.load()
-    assert make.with_row(model, make.SECRET, version=1) == frozen["default profile"]
-    assert make.with_passphrase(model, make.SECRET, version=1) == frozen["passphrase"]
 
 
 @pytest.mark.parametrize("source", [DEFAULT_MODEL, MULTILINGUAL_MODEL])

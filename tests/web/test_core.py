@@ -8,14 +8,14 @@ import pytest
 
 import stega_core
 from stega_core import AddressBook, Identity, Model, compression, passphrase
-from stega_core.keys import has_look_alikes
-from stega_core.mending.passages import passages
+from stega_core.keys.passphrase import has_look_alikes
+from stega_core.copies.passages import passages
 from stega_core.model import selftest
 from stega_core.model.backend import Step
 from stega_core.model.convert import convert
 from stega_core.rowless import TRIED
 from stega_core.story.context import NOTE, TALE, Context, Predictor
-from stega_core.versions import FORMAT_2
+from stega_core.formats import FORMAT_2
 from stega_lab.measure import damage
 from tests.core.families import FAMILIES, save_model
 from tests.core.test_pastes import BEGINNINGS, CHAT, ENCODINGS, HEADERS
@@ -108,7 +108,7 @@ def test_each_profile_is_read(core, tiny, profile):
 
 
 def test_a_damaged_copy_opens_whenever_stega_core_opens_it_and_is_never_misread(core, tiny):
-    from stega_core.contacts.letters import hide_with
+    from stega_core.keys.address_book.letters import hide_with
 
     rng, opened = Random(0), []
     for _ in range(16):
@@ -146,7 +146,7 @@ def test_a_chat_gives_every_secret_in_order_and_names_a_missing_part(core):
 
 
 def test_a_paste_opens_under_any_header_and_in_any_encoding(core, tiny):
-    from stega_core.contacts.letters import hide_with
+    from stega_core.keys.address_book.letters import hide_with
 
     def written(begin):
         return hide_with(Random(1), tiny, BOB, ANN.card("0" * 64), b"\xfe\x01", begin=begin)[0]
