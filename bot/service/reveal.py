@@ -24,7 +24,7 @@ from bot.values.questions import AskParts, AskPassphrase, Question
 from bot.values.work import Failure, Outcome, Reveal
 from stega_core import Row
 from stega_core.errors import NoStory, RevealError, SeveralSecrets, WrongPassphrase
-from stega_core.keys import has_look_alikes
+from stega_core.keys.passphrase import has_look_alikes
 from stega_core.limits import check_text
 from stega_core.story.progress import Progress
 

@@ -15,6 +15,7 @@ from stega_core import (
     SMALL_MODEL,
     errors,
     hide_with_passphrase,
+    reveal_with_passphrase,
 )
 from stega_core.model import load_model, selection
 from stega_core.model.convert import convert

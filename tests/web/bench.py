@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 
 import stega_core
 from bot.web.site import site_of
+from stega_core.formats import FORMAT_2
 from stega_core.model.loading import load_bundle
 from stega_core.story.context import TALE, Context, Predictor
-from stega_core.formats import FORMAT_2
 from tests.web.browsers import chromium, core_with, page_files, profile, serving
 from tests.web.visits import Visit
 

@@ -5,17 +5,17 @@ from random import Random
 
 import numpy as np
 import pytest
+from stega_core.rowless import TRIED
 
 import stega_core
 from stega_core import AddressBook, Identity, Model, compression, passphrase
-from stega_core.keys.passphrase import has_look_alikes
 from stega_core.copies.passages import passages
+from stega_core.formats import FORMAT_2
+from stega_core.keys.passphrase import has_look_alikes
 from stega_core.model import selftest
 from stega_core.model.backend import Step
 from stega_core.model.convert import convert
-from stega_core.rowless import TRIED
 from stega_core.story.context import NOTE, TALE, Context, Predictor
-from stega_core.formats import FORMAT_2
 from stega_lab.measure import damage
 from tests.core.families import FAMILIES, save_model
 from tests.core.test_pastes import BEGINNINGS, CHAT, ENCODINGS, HEADERS

@@ -5,6 +5,7 @@ from itertools import chain
 from random import Random
 
 import pytest
+from stega_core.request import request_for
 
 from stega_core import (
     LANGUAGES,
@@ -15,15 +16,14 @@ from stega_core import (
     is_easily_guessed,
 )
 from stega_core.coders.trees import FixedLength, VariableLength
+from stega_core.formats import FORMAT_2
+from stega_core.formats.v2.remarks import has_remark
 from stega_core.keys.address_book.names import look_alikes, skeletons
 from stega_core.keys.passphrase import fold_passphrase
 from stega_core.model.loading import load_bundle
 from stega_core.model.pins import MULTILINGUAL_MODEL
-from stega_core.request import request_for
 from stega_core.story import characters, layout, scripts
 from stega_core.story.alphabet import State
-from stega_core.formats.v2.remarks import has_remark
-from stega_core.formats import FORMAT_2
 from tests.core.contact_samples import ALIKE, DIFFERENT, copies
 from tests.web.browsers import core_with
 
