@@ -37,7 +37,8 @@ class Remembering:
             self._compute(tokens, lacking[0])
         elif not ends and all(known[: len(tokens)] != tokens for known in self._caches):
             self._compute(tokens, len(tokens) + 1)
-        return np.array([self._rows[tokens[:end]] for end in ends], np.float32)
+        rows = np.array([self._rows[tokens[:end]] for end in ends], np.float32)
+        return rows.reshape(step.rows, self._vocabulary)
 
     def _compute(self, tokens, first):
         shared = {known: sum(takewhile(bool, map(eq, known, tokens))) for known in self._caches}
@@ -50,5 +51,5 @@ class Remembering:
         else:
             cache = self._backend.copy_cache(self._caches[nearest], kept)
         [rows] = self._backend.forward([Step(cache, kept, tokens[kept:], len(tokens) - first + 1)])
-        self._caches[tokens] = cache
+        self._caches[tokens], self._vocabulary = cache, rows.shape[1]
         self._rows |= {tokens[:end]: row for end, row in enumerate(rows, first)}
