@@ -3,12 +3,9 @@
 import itertools
 import re
 
-from bot.chat.ui import texts
-from bot.chat.ui.locale import Words
-from bot.sandbox import Bot
 from bot.sandbox.state import Member
+from stega_lab.harness.steps import NOTHING, hide, is_secret, is_story, reveal, written  # noqa: F401
 
-NOTHING = "No secret for you"
 _numbers = itertools.count(1)
 
 
@@ -60,58 +57,15 @@ class Community:
         return self.deployment.query(query, *arguments)
 
 
-def written(window, **options):
-    """Waits for a story. Returns its last part and the message with its buttons."""
-    panel = window.expect(button="Done", **options)
-    return next(m for m in reversed(window.messages) if m.id < panel.id and is_story(m)), panel
-
-
-_OWN_WORDS = [w() for w in vars(texts).values() if isinstance(w, Words) and len(w()) > 15]
-_OWN_WORDS += [
-    "/hide",
-    "/cancel",
-    "Readers:",
-    "Your secret is",
-    "database",
-    "can't read it",
-    "/leave",
-    "Posted to ",
-    "whether the story reached",
-]
-
-
-def is_story(message):
-    """A bot's long message, with none of its own wording."""
-    plain = isinstance(message.sender, Bot) and not (message.markup or message.spoiler)
-    return plain and len(message.text) > 70 and not any(w in message.text for w in _OWN_WORDS)
-
-
-def hide(window, secret):
-    window.send(f"/hide {secret}", raw=True)
-    return written(window)
-
-
 def post(window, panel, group):
     window.tap(panel, f"Post to {group.title}")
     window.expect("Posted to")
     return group.messages[-1]
 
 
-def is_secret(message):
-    return isinstance(message.sender, Bot) and bool(message.spoiler or message.file)
-
-
 def received(window, **options):
     """Waits for a secret, as a message or a file."""
     return window.expect(is_secret, **options)
-
-
-def reveal(window, story):
-    """Pastes the story, and returns the secret once the bot has finished with it."""
-    window.send(story.text)
-    secret = received(window)
-    window.expect("Your secret is below")
-    return secret.file.data if secret.file else secret.spoiler
 
 
 def refused(window, story):

@@ -3,7 +3,7 @@ import pytest
 
 from bot.voice.words import words_of
 from stega_lab.names import scoring
-from stega_lab.names.corpus import Reference, Split, name_errors
+from stega_lab.names.corpus import MarkedText, Split, name_errors
 from tests.voice.test_detector import heard
 
 
@@ -18,7 +18,7 @@ from tests.voice.test_detector import heard
 )
 def test_only_errors_that_overlap_a_name_are_labelled(said, text, errors):
     words = words_of(text)
-    labels = name_errors(words, Reference.parse(said))
+    labels = name_errors(words, MarkedText.parse(said))
     assert [text[w.start : w.end] for w, bad in zip(words, labels, strict=True) if bad] == errors
 
 
