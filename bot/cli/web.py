@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
 import errno
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ import click
 from click.core import ParameterSource
 
 from bot.cli import terminal
-from bot.runtime.signals import interrupt_on_signals
+from bot.runtime.signals import Stop, interrupt_on_signals
 from stega_core.model.pins import MULTILINGUAL_MODEL, SMALL_MODEL
 
 if TYPE_CHECKING:
@@ -70,29 +70,30 @@ def web(port: int, folder: Path | None, names: tuple[str, ...]) -> None:
         click.echo(build.digest(page))
     else:
         terminal.tell(f"The page's hash is {build.digest(page)}.")
-        _serve(files, port)
+        asyncio.run(_serve(files, port))
 
 
 def _usual(settings: Settings) -> list[str]:
     from stega_core.model.shelf import Shelf
 
     installed = Shelf([settings.model], cache_dir=settings.cache_dir).installed()
-    return [settings.model, SMALL_MODEL, *[MULTILINGUAL_MODEL] * (MULTILINGUAL_MODEL in installed)]
+    usual = [settings.model, SMALL_MODEL]
+    return [*usual, MULTILINGUAL_MODEL] if MULTILINGUAL_MODEL in installed else usual
 
 
-def _serve(files: dict[str, Content], port: int) -> None:
-    from bot.web.server import Server
+async def _serve(files: dict[str, Content], port: int) -> None:
+    from bot.web.server import serving
 
+    stop = Stop(seconds=3)
     try:
-        server = Server(files, port)
+        async with serving(files, port) as address:
+            click.echo(address)
+            terminal.tell("Open that address in a browser. Ctrl-C stops the server.")
+            await stop.wait()
     except OSError as error:
         if error.errno != errno.EADDRINUSE:
             raise
         raise click.ClickException(f"Port {port} is in use. Choose another with --port.") from None
-    with server, suppress(KeyboardInterrupt):
-        click.echo(server.address)
-        terminal.tell("Open that address in a browser. Ctrl-C stops the server.")
-        server.serve_forever()
 
 
 COMMANDS = [web]

@@ -1,10 +1,13 @@
 """Serves a site from memory, to this machine only. It keeps no log."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
+
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+from tornado.web import Application, RequestHandler
 
 from bot.web.build import POLICY
 from bot.web.site import Content
@@ -27,43 +30,37 @@ _HEADERS = {
 }
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    server: "Server"
+class _SiteHandler(RequestHandler):
+    def initialize(self, site: Mapping[str, Content]) -> None:
+        self._site = site
 
-    def handle(self) -> None:
-        with suppress(ConnectionError):  # A download was cancelled.
-            super().handle()
+    def set_default_headers(self) -> None:
+        for name, value in _HEADERS.items():
+            self.set_header(name, value)
 
-    def do_HEAD(self) -> None:
-        self._answer()
-
-    def do_GET(self) -> None:
-        self.wfile.writelines(self._answer())
-
-    def _answer(self) -> Content:
-        name = self.path.partition("?")[0].removeprefix("/") or "index.html"
-        if (content := self.server.site.get(name)) is None:
+    def get(self) -> None:
+        name = self.request.path.removeprefix("/") or "index.html"
+        if (content := self._site.get(name)) is None:
             self.send_error(HTTPStatus.NOT_FOUND)
-            return []
-        self.send_response(HTTPStatus.OK)
-        self.send_header("Content-Type", _TYPES[PurePosixPath(name).suffix])
-        self.send_header("Content-Length", str(sum(map(len, content))))
-        for header in _HEADERS.items():
-            self.send_header(*header)
-        self.end_headers()
-        return content
+            return
+        self.set_header("Content-Type", _TYPES[PurePosixPath(name).suffix])
+        self.write(b"".join(content))
 
-    def log_message(self, format: str, *args: object) -> None:
-        pass
+    head = get
+
+    def log_exception(self, *_: object) -> None:
+        """Tornado's would quote the address."""
 
 
-class Server(ThreadingHTTPServer):
-    def __init__(self, site: Mapping[str, Content], port: int) -> None:
-        """Port 0 is any free one."""
-        self.site = site
-        super().__init__(("127.0.0.1", port), _Handler)
-
-    @property
-    def address(self) -> str:
-        return f"http://127.0.0.1:{self.server_port}/"
+@asynccontextmanager
+async def serving(site: Mapping[str, Content], port: int) -> AsyncIterator[str]:
+    """Gives the site's address. Port 0 is any free one."""
+    [socket] = bind_sockets(port, "127.0.0.1")
+    route = (".*", _SiteHandler, {"site": site})
+    server = HTTPServer(Application([route], log_function=lambda _: None))
+    server.add_socket(socket)
+    try:
+        yield f"http://127.0.0.1:{socket.getsockname()[1]}/"
+    finally:
+        server.stop()
+        await server.close_all_connections()

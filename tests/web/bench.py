@@ -79,8 +79,8 @@ def memory(source):
     """A first visit. The worker shares the page's process, so its share is the process's growth."""
     bundle = load_bundle(source)
     site, size = site_of(page_files(), {source: bundle}), sum(map(len, bundle.chunks()))
-    with TemporaryDirectory() as folder, serving(site) as server, profile(folder) as context:
-        visit = Visit(context.pages[0]).open(server.address)
+    with TemporaryDirectory() as folder, serving(site) as address, profile(folder) as context:
+        visit = Visit(context.pages[0]).open(address)
         visit.page.wait_for_function("() => navigator.serviceWorker.controller")
         processes = context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
         pids = [one["id"] for one in processes["processInfo"] if one["type"] == "renderer"]

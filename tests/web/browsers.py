@@ -1,9 +1,10 @@
 """Sites on this machine's loopback, and a Chromium that reaches nothing else."""
 
+import asyncio
 import json
 import os
 import shutil
-import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from unittest.mock import patch
@@ -11,8 +12,7 @@ from unittest.mock import patch
 from platformdirs import user_cache_path
 from playwright.sync_api import sync_playwright
 
-from bot.web import SOURCES, build, tools
-from bot.web.server import Server
+from bot.web import SOURCES, build, server, tools
 from bot.web.site import site_of
 from stega_lab.measure import tiny
 
@@ -51,12 +51,19 @@ def tiny_bundle():
 @contextmanager
 def serving(site):
     """The server reads `site` at each request, so a test may change it."""
-    with Server(site, 0) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+    address, stopped = Future(), Future()
+
+    async def serve():
+        async with server.serving(site, 0) as given:
+            address.set_result(given)
+            await asyncio.wrap_future(stopped)
+
+    with ThreadPoolExecutor() as threads:
+        threads.submit(asyncio.run, serve())
         try:
-            yield server
+            yield address.result(60)
         finally:
-            server.shutdown()
+            stopped.set_result(None)
 
 
 @contextmanager
@@ -96,9 +103,9 @@ class Core:
 def core_with(browser, *bundles):
     """The first model is loaded."""
     site = site_of(harness_files(), {bundle.fingerprint: bundle for bundle in bundles})
-    with serving(site) as server, browser.new_context() as context:
+    with serving(site) as address, browser.new_context() as context:
         page = context.new_page()
-        page.goto(server.address)
+        page.goto(address)
         core = Core(page)
         if bundles:
             assert core.load(bundles[0].fingerprint) is None

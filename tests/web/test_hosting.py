@@ -61,11 +61,13 @@ def test_it_serves_only_the_site_until_it_is_stopped_even_as_a_background_job(de
             assert "default-src 'none'" in index.headers["Content-Security-Policy"]
             for path in ("/.env", "/models/", "/%2e%2e/pyproject.toml"):
                 assert client.get(path).status_code == 404
+            assert client.post("/private").status_code == 405
+            assert client.head("/").headers["Content-Length"] == str(len(index.content))
             if stop == signal.SIGINT:
                 second = deployment.run("web", "--model", SMALL_MODEL, "--port", address.port)
                 assert second.returncode == 1 and b"is in use" in second.stderr
             server.send_signal(stop)  # With a connection still open.
-            assert "Traceback" not in server.communicate(timeout=30)[1]
+            assert server.communicate(timeout=30)[1].endswith("Ctrl-C stops the server.\n")
         assert server.returncode == 0
     finally:
         server.kill()

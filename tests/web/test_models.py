@@ -51,9 +51,7 @@ def test_nothing_is_downloaded_before_its_size_is_shown_and_then_it_works_offlin
         problems = devtools.send("Page.getInstallabilityErrors")["installabilityErrors"]
         assert {problem["errorId"] for problem in problems} <= {"in-incognito"}
 
-        visit.server.shutdown()
-        visit.server.server_close()
-        site.clear()  # Connections that are still open get nothing either.
+        visit.stop_server()
         visit.page.reload()
         assert visit.reveal(visit.hide("offline")) == "offline"
 

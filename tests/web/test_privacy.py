@@ -94,7 +94,7 @@ def test_on_any_host_the_policy_keeps_the_page_and_its_worker_to_their_origin(br
             visit.hide(SECRET)
             for place in (visit.page, *visit.page.workers):
                 reach = "url => fetch(url, {mode: 'no-cors'}).then(() => 'sent', () => 'refused')"
-                assert place.evaluate(reach, other.address) == "refused"
+                assert place.evaluate(reach, other) == "refused"
             assert len(visit.page.workers) == 1
         assert elsewhere.asked == []
 

@@ -52,7 +52,7 @@ def visit(browser, request):
         if not script:
             # The client's own page must be free to frame, so it goes without the site's policy.
             body = f'<script>{WEB_CLIENT}</script><iframe src="/#{parameters()}" height=700>'
-            address = f"{one.server.address}client"
+            address = f"{one.address}client"
             one.page.route(
                 address, lambda route: route.fulfill(body=body, content_type="text/html")
             )
@@ -102,7 +102,7 @@ def test_a_forwarded_story_opens_in_read_and_leaves_the_address(browser, tiny, j
     fragment = f"#story={quote(story, safe='')}{joint}{parameters()}"
     with visiting(browser, tiny_site(), PHONE, fragment) as visit:
         expect(visit.box("Story")).to_have_value(story)
-        assert visit.page.url == f"{visit.server.address}#{parameters()}"
+        assert visit.page.url == f"{visit.address}#{parameters()}"
         visit.box("Passphrase").fill(PASSPHRASE)
         visit.press("Reveal")
         assert visit.finish("Secret") == "forwarded"

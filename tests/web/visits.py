@@ -1,7 +1,7 @@
 """A person at the page, who finds everything by its accessible name."""
 
 import json
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from threading import Event
 
 from playwright.sync_api import expect
@@ -140,7 +140,7 @@ class Visit:
         self.box("Passphrase").press("Enter")
 
     def another_tab(self):
-        return Visit(self.page.context.new_page()).open(self.server.address)
+        return Visit(self.page.context.new_page()).open(self.address)
 
     def start_adding(self, name, card):
         self.card()
@@ -165,12 +165,12 @@ class Visit:
 def visiting(browser, site, script=None, path="", **options):
     """A first visit. `script` runs before the page's own."""
     options = {"locale": "en-GB", "reduced_motion": "reduce"} | options
-    with serving(site) as server, browser.new_context(**options) as context:
+    with ExitStack() as host, browser.new_context(**options) as context:
         if script:
             context.add_init_script(script)
         visit = Visit(context.new_page())
-        visit.server = server
-        yield visit.open(server.address + path)
+        visit.address, visit.stop_server = host.enter_context(serving(site)), host.close
+        yield visit.open(visit.address + path)
         assert visit.faults == []
 
 
