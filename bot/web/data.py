@@ -8,7 +8,8 @@ from typing import Any
 from mnemonic import Mnemonic
 
 from stega_core import hiding, limits, packing
-from stega_core.formats.v2 import FORMAT, context, endings, pen, prompts, remarks
+from stega_core.formats import FORMATS
+from stega_core.formats.v2 import context, endings, pen, prompts, remarks
 from stega_core.keys import address_book
 from stega_core.keys.address_book import cards, exports
 from stega_core.story import characters, profiles
@@ -71,13 +72,18 @@ def shared_data() -> dict[str, Any]:
         "profiles": _taken(profiles, "OTHER_LANGUAGES FIRST_TOKEN")
         | _taken(pen, "CALM")
         | _taken(endings, "VARIED")
-        | {"DEFAULT": _plain(profiles.PROFILES["default"])}
-        | {"TRIED": list(map(_plain, FORMAT.profiles))},
+        | {"DEFAULT": _plain(profiles.PROFILES["default"])},
+        "formats": {
+            version: {
+                "profiles": list(map(_plain, form.profiles)),
+                "packing": form.packing._asdict(),
+            }
+            for version, form in FORMATS.items()
+        },
         "continuations": _taken(context, "TALE NOTE ABROAD"),
         "prompts": _taken(prompts, "TRADES EVENTS"),
         "remarks": _taken(remarks, "BAD_START REMARK OTHER_SCRIPT"),
         "languages": {code: _language(language) for code, language in LANGUAGES.items()},
-        "packing": _taken(packing, "REQUEST ENGLISH_WORDS SIGN")
-        | {"CONTEXTS": packing.BY_LANGUAGE.contexts, "MODES": packing.BY_LANGUAGE.modes},
+        "packing": _taken(packing, "REQUEST ENGLISH_WORDS SIGN"),
         "SAFETY_WORDS": Mnemonic("english").wordlist,
     }

@@ -12,9 +12,10 @@ from tempfile import TemporaryDirectory
 
 import stega_core
 from bot.web.site import site_of
-from stega_core.formats import FORMAT_2
+from stega_core.formats import CURRENT
+from stega_core.formats.v2.context import TALE
 from stega_core.model.loading import load_bundle
-from stega_core.story.context import TALE, Context, Predictor
+from stega_core.story.context import Context, Predictor
 from tests.web.browsers import chromium, core_with, page_files, profile, serving
 from tests.web.visits import Visit
 
@@ -35,7 +36,7 @@ WATCH = """{
 def native_speed(model, rows):
     """As `speed` in web/test/harness.ts."""
     context, tokens, predictor = (
-        Context(model, FORMAT_2.rules, TALE),
+        Context(model, CURRENT, TALE),
         model.encode(TEXT),
         Predictor(),
     )

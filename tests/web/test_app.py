@@ -133,9 +133,6 @@ def test_refusals_say_what_to_do_and_lose_nothing(visit, tiny):
     expect(visit.box("Secret")).to_have_value("kept")
     assert visit.page.workers == []
 
-    [older] = stega_core.hide_with_passphrase(tiny, PASSPHRASE, "old", version=1)
-    assert "command line" in visit.reveal(older)
-
 
 def test_the_story_grows_on_the_screen_and_can_be_cancelled(visit):
     visit.pick("Use a file", "big.bin", b"\xfe" * 8192)

@@ -8,14 +8,16 @@ import pytest
 from stega_core.rowless import TRIED
 
 import stega_core
-from stega_core import AddressBook, Identity, Model, compression, passphrase
+from stega_core import AddressBook, Identity, Model, packing
 from stega_core.copies.passages import passages
-from stega_core.formats import FORMAT_2
+from stega_core.formats import CURRENT, FORMATS
+from stega_core.formats.v2.context import NOTE, TALE
 from stega_core.keys.passphrase import has_look_alikes
 from stega_core.model import selftest
 from stega_core.model.backend import Step
 from stega_core.model.convert import convert
-from stega_core.story.context import NOTE, TALE, Context, Predictor
+from stega_core.story.context import Context, Predictor
+from stega_core.story.profiles import NAMED
 from stega_lab.measure import damage
 from tests.core.families import FAMILIES, save_model
 from tests.core.test_pastes import BEGINNINGS, CHAT, ENCODINGS, HEADERS
@@ -23,6 +25,7 @@ from tests.web.browsers import core_with, tiny_bundle
 
 ANN, BOB = Identity(bytes([1]) * 32), Identity(bytes([2]) * 32)
 PHRASE = "café noir"
+TO_THEM, FROM_THEM = ({"contact": "Them", "own": own} for own in (True, False))
 
 
 def book_of(own, other):
@@ -58,14 +61,18 @@ def test_each_family_gives_the_same_bits(browser, tmp_path):
             assert np.array_equal(np.float32(core.logits(tokens, 20)), expected), family
 
 
-@pytest.mark.parametrize("prompt", [TALE, NOTE, "Say that he went to the shop.\nWell. "])
-def test_the_tables_are_the_same(core, tiny, prompt):
-    context = Context(tiny, FORMAT_2.rules, prompt)
+@pytest.mark.parametrize(
+    ("version", "prompt"),
+    [(1, "Go on."), (2, TALE), (2, NOTE), (2, "Say that he went to the shop.\nWell. ")],
+)
+def test_the_tables_are_the_same(core, tiny, version, prompt):
+    context = Context(tiny, FORMATS[version], prompt)
     for opening in ("", "Say that he went", 'He said, "Go (at 9', "At 5 p.", "a b c d e a b c d"):
         tokens = context.encode(opening)
         [[logits]] = tiny.engine.run([Predictor().logits(context, tokens)])
-        tables = [context.draft(profile, tokens).table(logits) for profile in TRIED.values()]
-        assert core.tables(prompt, opening) == list(map(vars, tables))
+        drafts = [context.draft(profile, tokens) for profile in context.form.profiles]
+        tables = [draft and vars(draft.table(logits)) for draft in drafts]
+        assert core.tables(version, prompt, opening) == tables
 
 
 def test_secrets_are_packed_alike(core, tiny):
@@ -80,7 +87,7 @@ def test_secrets_are_packed_alike(core, tiny):
     ]
     long = " ".join(Random(0).choices(["the", "and", "was", "to", "of", "in"], k=1100))
     for secret in [*(text.encode() for text in (*secrets, long)), b"\xff\0\0", b"\x80", bytes(70)]:
-        [packed] = tiny.engine.run([compression.pack(tiny, secret, packing=FORMAT_2.packing)])
+        [packed] = tiny.engine.run([packing.pack(tiny, secret)])
         assert core.pack(secret.hex()) == packed.hex()
         assert core.unpack(packed.hex()) == secret.hex()
     assert core.unpack("ff010200")["error"] == "UnreadableSecret"
@@ -98,21 +105,21 @@ def test_random_secrets_cross_in_both_directions(core, tiny):
 
         texts = stega_core.hide_for_contact(tiny, BOB, ANN.card("0" * 64), secret, begin=begin)
         opened = core.open(lock_of(ANN, BOB), "\n\n".join(reversed(texts)))
-        assert opened == {"secret": secret.hex(), "key": 1, "mended": False}
+        assert opened == {"secret": secret.hex(), "key": FROM_THEM, "mended": False}
 
 
-@pytest.mark.parametrize("profile", TRIED)
+@pytest.mark.parametrize("profile", NAMED)
 def test_each_profile_is_read(core, tiny, profile):
-    [text] = passphrase.hide_with(Random(1), tiny, PHRASE, b"\xfe\x01", profile=profile)
+    [text] = stega_core.hide_with_passphrase(
+        tiny, PHRASE, b"\xfe\x01", profile=profile, rng=Random(1)
+    )
     assert core.open({"passphrase": PHRASE}, text)["secret"] == "fe01"
 
 
 def test_a_damaged_copy_opens_whenever_stega_core_opens_it_and_is_never_misread(core, tiny):
-    from stega_core.keys.address_book.letters import hide_with
-
     rng, opened = Random(0), []
     for _ in range(16):
-        [text] = hide_with(rng, tiny, BOB, ANN.card("0" * 64), b"\xfe\x01")
+        [text] = stega_core.hide_for_contact(tiny, BOB, ANN.card("0" * 64), b"\xfe\x01", rng=rng)
         copy = rng.choice(["", "Bob, [9:41]\n", "look at this\n\n> "]) + damage.anything(rng, text)
         try:
             expected = stega_core.open_from_contacts(tiny, book_of(ANN, BOB), copy).secret.hex()
@@ -126,7 +133,7 @@ def test_a_damaged_copy_opens_whenever_stega_core_opens_it_and_is_never_misread(
 def test_repeats_are_ignored_and_two_secrets_are_refused(core):
     lock = lock_of(ANN, BOB)
     [one], [other] = (core.hide(lock, secret, {}) for secret in ("fe01", "fe02"))
-    assert core.open(lock, f"{one}\n\n" * 6) == {"secret": "fe01", "key": 0, "mended": False}
+    assert core.open(lock, f"{one}\n\n" * 6) == {"secret": "fe01", "key": TO_THEM, "mended": False}
     assert core.open(lock, f"{one}\n\n{other}")["error"] == "SeveralSecrets"
 
 
@@ -146,17 +153,17 @@ def test_a_chat_gives_every_secret_in_order_and_names_a_missing_part(core):
 
 
 def test_a_paste_opens_under_any_header_and_in_any_encoding(core, tiny):
-    from stega_core.keys.address_book.letters import hide_with
-
     def written(begin):
-        return hide_with(Random(1), tiny, BOB, ANN.card("0" * 64), b"\xfe\x01", begin=begin)[0]
+        return stega_core.hide_for_contact(
+            tiny, BOB, ANN.card("0" * 64), b"\xfe\x01", begin=begin, rng=Random(1)
+        )[0]
 
     lock, english = lock_of(ANN, BOB), written("The rain had stopped.")
     chinese, spanish = written(BEGINNINGS["zh"]), written(BEGINNINGS["es"])
     copies = [header.format(chinese) for header in HEADERS] + [english[1:], english[:-1]]
     for copy in [*copies, *(encode(spanish) for encode in ENCODINGS.values())]:
         assert core.openAll(lock, copy)["secrets"] == ["fe01"], copy
-        assert core.passages(copy) == [p.offset for p in passages(FORMAT_2.clean(copy))], copy
+        assert core.passages(copy) == [p.offset for p in passages(CURRENT.clean(copy))], copy
     stranger = lock_of(Identity(bytes(32)), BOB)
     causes = [core.openAll(stranger, text)["cause"] for text in (english, english[5:], "Hello.")]
     assert causes == ["key", "beginning", "none"]

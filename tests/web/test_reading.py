@@ -13,19 +13,16 @@ def test_every_secret_of_a_chat_is_shown_whichever_writer_hid_it(browser, tiny):
     stories = [
         *hide_with_passphrase(tiny, PASSPHRASE, "first"),
         *hide_with_passphrase(tiny, "somebody else's", "not ours"),
-        *hide_with_passphrase(tiny, PASSPHRASE, "second"),
+        *hide_with_passphrase(other, PASSPHRASE, "second"),
+        *hide_with_passphrase(tiny, PASSPHRASE, "third"),
         half,
-        *hide_with_passphrase(other, PASSPHRASE, "third"),
     ]
     chat = "\n\n".join(f"Ann, [29.12.2026 15:0{n}]\n{story}" for n, story in enumerate(stories))
     with visiting(browser, tiny_site(other=other_bundle())) as visit:
-        for writer in ("other", "tiny"):
-            visit.tab("Settings")
-            visit.page.get_by_role("radio", name=writer).check()
-            visit.tab("Write")
-            visit.press("Download now")
-            visit.find("button", "Hide").wait_for()
         assert "number 2 is missing" in visit.reveal(chat)
+        expect(visit.box("Secret 2 of 2")).to_have_value("third")
+        expect(visit.page.get_by_text("The rest of this text may hold more")).to_be_visible()
+        visit.press("Try “other”: 1 MB")
         for number, secret in enumerate(["first", "second", "third"], 1):
             expect(visit.box(f"Secret {number} of 3")).to_have_value(secret, timeout=PATIENCE)
         visit.press("Clear")

@@ -12,17 +12,17 @@ from stega_core import (
     SMALL_MODEL,
     AddressBook,
     Identity,
+    Options,
     StegaError,
     is_easily_guessed,
 )
 from stega_core.coders.trees import FixedLength, VariableLength
-from stega_core.formats import FORMAT_2
 from stega_core.formats.v2.remarks import has_remark
 from stega_core.keys.address_book.names import look_alikes, skeletons
 from stega_core.keys.passphrase import fold_passphrase
 from stega_core.model.loading import load_bundle
 from stega_core.model.pins import MULTILINGUAL_MODEL
-from stega_core.story import characters, layout, scripts
+from stega_core.story import alphabet, characters, folding, layout
 from stega_core.story.alphabet import State
 from tests.core.contact_samples import ALIKE, DIFFERENT, copies
 from tests.web.browsers import core_with
@@ -67,7 +67,7 @@ def agree(core, name, calls, own):
 
 def test_a_copy_is_folded_alike(core):
     calls = [[text] for text in texts([*PLAIN * 2, *ODD, *'"."' * 9, "\ud800"], 4000)]
-    agree(core, "fold", calls, FORMAT_2.fold)
+    agree(core, "fold", calls, folding.fold)
 
 
 def test_a_passphrase_is_folded_and_judged_alike(core):
@@ -94,9 +94,9 @@ def test_a_passphrase_is_folded_and_judged_alike(core):
 
 def test_the_alphabet_admits_the_same_bytes(core):
     def own(data):
-        outline = scripts.outline(bytes.fromhex(data).decode(errors="surrogateescape"))
-        state = outline and scripts.advance(State(), outline)
-        return [bool(state), bool(state) and scripts.ends_sentence(state, "")]
+        outline = alphabet.outline(bytes.fromhex(data).decode(errors="surrogateescape"))
+        state = outline and alphabet.advance(State(), outline)
+        return [bool(state), bool(state) and alphabet.ends_sentence(state, "")]
 
     edges = [
         chr(code)
@@ -104,7 +104,7 @@ def test_the_alphabet_admits_the_same_bytes(core):
         for span in characters.listed(ranges)
         for code in (span[0] - 1, span[0], span[-1], span[-1] + 1)
     ]
-    marks = [chr(code) for span in scripts._SPANS if span[0] - span[1] < 3 for code in span[:2]]
+    marks = [chr(code) for span in alphabet._SPANS if span[0] - span[1] < 3 for code in span[:2]]
     rng = Random(0)
     whole = [f"a{text}".encode() for text in texts([*PLAIN * 2, *marks], 6000, 5) + edges]
     cut = [
@@ -117,10 +117,10 @@ def test_the_alphabet_admits_the_same_bytes(core):
 def test_first_words_are_taken_or_refused_alike(core):
     def own(text):
         try:
-            begin = request_for(b"x", None, "default", "story", text, 2).begin
+            options = Options(begin=text)
         except StegaError:
             return None
-        return {"typed": begin.typed, "coded": begin.coded}
+        return {"typed": options.typed, "coded": options.opening}
 
     given = [f"Hi{text}" for text in texts([*PLAIN * 3, *[" Go."] * 20, *"’…🙂@\n"], longest=8)]
     found = [None if "error" in one else one for one in core.each("begin", ([t] for t in given))]
@@ -137,7 +137,7 @@ def test_trees_paragraphs_and_remarks_are_alike(core):
 
     words = [*[" went"] * 9, " Ann", ". She", ". Mr. Li", '. "Go', '!" He', " é. Él"]
     calls = [[f"So{text}.", rng.randrange(30)] for text in texts(words, 300, 150)]
-    agree(core, "paragraphs", calls, lambda line, kept: layout.paragraphs(line, 1, kept))
+    agree(core, "paragraphs", calls, lambda line, kept: layout.paragraphs(line, kept))
 
     words = [*PLAIN, "Sure", "Aquí", " the review", " cuento", " récit", "é", "故事", " and"]
     calls = [

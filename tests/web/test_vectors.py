@@ -11,7 +11,7 @@ from tests.web.browsers import core_with
 
 ROWLESS = {
     name: vector
-    for file in sorted(vectors.FOLDER.glob("v2*.json"))
+    for file in sorted(vectors.FOLDER.glob("v*.json"))
     for name, vector in json.loads(file.read_bytes()).items()
     if "rows" not in vector
 }
@@ -25,13 +25,13 @@ def outcome(core, vector):
     opened = core.open(vector if "passphrase" in vector else book, vector["text"])
     if "error" in opened:
         return opened["error"]
-    contact, incoming = divmod(opened["key"], 2)
-    named = not cards or vector.get("from" if incoming else "to") == list(cards)[contact]
+    key = opened.get("key")
+    named = not cards or vector.get("to" if key["own"] else "from") == key["contact"]
     return opened["secret"] if named else "the wrong writer"
 
 
 @pytest.mark.parametrize("source", sorted({vector["model"] for vector in ROWLESS.values()}))
-def test_every_format_2_vector_with_no_row_passes(browser, source):
+def test_every_vector_with_no_row_passes(browser, source):
     chosen = {name: vector for name, vector in ROWLESS.items() if vector["model"] == source}
     with core_with(browser, load_bundle(source)) as core:
         found = {name: outcome(core, vector) for name, vector in chosen.items()}

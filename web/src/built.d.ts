@@ -32,6 +32,7 @@ declare module "built/words.json" {
 /** stega_core's own tables and lists. */
 declare module "built/data.json" {
   export interface Profile {
+    name: string;
     top_k: number;
     temperature: number;
     /** The most of a packed secret that one story takes. */
@@ -41,6 +42,13 @@ declare module "built/data.json" {
     /** The rate that the temperature is steered to. */
     bits_per_word: number | null;
     coder: "Arithmetic" | "FixedLength" | "VariableLength";
+  }
+
+  export interface Packing {
+    /** The messages that the model sees before a secret. */
+    contexts: string[][];
+    /** The bounds of the first choice: each context, and last raw bytes. */
+    modes: number[];
   }
 
   export interface Style {
@@ -75,18 +83,13 @@ declare module "built/data.json" {
     limits: Record<Limit, number>;
     characters: Record<"LETTERS" | "UNSPACED_LETTERS" | "PICTURES" | "LINE_BREAKS", string> &
       Record<"TYPED" | "LOWER", Record<string, string>>;
-    profiles: { TRIED: Profile[] } & Record<
-      "DEFAULT" | "OTHER_LANGUAGES" | "FIRST_TOKEN" | "CALM" | "VARIED",
-      Profile
-    >;
+    formats: Record<1 | 2, { profiles: Profile[]; packing: Packing }>;
+    profiles: Record<"DEFAULT" | "OTHER_LANGUAGES" | "FIRST_TOKEN" | "CALM" | "VARIED", Profile>;
     continuations: Record<"TALE" | "NOTE" | "ABROAD", string>;
     prompts: Record<"TRADES" | "EVENTS", string[]>;
     remarks: Record<"BAD_START" | "REMARK" | "OTHER_SCRIPT", string>;
     languages: Record<string, Language>;
-    packing: Record<"REQUEST" | "ENGLISH_WORDS" | "SIGN", string> & {
-      CONTEXTS: string[][];
-      MODES: number[];
-    };
+    packing: Record<"REQUEST" | "ENGLISH_WORDS" | "SIGN", string>;
     SAFETY_WORDS: string[];
     selftest: {
       expected: string;

@@ -4,29 +4,30 @@ import { hexToBytes as bytes } from "@noble/curves/utils.js";
 import data from "built/data.json";
 import { hex } from "../src/core/bytes";
 import { CODERS } from "../src/core/coders/embedding";
-import { pack, unpack } from "../src/core/compression";
-import { adding, type AddressBook, labelOf, sealed, unsealed } from "../src/core/contacts/book";
-import { cardLine, parseCard, safetyWords } from "../src/core/contacts/cards";
-import { contactKeys } from "../src/core/contacts/letters";
-import { skeletons } from "../src/core/contacts/names";
+import { passages } from "../src/core/copies/passages";
 import { StegaError } from "../src/core/errors";
-import { generatePassphrase, isEasilyGuessed } from "../src/core/guessing";
-import { hide } from "../src/core/hiding";
-import { foldPassphrase, hasLookAlikes } from "../src/core/keys";
-import { passages } from "../src/core/mending/passages";
+import { CURRENT, FORMATS } from "../src/core/formats";
+import { hasRemark } from "../src/core/formats/v2/remarks";
+import { hideFor } from "../src/core/hiding";
+import type { KeyHolder, Recipient } from "../src/core/keys";
+import { adding, type AddressBook, labelOf, sealed, unsealed } from "../src/core/keys/address_book";
+import { cardLine, parseCard, safetyWords } from "../src/core/keys/address_book/cards";
+import { skeletons } from "../src/core/keys/address_book/names";
+import { ContactHolder, ContactRecipient } from "../src/core/keys/contact";
+import { generatePassphrase, isEasilyGuessed } from "../src/core/keys/guessing";
+import { foldPassphrase, hasLookAlikes, Passphrase } from "../src/core/keys/passphrase";
 import { loadModel, type Model } from "../src/core/model";
 import { probe } from "../src/core/model/selftest";
 import { Tokenizer } from "../src/core/model/tokenizer";
-import { passphraseKeys } from "../src/core/passphrase";
-import { requestFor } from "../src/core/request";
-import { openAll } from "../src/core/scanning";
+import { pack, unpack } from "../src/core/packing";
+import { revealWith } from "../src/core/revealing";
 import { at } from "../src/core/sequences";
+import { advance, endsSentence } from "../src/core/story/alphabet";
 import { Context } from "../src/core/story/context";
+import { clean, fold } from "../src/core/story/folding";
 import { paragraphs } from "../src/core/story/layout";
-import { clean, fold } from "../src/core/story/paste";
-import { TRIED } from "../src/core/story/profiles";
-import { hasRemark } from "../src/core/story/remarks";
-import { advance, endsSentence } from "../src/core/story/scripts";
+import { optionsOf } from "../src/core/story/options";
+import { DEFAULT } from "../src/core/story/profiles";
 import { Download } from "../src/worker/download";
 import type { Listing } from "../src/worker/shelf";
 
@@ -48,13 +49,22 @@ const fieldsOf = ({ identity, contacts }: AddressBook): Book => ({
   contacts: contacts.map(({ name, card }) => ({ name, card: cardLine(card) })),
 });
 
-function keysOf(lock: Lock) {
-  if ("passphrase" in lock) return passphraseKeys(lock.passphrase);
+/** A book's is its first contact. */
+function recipientOf(lock: Lock): Recipient {
+  if ("passphrase" in lock) return new Passphrase(lock.passphrase);
   const { identity, contacts } = bookOf(lock.book);
-  return contactKeys(
-    identity,
-    contacts.map(({ card }) => card),
-  );
+  return new ContactRecipient(identity, at(contacts, 0).card);
+}
+
+const holderOf = (lock: Lock): KeyHolder<unknown> =>
+  "passphrase" in lock ? new Passphrase(lock.passphrase) : new ContactHolder(bookOf(lock.book));
+
+async function openAll(lock: Lock, text: string) {
+  const findings = await revealWith(model, [holderOf(lock)], text);
+  const secrets = findings.secrets.map(({ secret, key, mended }) => {
+    return { secret: hex(secret), key, mended };
+  });
+  return { ...findings, secrets };
 }
 
 const functions = {
@@ -69,7 +79,7 @@ const functions = {
   generatePassphrase,
   paragraphs,
   shares: (coder: keyof typeof CODERS, weights: number[]) => CODERS[coder](weights),
-  begin: (begin: string) => requestFor(Uint8Array.of(1), { begin }).begin,
+  begin: (begin: string) => optionsOf({ begin }).begin,
   card: (text: string) => cardLine(parseCard(text)),
   shortCard: (form: string) => cardLine(parseCard(bytes(form))),
   safetyWords: (one: string, other: string) => safetyWords(bytes(one), bytes(other)).join(" "),
@@ -85,7 +95,7 @@ const functions = {
 
   /** Whether the alphabet admits these bytes, and whether they end a sentence. */
   grammar(text: string) {
-    const state = advance({ place: "space" }, bytes(text));
+    const state = advance({ position: "space" }, bytes(text));
     return [!!state, endsSentence(state, "")];
   },
 
@@ -109,40 +119,40 @@ const functions = {
   },
 
   /** The table under each profile after an opening. */
-  async tables(prompt: string, opening: string) {
-    const context = new Context(model, prompt);
+  async tables(version: number, prompt: string, opening: string) {
+    const context = new Context(model, at(FORMATS, -version), prompt);
     const tokens = context.encode(opening);
     const logits = await model.engine.next(context.seen(tokens));
-    return TRIED.map((profile) => context.draft(profile, tokens)?.table(logits) ?? null);
+    return context.form.profiles.map(
+      (profile) => context.draft(profile, tokens)?.table(logits) ?? null,
+    );
   },
 
   spent: () => model.engine.spent,
   pack: async (secret: string) => hex(await pack(model, bytes(secret))),
   unpack: async (packed: string) => hex(await unpack(model, bytes(packed))),
 
-  hide: (lock: Lock, secret: string, options: Parameters<typeof requestFor>[1]) =>
-    hide(model, keysOf(lock), requestFor(bytes(secret), options)),
+  hide: (lock: Lock, secret: string, options: Parameters<typeof optionsOf>[0]) =>
+    hideFor(model, recipientOf(lock), bytes(secret), optionsOf(options)),
 
+  /** As stega_core's readers of one secret. */
   async open(lock: Lock, text: string) {
-    const { secrets, incomplete } = await openAll(model, keysOf(lock), text);
-    if (secrets.length + incomplete.length > 1) throw new StegaError("SeveralSecrets");
-    if (incomplete[0]) throw new StegaError("MissingParts", incomplete[0]);
-    const [contents] = secrets;
-    if (!contents)
-      throw new StegaError("passphrase" in lock ? "WrongPassphrase" : "NotFromContact");
-    return { ...contents, secret: hex(contents.secret) };
+    const { secrets, incomplete } = await openAll(lock, text);
+    if (secrets.length + incomplete.length > 1) return { error: "SeveralSecrets" };
+    if (incomplete.length) return { error: "MissingParts" };
+    return secrets[0] ?? { error: "passphrase" in lock ? "WrongPassphrase" : "NotFromContact" };
   },
 
   async openAll(lock: Lock, text: string) {
-    const findings = await openAll(model, keysOf(lock), text);
-    return { ...findings, secrets: findings.secrets.map(({ secret }) => hex(secret)) };
+    const findings = await openAll(lock, text);
+    return { ...findings, secrets: findings.secrets.map(({ secret }) => secret) };
   },
 
   /** Tokens a second, over the tables of a text that is fed `rows` tokens at a time. */
   async speed(text: string, rows: number) {
-    const context = new Context(model, data.continuations.TALE);
+    const context = new Context(model, CURRENT, data.continuations.TALE);
     const tokens = model.encode(text);
-    const draft = context.draft(at(TRIED, 0), tokens.slice(0, 1));
+    const draft = context.draft(DEFAULT, tokens.slice(0, 1));
     await model.engine.next(context.seen(tokens.slice(0, 1)));
     const began = performance.now();
     for (let start = 1; start < tokens.length; start += rows) {

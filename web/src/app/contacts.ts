@@ -1,7 +1,7 @@
 /** How the screens tell contacts apart. A name can pass to another person, so they go by the key. */
 
 import { equalBytes, hex } from "../core/bytes";
-import { type AddressBook, type Contact, labelOf } from "../core/contacts/book";
+import { type AddressBook, type Contact, labelOf } from "../core/keys/address_book";
 
 export const idOf = (contact: Contact): string => hex(contact.card.key);
 

@@ -1,7 +1,7 @@
 /** Which model a job takes. To a user, a model is a "writer". */
 
 import { computed, signal } from "@preact/signals";
-import { type Card, cardOf } from "../core/contacts/cards";
+import { type Card, cardOf } from "../core/keys/address_book/cards";
 import { sortedBy } from "../core/sequences";
 import { type Listing, openShelf, pieceAddress } from "../worker/shelf";
 import { book, choices, erased } from "./storage";

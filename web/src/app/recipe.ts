@@ -1,10 +1,8 @@
 /** All that decides a story. It is ready to send only while the form still asks for the same. */
 
 import { equalBytes } from "../core/bytes";
-import type { Card, Identity } from "../core/contacts/cards";
+import type { Seal } from "../worker/main";
 import type { Listing } from "../worker/shelf";
-
-export type Seal = { passphrase: string } | { identity: Identity; card: Card };
 
 export interface Recipe {
   secret: Uint8Array;

@@ -1,8 +1,8 @@
 /** What restoring a backup changes. It never destroys a key, and adds no contact unasked. */
 
 import { equalBytes } from "../core/bytes";
-import { type AddressBook, adding, type Contact } from "../core/contacts/book";
-import { keyOf } from "../core/contacts/cards";
+import { type AddressBook, adding, type Contact } from "../core/keys/address_book";
+import { keyOf } from "../core/keys/address_book/cards";
 import { StegaError } from "../core/errors";
 import { withKey } from "./contacts";
 

@@ -2,29 +2,26 @@
 
 import { effect } from "@preact/signals";
 import { proxy } from "comlink";
-import type { AddressBook } from "../core/contacts/book";
+import type { Cause } from "../core/copies/probing";
 import { StegaError } from "../core/errors";
-import { foldPassphrase } from "../core/keys";
+import { type AddressBook, labelOf } from "../core/keys/address_book";
+import { foldPassphrase } from "../core/keys/passphrase";
 import { checkText } from "../core/limits";
-import { PASSPHRASE_KEY } from "../core/passphrase";
-import type { Cause, Contents } from "../core/scanning";
-import { at, sortedBy } from "../core/sequences";
+import { sortedBy } from "../core/sequences";
 import type { Lock } from "../worker/main";
 import type { Listing } from "../worker/shelf";
-import { labelled } from "./contacts";
 import { cancel, isBusy, loaded, run } from "./jobs";
-import { listings, readers } from "./models";
-import { reading, type Revealed } from "./session";
+import { listings } from "./models";
+import { type Gathered, reading } from "./session";
 import { book } from "./storage";
 import { nothingFound, Refusal } from "./troubles";
 import { t } from "./words";
 
-const { story, passphrase, found, untried, trouble } = reading;
+const { story, passphrase, found, trouble } = reading;
 
 // A secret must never seem to belong to another story.
 effect(() => {
   if (typeof story.value === "string") found.value = trouble.value = undefined;
-  untried.value = [];
   cancel("read");
 });
 
@@ -36,49 +33,57 @@ function locksFor(held: AddressBook | undefined, phrase: string): Lock[] {
       ),
     );
   }
-  const cards = held?.contacts.map(({ card }) => card) ?? [];
-  const locks: Lock[] = held ? [{ identity: held.identity, cards }] : [];
-  if (phrase.trim() || !cards.length) locks.push({ passphrase: foldPassphrase(phrase) && phrase });
+  const locks: Lock[] = held?.contacts.length ? [{ book: held }] : [];
+  if (phrase.trim() || !locks.length) locks.push({ passphrase: foldPassphrase(phrase) && phrase });
   return locks;
 }
 
-function attributed({ secret, mended, key }: Contents, held?: AddressBook): Revealed {
-  const contact = key === PASSPHRASE_KEY ? undefined : at(labelled(held), key >> 1).label;
-  return { secret, mended, contact, own: key % 2 === 0 };
+export const hasOpened = (gathered?: Gathered): boolean =>
+  !!gathered && gathered.secrets.length + gathered.incomplete.length > 0;
+
+/** The models that might open what is left of the paste. */
+export function untried(): Listing[] {
+  if (!found.value?.unread.length || isBusy("read")) return [];
+  return listings.value.filter((model) => !found.value?.tried.includes(model));
 }
 
-/** A chat may hold stories by several models, so each reads it. What one finds is shown at once. */
-export async function reveal(models: Listing[]): Promise<void> {
+/**
+ * A chat may hold stories by several models, so each reads what the others left, and what one
+ * finds is shown at once. They go on from what has been found `before`.
+ */
+export async function reveal(models: Listing[], before?: Gathered): Promise<void> {
   if (isBusy("read")) return;
   const [text, phrase, held, earlier] = [story.value, passphrase.value, book.value, found.value];
-  untried.value = [];
   if (!text.trim()) throw new Refusal(() => t("Paste a story first."));
   checkText(text);
   const locks = locksFor(held, phrase);
   if (!models.length) throw new StegaError("ModelUnavailable");
 
   const causes: Cause[] = [];
-  found.value = undefined;
+  found.value = before;
   await run("read", async (job) => {
     for (const model of sortedBy(models, ({ fingerprint }) => +(fingerprint !== loaded.value))) {
+      const { secrets = [], incomplete = [], tried = [], unread } = found.value ?? {};
+      if (unread?.length === 0) break;
       await job.load(model);
       const report = proxy((done: number) => job.show("working", done < 1 ? done : undefined));
-      const { secrets, incomplete, cause } = await job.call((jobs) =>
-        jobs.reveal(text, locks, report),
-      );
-      causes.push(cause);
-      if (!secrets.length && !incomplete.length) continue;
+      const more = await job.call((jobs) => jobs.reveal(locks, text, unread, report));
+      causes.push(more.cause);
+      const named = more.secrets.map(({ key, ...rest }) => {
+        return { ...rest, key: key && held && { ...key, contact: labelOf(held, key.contact) } };
+      });
       found.value = {
-        secrets: [...(found.value?.secrets ?? []), ...secrets.map((one) => attributed(one, held))],
-        incomplete: [...(found.value?.incomplete ?? []), ...incomplete],
+        secrets: sortedBy([...secrets, ...named], ({ start }) => start),
+        incomplete: [...incomplete, ...more.incomplete],
+        unread: more.unread,
+        tried: [...tried, model],
       };
     }
   }).catch((error: unknown) => {
     // A reading that did not end takes nothing away.
-    if (story.value === text && !isBusy("read")) found.value ??= earlier;
+    if (story.value === text && !isBusy("read") && !hasOpened(found.value)) found.value = earlier;
     throw error;
   });
-  if (found.peek()) return;
-  untried.value = listings.value.filter((model) => ![...models, ...readers()].includes(model));
+  if (hasOpened(found.peek())) return;
   throw nothingFound(causes, locks.some((lock) => "passphrase" in lock) ? phrase : undefined);
 }

@@ -1,9 +1,10 @@
 /** What the user has typed and been shown. It lives in memory only, and outlasts a change of tab. */
 
 import { effect, type Signal, signal } from "@preact/signals";
-import type { AddressBook, Contact } from "../core/contacts/book";
-import type { Card } from "../core/contacts/cards";
-import type { Findings } from "../core/scanning";
+import type { AddressBook, Contact } from "../core/keys/address_book";
+import type { Card } from "../core/keys/address_book/cards";
+import type { Correspondent } from "../core/keys/contact";
+import type { Findings } from "../core/revealing";
 import type { Listing } from "../worker/shelf";
 import type { WrittenStories } from "./recipe";
 import type { Plan, Restored } from "./restoring";
@@ -18,12 +19,9 @@ export type Sheet =
   | { kind: "restored"; backup: AddressBook; report: Restored }
   | { kind: "export" | "import" | "erase" };
 
-export interface Revealed {
-  secret: Uint8Array;
-  mended: boolean;
-  /** Its writer, or its reader if it is one's `own`. None if a passphrase opened it. */
-  contact?: string;
-  own: boolean;
+/** What the models that were `tried` have made of a paste. A passphrase's key has no label. */
+export interface Gathered extends Omit<Findings<Correspondent | undefined>, "cause"> {
+  tried: Listing[];
 }
 
 function fleeting<T>(initial: T): Signal<T> {
@@ -57,10 +55,6 @@ export const writing = {
 export const reading = {
   story: fleeting(""),
   passphrase: fleeting(""),
-  found: fleeting<{ secrets: Revealed[]; incomplete: Findings["incomplete"] } | undefined>(
-    undefined,
-  ),
-  /** The models that might yet open it. */
-  untried: fleeting<Listing[]>([]),
+  found: fleeting<Gathered | undefined>(undefined),
   trouble: fleeting<unknown>(undefined),
 };

@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { clear, createStore, getMany, promisifyRequest, update } from "idb-keyval";
-import { type AddressBook, newBook } from "../core/contacts/book";
+import { type AddressBook, newBook } from "../core/keys/address_book";
 import type { Books } from "./restoring";
 
 export interface Choices {

@@ -1,9 +1,9 @@
 /** The words for each failure. They name the cause and the next step, and never a user's data. */
 
 import { type Details, type ErrorName, StegaError } from "../core/errors";
-import { hasLookAlikes } from "../core/keys";
+import { hasLookAlikes } from "../core/keys/passphrase";
 import * as limits from "../core/limits";
-import type { Cause } from "../core/scanning";
+import type { Cause } from "../core/copies/probing";
 import { CardGone } from "./storage";
 import { listOf, t, tn } from "./words";
 
@@ -13,9 +13,6 @@ export class Refusal extends Error {
     super();
   }
 }
-
-const olderFormat = () =>
-  t("A story in the older format opens only on the command line, with “stega reveal”.");
 
 const wrongEncoding = () => t("This was saved as UTF-16. Save it as UTF-8, and try again.");
 
@@ -93,10 +90,11 @@ const WORDS: Record<ErrorName, (details: Details) => string> = {
   WritingFailed: () =>
     t("The writer couldn’t finish a story. Try again, with other first words or none."),
   WrongPassphrase: () =>
-    `${t("No secret was found. Check the passphrase, and that you pasted the whole story.")} ${olderFormat()}`,
+    t("No secret was found. Check the passphrase, and that you pasted the whole story."),
   NotFromContact: () =>
-    `${t("No secret from a contact was found. Check that you have each other’s cards and the whole story, or type its passphrase.")} ${olderFormat()}`,
-  SeveralSecrets: () => t("This text holds several secrets. Paste the stories of one at a time."),
+    t(
+      "No secret from a contact was found. Check that you have each other’s cards and the whole story, or type its passphrase.",
+    ),
   MissingParts: ({ missing = [], parts = 0 }) =>
     tn(
       "Of this secret’s {parts} stories, number {missing} is missing. Paste them all, in any order.",
@@ -152,12 +150,11 @@ export function nothingFound(causes: Cause[], passphrase?: string): Error {
     if (passphrase === undefined) return new StegaError("NotFromContact");
     return withKeyboardHint(new StegaError("WrongPassphrase"), passphrase);
   }
-  return new Refusal(() => {
-    const words = causes.includes("changed")
+  return new Refusal(() =>
+    causes.includes("changed")
       ? t("No secret was found. The story seems changed or cut short: copy all of it again.")
-      : t("No secret was found. Nothing in this text reads like a story from this page.");
-    return `${words} ${olderFormat()}`;
-  });
+      : t("No secret was found. Nothing in this text reads like a story from this page."),
+  );
 }
 
 /** Empty if there is nothing to say. */

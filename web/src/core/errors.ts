@@ -13,7 +13,6 @@ export type ErrorName =
   | "WritingFailed"
   | "WrongPassphrase"
   | "NotFromContact"
-  | "SeveralSecrets"
   | "MissingParts"
   | "UnreadableSecret"
   | "UnsupportedModel"

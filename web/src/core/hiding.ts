@@ -1,22 +1,23 @@
-/** From a secret to its stories: packing, cutting into parts, second attempts and reading back. */
+/** The one way to write: `hideFor`. */
 
 import data from "built/data.json";
 import { equalBytes, joined, utf8 } from "./bytes";
 import { CODERS, Embedder } from "./coders/embedding";
-import { pack, unpack } from "./compression";
 import { StegaError } from "./errors";
-import { MAX_STORY_CHARS, OPENING_SENTENCES } from "./limits";
+import { CURRENT } from "./formats";
+import { Writer } from "./formats/v2/writer";
+import type { Recipient } from "./keys";
+import { checkSecretSize, MAX_STORY_CHARS } from "./limits";
 import type { Model } from "./model";
+import { pack, unpack } from "./packing";
 import { randomBytes } from "./random";
-import { type Begin, NO_BEGIN, type Request } from "./request";
-import { type KeyMaker, opened, SALT_BYTES, seal, transcribe, unseal } from "./rowless";
-import { at, lengthOf, range, same } from "./sequences";
-import { Context } from "./story/context";
+import { lengthOf, same } from "./sequences";
+import { fold } from "./story/folding";
 import { paragraphs } from "./story/layout";
-import { fold } from "./story/paste";
-import { Stuck } from "./story/pen";
-import { premise } from "./story/prompts";
-import { Writer } from "./story/writer";
+import { type Begin, NO_BEGIN, type Options } from "./story/options";
+import { label, type Part, partBytes, split } from "./story/parts";
+import { tokensOf } from "./story/reader";
+import { Stuck } from "./story/tables";
 
 const { ATTEMPTS } = data.limits;
 /** After these, any opening will do, even one that leads to another style. */
@@ -25,102 +26,61 @@ const CHOOSY_ATTEMPTS = 6;
 /** Gets the share of the work done, and the stories so far. The last may yet be started again. */
 export type Progress = (share: number, texts: string[]) => void;
 
-/** One story, or several if the secret is long. Each has been read back. */
-export async function hide(
+/** One story, or several if the secret is long. */
+export async function hideFor(
   model: Model,
-  source: KeyMaker,
-  request: Request,
+  recipient: Recipient,
+  secret: Uint8Array,
+  options: Options,
   progress: Progress = () => undefined,
 ): Promise<string[]> {
-  const packed = await pack(model, request.secret);
-  if (!equalBytes(await unpack(model, packed), request.secret))
-    throw new StegaError("WritingFailed");
-  const count = Math.ceil(packed.length / request.profile.part_bytes);
-  const cut = (index: number) => Math.floor((packed.length * index) / count);
-  const pieces = range(0, count).map((index) => packed.subarray(cut(index), cut(index + 1)));
-
+  checkSecretSize(secret.length);
+  const packed = await pack(model, secret);
+  if (!equalBytes(await unpack(model, packed), secret)) throw new StegaError("WritingFailed");
   const texts: string[] = [];
-  for (let attempts = 1; texts.length < count; attempts++) {
-    if (attempts > ATTEMPTS) throw new StegaError("WritingFailed");
-    const attempt = new Attempt(model, request, pieces, texts.length, (share, text) => {
-      progress((texts.length + 0.95 * share) / count, [...texts, text]); // The ending takes the rest.
+
+  async function write(part: Part, choosy: boolean): Promise<string> {
+    // Several stories with the same first words would stand out.
+    const own = part.number === 1 ? options : { ...options, begin: NO_BEGIN };
+    let embedder: Embedder | undefined = undefined;
+    const writer = new Writer(model, own, (line) => {
+      const share = 0.95 * (embedder?.fraction ?? 0); // The ending takes the rest.
+      const text = shown(own.begin, line).replace(/\ufffd$/, "");
+      progress((texts.length + share) / part.count, [...texts, text]);
     });
-    try {
-      texts.push(await attempt.write(source, attempts <= CHOOSY_ATTEMPTS));
-      attempts = 0;
-    } catch (error) {
-      if (!(error instanceof Stuck)) throw error;
+    await writer.open(choosy);
+    const noise = randomBytes(recipient.noiseBytes);
+    const [salt, key] = await recipient.storyKey(noise, utf8(writer.draft.text));
+    const { envelope, version } = CURRENT;
+    const sealed = envelope.seal(key, partBytes(part), label(version, part.count === 1));
+    embedder = new Embedder(CODERS[own.profile.coder], joined(salt, sealed));
+    await writer.body(embedder);
+    const carrying = [...writer.draft.tokens];
+    await writer.end(part.count > 1);
+    // The same tokens give the same tables, so it is enough that a reader finds those.
+    const line = writer.draft.text;
+    if (!same(tokensOf(model, line).slice(0, carrying.length), carrying)) throw new Stuck();
+    return laidOut(own.begin, line);
+  }
+
+  for (const part of split(packed, options.profile.part_bytes)) {
+    for (let attempt = 0; texts.length < part.number; attempt++) {
+      if (attempt === ATTEMPTS) throw new StegaError("WritingFailed");
+      try {
+        texts.push(await write(part, attempt < CHOOSY_ATTEMPTS));
+      } catch (error) {
+        if (!(error instanceof Stuck)) throw error;
+      }
     }
   }
   return texts;
 }
 
-class Attempt {
-  private readonly own: Begin;
-  private embedder?: Embedder;
+const shown = ({ typed, coded }: Begin, line: string): string => typed + line.slice(coded.length);
 
-  constructor(
-    private readonly model: Model,
-    private readonly request: Request,
-    private readonly pieces: readonly Uint8Array[],
-    private readonly part: number,
-    private readonly report: (share: number, text: string) => void,
-  ) {
-    // Several stories with the same first words would stand out, so only the first has them.
-    this.own = part ? NO_BEGIN : request.begin;
-  }
-
-  async write(source: KeyMaker, choosy: boolean): Promise<string> {
-    const { model, request, own, pieces, part } = this;
-    const line = await this.opening();
-    const opening = model.encode(line);
-    const { context, ends } = opened(model, opening, OPENING_SENTENCES);
-    const fits = !choosy || own.coded || context.prompt === request.style.continuation;
-    if (!ends.includes(opening.length) || !fits) throw new Stuck();
-
-    const { salt, key } = await source.fresh(randomBytes(SALT_BYTES), utf8(line));
-    this.embedder = new Embedder(
-      CODERS[request.profile.coder],
-      joined(salt, seal(key, pieces, part)),
-    );
-    const writer = this.writer(context, opening);
-    await writer.story(this.embedder, pieces.length > 1);
-    const text = paragraphs(this.shown(writer.line), own.typed.split(" ").length);
-    if (lengthOf(text) > MAX_STORY_CHARS || !fold(text).endsWith(writer.line)) throw new Stuck();
-
-    // Tables rest on tokens alone. So where a reader finds the same tokens, the writer's serve.
-    const { readings, tokens } = transcribe(
-      model,
-      [request.profile],
-      [ends.length, ends.length],
-      writer.line,
-    );
-    const [reading] = readings;
-    const end = opening.length + writer.tables.length;
-    if (!reading || !same(tokens.slice(0, end), writer.tokens.slice(0, end))) throw new Stuck();
-    for (const [index, table] of writer.tables.entries())
-      reading.take(table, at(tokens, reading.lead + index));
-    const read = await unseal(source, reading);
-    if (!read || !equalBytes(read.value.piece, at(pieces, part))) throw new Stuck();
-    return text;
-  }
-
-  private async opening(): Promise<string> {
-    const { model, request, own } = this;
-    const context = new Context(model, premise(request.style, request.language, !!own.coded));
-    const opener = this.writer(context, context.encode(own.coded));
-    if (own.coded) await opener.leaveWord();
-    await opener.firstSentence();
-    return opener.line;
-  }
-
-  private writer(context: Context, opening: readonly number[]): Writer {
-    return new Writer(context, this.request, opening, (line) => {
-      this.report(this.embedder?.fraction ?? 0, this.shown(line).replace(/\ufffd$/, ""));
-    });
-  }
-
-  private shown(line: string): string {
-    return this.own.typed + line.slice(this.own.coded.length);
-  }
+/** A story as it is shown, which must fold back to `line`. */
+function laidOut(begin: Begin, line: string): string {
+  const text = paragraphs(shown(begin, line), begin.typed.split(" ").length);
+  if (lengthOf(text) > MAX_STORY_CHARS || !fold(text).endsWith(line)) throw new Stuck();
+  return text;
 }

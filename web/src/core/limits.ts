@@ -23,6 +23,3 @@ export function checkSecretSize(bytes: number): void {
 export function checkText(text: string): void {
   if (text.length > MAX_TEXT_CHARS) throw new StegaError("TextTooLarge");
 }
-
-/** The most that a story has before its body. */
-export const OPENING_SENTENCES = 4;

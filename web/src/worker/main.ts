@@ -1,20 +1,23 @@
 /** The Web Worker. All that is slow happens here, one job at a time, so that the page never waits. */
 
 import { expose } from "comlink";
-import { type AddressBook, sealed, unsealed } from "../core/contacts/book";
-import type { Card, Identity } from "../core/contacts/cards";
-import { contactKeys } from "../core/contacts/letters";
+import type { Passage } from "../core/copies/passages";
 import { type Details, type ErrorName, StegaError } from "../core/errors";
-import { hide } from "../core/hiding";
+import { hideFor, type Progress } from "../core/hiding";
+import type { KeyHolder, Recipient } from "../core/keys";
+import { type AddressBook, sealed, unsealed } from "../core/keys/address_book";
+import type { Card, Identity } from "../core/keys/address_book/cards";
+import { ContactHolder, ContactRecipient, type Correspondent } from "../core/keys/contact";
+import { Passphrase } from "../core/keys/passphrase";
 import { loadModel, type Model } from "../core/model";
-import { passphraseKeys } from "../core/passphrase";
-import type { Request } from "../core/request";
-import type { KeySource } from "../core/rowless";
-import { openAll } from "../core/scanning";
+import { revealWith } from "../core/revealing";
+import type { Options } from "../core/story/options";
 import { Download, type Loading } from "./download";
 import type { Listing } from "./shelf";
 
-export type Lock = { passphrase: string } | { identity: Identity; cards: Card[] };
+/** A recipient and a key holder, as plain values that can cross to the worker. */
+export type Seal = { passphrase: string } | { identity: Identity; card: Card };
+export type Lock = { passphrase: string } | { book: AddressBook };
 
 /** An error crosses as its name, and never with a message that could quote a user's text. */
 export type Outcome<T> = { value: T } | { error: ErrorName | "Unexpected"; details: Details };
@@ -56,8 +59,11 @@ function loaded(): Model {
   return model;
 }
 
-const keysOf = (lock: Lock) =>
-  "passphrase" in lock ? passphraseKeys(lock.passphrase) : contactKeys(lock.identity, lock.cards);
+const recipientOf = (seal: Seal): Recipient =>
+  "card" in seal ? new ContactRecipient(seal.identity, seal.card) : new Passphrase(seal.passphrase);
+
+const holderOf = (lock: Lock): KeyHolder<Correspondent | undefined> =>
+  "book" in lock ? new ContactHolder(lock.book) : new Passphrase(lock.passphrase);
 
 const jobs = {
   /** Says whether the browser kept it. */
@@ -72,17 +78,15 @@ const jobs = {
       return download.kept;
     }),
 
-  hide: (request: Request, lock: Lock, report: (share: number, texts: string[]) => void) =>
-    job(() => hide(loaded(), keysOf(lock), request, paced(report))),
+  hide: (seal: Seal, secret: Uint8Array, options: Options, report: Progress) =>
+    job(() => hideFor(loaded(), recipientOf(seal), secret, options, paced(report))),
 
-  /** One reading of the text serves every lock. */
-  reveal: (text: string, locks: Lock[], report: (share: number) => void) =>
-    job(() => {
-      const sources = locks.map(keysOf);
-      const keys: KeySource["keys"] = async (...given) =>
-        (await Promise.all(sources.map((source) => source.keys(...given)))).flat();
-      return openAll(loaded(), { keys }, text, paced(report));
-    }),
+  reveal: (
+    locks: Lock[],
+    text: string,
+    unread: Passage[] | undefined,
+    report: (share: number) => void,
+  ) => job(() => revealWith(loaded(), locks.map(holderOf), text, unread, paced(report))),
 
   seal: (book: AddressBook, passphrase: string) => job(() => sealed(book, passphrase)),
 

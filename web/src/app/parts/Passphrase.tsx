@@ -3,8 +3,8 @@
 import { type Signal, useSignal, useSignalEffect } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
-import { generatePassphrase, isEasilyGuessed } from "../../core/guessing";
-import { foldPassphrase } from "../../core/keys";
+import { generatePassphrase, isEasilyGuessed } from "../../core/keys/guessing";
+import { foldPassphrase } from "../../core/keys/passphrase";
 import { Refusal } from "../troubles";
 import { t } from "../words";
 import { Field, PRIVATE } from "./Field";

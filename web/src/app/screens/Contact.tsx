@@ -2,8 +2,14 @@
 
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { adding, labelOf, without } from "../../core/contacts/book";
-import { type Card, cardLine, keyOf, parseCard, safetyWords } from "../../core/contacts/cards";
+import { adding, labelOf, without } from "../../core/keys/address_book";
+import {
+  type Card,
+  cardLine,
+  keyOf,
+  parseCard,
+  safetyWords,
+} from "../../core/keys/address_book/cards";
 import { withKey } from "../contacts";
 import { Confirm } from "../parts/Confirm";
 import { Form, TextBox } from "../parts/Field";

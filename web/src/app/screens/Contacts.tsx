@@ -3,7 +3,7 @@
 import { useMemo } from "preact/hooks";
 import { encode } from "uqr";
 import { hex } from "../../core/bytes";
-import { type Card, cardLine, keyOf } from "../../core/contacts/cards";
+import { type Card, cardLine, keyOf } from "../../core/keys/address_book/cards";
 import { idOf, labelled } from "../contacts";
 import { ownCard } from "../models";
 import { Field } from "../parts/Field";

@@ -1,7 +1,7 @@
 /** Making one's card, and the cards that a restore has replaced. */
 
 import { useSignal } from "@preact/signals";
-import type { AddressBook } from "../../core/contacts/book";
+import type { AddressBook } from "../../core/keys/address_book";
 import { labelled } from "../contacts";
 import { Confirm } from "../parts/Confirm";
 import { Notice, Trouble } from "../parts/Notice";

@@ -2,21 +2,23 @@
 
 import { useMemo } from "preact/hooks";
 import { equalBytes, textOf, utf8 } from "../../core/bytes";
-import { type Card, parseCard } from "../../core/contacts/cards";
+import { type Card, parseCard } from "../../core/keys/address_book/cards";
 import { StegaError } from "../../core/errors";
 import { nameOf, readers } from "../models";
 import { Form, TextBox } from "../parts/Field";
 import { Trouble } from "../parts/Notice";
 import { Passphrase } from "../parts/Passphrase";
 import { attempt, CopyButton, DownloadNote, Result, Submit } from "../parts/Work";
-import { reveal } from "../revealing";
-import { reading, type Revealed, sheet } from "../session";
+import { hasOpened, reveal, untried } from "../revealing";
+import { type Gathered, reading, sheet } from "../session";
 import { save } from "../sharing";
 import { book } from "../storage";
 import { wordsFor } from "../troubles";
 import { megabytes, t, tn } from "../words";
 
-const { story, passphrase, untried, trouble } = reading;
+const { story, passphrase, trouble } = reading;
+
+type Revealed = Gathered["secrets"][number];
 
 /** None if the bytes are not a text that a box can show. */
 function asText(secret: Uint8Array): string | undefined {
@@ -32,13 +34,12 @@ function asCard(secret: Uint8Array): Card | undefined {
   }
 }
 
-function verdictOn({ contact, own, mended }: Revealed): string {
-  const source =
-    contact === undefined
-      ? t("Opened with the passphrase.")
-      : own
-        ? t("You wrote this to {name}.", { name: contact })
-        : t("From {name}.", { name: contact });
+function verdictOn({ key, mended }: Revealed): string {
+  const source = !key
+    ? t("Opened with the passphrase.")
+    : key.own
+      ? t("You wrote this to {name}.", { name: key.contact })
+      : t("From {name}.", { name: key.contact });
   return mended ? `${source} ${t("The copy was damaged, but the secret is exact.")}` : source;
 }
 
@@ -91,7 +92,8 @@ function Secret({ found, index, count }: { found?: Revealed; index: number; coun
 
 export function Read() {
   const hasContacts = !!book.value?.contacts.length;
-  const { secrets = [], incomplete = [] } = reading.found.value ?? {};
+  const gathered = reading.found.value;
+  const { secrets = [], incomplete = [] } = gathered ?? {};
   return (
     <div class="columns">
       <Form look="card" onSubmit={() => attempt(trouble, () => reveal(readers()))}>
@@ -112,16 +114,20 @@ export function Read() {
             {wordsFor(new StegaError("MissingParts", lack))}
           </p>
         ))}
-        {untried.value.length > 0 && (
+        {untried().length > 0 && (
           <div class="notice">
-            <p>{t("Or it may be by a writer that you haven’t downloaded.")}</p>
+            <p>
+              {hasOpened(gathered)
+                ? t("The rest of this text may hold more, by a writer that you haven’t downloaded.")
+                : t("Or it may be by a writer that you haven’t downloaded.")}
+            </p>
             <div class="links">
-              {untried.value.map((model) => (
+              {untried().map((model) => (
                 <button
                   key={model.fingerprint}
                   type="button"
                   class="link"
-                  onClick={() => void attempt(trouble, () => reveal([model]))}
+                  onClick={() => void attempt(trouble, () => reveal([model], gathered))}
                 >
                   {t("Try “{writer}”: {size}", {
                     writer: nameOf(model),

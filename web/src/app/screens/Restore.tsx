@@ -1,7 +1,7 @@
 /** An opened backup: the question before it changes anything, and the report afterwards. */
 
 import { useSignal } from "@preact/signals";
-import { type AddressBook, type Contact, labelOf } from "../../core/contacts/book";
+import { type AddressBook, type Contact, labelOf } from "../../core/keys/address_book";
 import { idOf } from "../contacts";
 import { Confirm } from "../parts/Confirm";
 import { Notice, Trouble } from "../parts/Notice";

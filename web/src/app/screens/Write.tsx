@@ -4,11 +4,12 @@ import { useSignal } from "@preact/signals";
 import data from "built/data.json";
 import { proxy } from "comlink";
 import { utf8 } from "../../core/bytes";
-import { cardBytes } from "../../core/contacts/cards";
+import { cardBytes } from "../../core/keys/address_book/cards";
 import { StegaError } from "../../core/errors";
 import { checkSecretSize } from "../../core/limits";
-import { requestFor } from "../../core/request";
+import { optionsOf } from "../../core/story/options";
 import { at } from "../../core/sequences";
+import type { Seal } from "../../worker/main";
 import { idOf, labelled, withKey } from "../contacts";
 import { isBusy, run } from "../jobs";
 import { listings, modelOf, nameOf, ownCard, writerFor } from "../models";
@@ -17,7 +18,7 @@ import { Icon } from "../parts/Icon";
 import { Trouble } from "../parts/Notice";
 import { accept, NewPassphrase } from "../parts/Passphrase";
 import { attempt, CopyButton, DownloadNote, Result, Submit } from "../parts/Work";
-import { isStale, type Recipe, type Seal } from "../recipe";
+import { isStale, type Recipe } from "../recipe";
 import { writing } from "../session";
 import { share } from "../sharing";
 import { book, CardGone, choices, choose } from "../storage";
@@ -73,11 +74,11 @@ async function hide(): Promise<void> {
   if (!book.value && (reader.value || attached.value === "card")) throw new CardGone();
   const recipe = wanted();
   const { seal, writer } = recipe;
-  const request = requestFor(recipe.secret, recipe);
+  checkSecretSize(recipe.secret.length);
+  const options = optionsOf(recipe);
   if (!seal) throw new Refusal(() => t("That contact has been removed. Choose who can read it."));
   if ("passphrase" in seal && !accept(seal.passphrase, refused)) return;
   if (!writer) throw lackingWriter();
-  const lock = "card" in seal ? { identity: seal.identity, cards: [seal.card] } : seal;
   await run("write", async (job) => {
     await job.load(writer);
     const report = proxy((done: number, texts: string[]) => {
@@ -85,7 +86,8 @@ async function hide(): Promise<void> {
       if (job.live) draft.value = texts;
     });
     try {
-      written.value = { recipe, texts: await job.call((jobs) => jobs.hide(request, lock, report)) };
+      const texts = await job.call((jobs) => jobs.hide(seal, recipe.secret, options, report));
+      written.value = { recipe, texts };
     } finally {
       draft.value = [];
     }

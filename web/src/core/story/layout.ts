@@ -1,7 +1,7 @@
 /** Paragraphs. They are added after the coding, and carry no data. */
 
 import { at, distinct, range, sortedBy } from "../sequences";
-import { endsSentence } from "./scripts";
+import { endsSentence } from "./alphabet";
 
 const PARAGRAPH_WORDS = 55;
 
@@ -11,8 +11,8 @@ function sentenceStarts(words: readonly string[]): number[] {
   return range(1, words.length).filter((index) => {
     const word = at(words, index - 1);
     quoted = quoted !== (word.split('"').length % 2 === 0);
-    const place = /[.!?]"*$/.test(word) ? "stop" : "word";
-    return endsSentence({ place, quoted }, word) && /^"*\p{Lu}/u.test(at(words, index));
+    const position = /[.!?]"*$/.test(word) ? "stop" : "word";
+    return endsSentence({ position, quoted }, word) && /^"*\p{Lu}/u.test(at(words, index));
   });
 }
 

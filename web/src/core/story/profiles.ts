@@ -4,8 +4,7 @@ import data, { type Profile } from "built/data.json";
 
 export type { Profile };
 
-/** Nothing names a story's profile, so a reader tries each of TRIED. */
-export const { TRIED, DEFAULT, OTHER_LANGUAGES, FIRST_TOKEN, CALM, VARIED } = data.profiles;
+export const { DEFAULT, OTHER_LANGUAGES, FIRST_TOKEN, CALM, VARIED } = data.profiles;
 
 const GAIN = 1 / 96;
 const SWING = 0.375;

@@ -1,17 +1,34 @@
 /** Follows a story's choices. The text is all there, so the model sees many tokens in one pass. */
 
 import { CODERS, Extractor } from "../coders/embedding";
-import { MAX_STORY_CHARS, MAX_STORY_TOKENS } from "../limits";
+import { MAX_BEGIN_CHARS, MAX_STORY_CHARS, MAX_STORY_TOKENS } from "../limits";
 import type { Model } from "../model";
 import { PASS_TOKENS } from "../model/engine";
-import { at } from "../sequences";
-import type { Draft, Table } from "./candidates";
-import type { Context } from "./context";
-import type { Profile } from "./profiles";
+import { at, lengthOf } from "../sequences";
+import { Context } from "./context";
+import type { Format } from "./format";
+import { DEFAULT, type Profile } from "./profiles";
+import { Draft, type Table } from "./tables";
+import { vocabularyOf } from "./vocabulary";
 
 /** Of the longest story that a folded text could start with. */
 export const tokensOf = (model: Model, line: string): number[] =>
   model.encode(Array.from(line).slice(0, MAX_STORY_CHARS).join("")).slice(0, MAX_STORY_TOKENS);
+
+/** The context of a story's body, and where its first `most` sentences end. */
+export function openingOf(model: Model, form: Format, tokens: readonly number[], most: number) {
+  const draft = new Draft(vocabularyOf(model, form.alphabet), DEFAULT);
+  const ends: number[] = [];
+  for (const token of tokens) {
+    if (ends.length === most || !draft.extend([token])) break;
+    if (draft.complete) {
+      ends.push(draft.tokens.length);
+      if (lengthOf(draft.text) >= MAX_BEGIN_CHARS) break;
+    }
+  }
+  const first = draft.vocabulary.text(tokens.slice(0, ends[0] ?? 0));
+  return { context: new Context(model, form, form.continuation(first)), ends };
+}
 
 /** A story's choices under one profile, as far as they settle `size` bytes or make sense. */
 export class Reading {

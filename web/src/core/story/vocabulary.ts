@@ -3,7 +3,7 @@
 import { joined, textOf } from "../bytes";
 import type { Model } from "../model";
 import { same } from "../sequences";
-import { admitsWord, advance, type State } from "./scripts";
+import type { Alphabet, State } from "./alphabet";
 
 /** A script with no spaces has these where its tokenizer starts afresh. */
 const WORD_START = /^[ 、。！，：；？]/;
@@ -19,7 +19,10 @@ export class Vocabulary {
   private readonly pieces = new Map<number, Piece>();
   private readonly spelled = new Map<string, boolean>();
 
-  constructor(private readonly model: Model) {}
+  constructor(
+    readonly model: Model,
+    readonly alphabet: Alphabet,
+  ) {}
 
   /** Part of a character is U+FFFD. An added token has no text. */
   piece(token: number): string {
@@ -40,7 +43,7 @@ export class Vocabulary {
 
   after(state: State, token: number): State | undefined {
     const { bytes } = this.pieceOf(token);
-    return bytes.length ? advance(state, bytes) : undefined;
+    return bytes.length ? this.alphabet.advance(state, bytes) : undefined;
   }
 
   /** What a token counts towards a story's rate. A Chinese or Japanese character is half. */
@@ -58,7 +61,9 @@ export class Vocabulary {
     let spells = this.spelled.get(key);
     if (spells === undefined) {
       const text = this.text(word);
-      spells = admitsWord(state, text) && (!!state.pending || same(this.model.encode(text), word));
+      spells =
+        this.alphabet.admitsWord(state, text) &&
+        (!!state.pending || same(this.model.encode(text), word));
       if (this.spelled.size >= MOST_REMEMBERED) this.spelled.clear();
       this.spelled.set(key, spells);
     }
@@ -77,10 +82,11 @@ export class Vocabulary {
   }
 }
 
-const vocabularies = new WeakMap<Model, Vocabulary>();
+const vocabularies = new WeakMap<Model, Map<Alphabet, Vocabulary>>();
 
-export function vocabularyOf(model: Model): Vocabulary {
-  const vocabulary = vocabularies.get(model) ?? new Vocabulary(model);
-  vocabularies.set(model, vocabulary);
+export function vocabularyOf(model: Model, alphabet: Alphabet): Vocabulary {
+  const known = vocabularies.get(model) ?? new Map<Alphabet, Vocabulary>();
+  const vocabulary = known.get(alphabet) ?? new Vocabulary(model, alphabet);
+  vocabularies.set(model, known.set(alphabet, vocabulary));
   return vocabulary;
 }

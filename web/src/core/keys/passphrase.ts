@@ -1,0 +1,76 @@
+/** A passphrase: the reader needs only that, the text and the model. */
+
+import argon2 from "argon2id/dist/simd.wasm";
+import setUpArgon2, { type computeHash } from "argon2id/lib/setup.js";
+import type { KeyHolder, Keys, Recipient } from ".";
+import { joined, utf8 } from "../bytes";
+import { StegaError } from "../errors";
+import { LINE_BREAK, lower, pattern, untyped } from "../story/characters";
+
+const ACCENTED =
+  "00C0-024F 0386 0388-038A 038C 038E-0390 03AA-03B0 03CA-03CE 0400-04FF 0622-0626 06C0-06D3 " +
+  "0929-095F 09CB-09CC 09DC-09DD 09DF 0B94 0BCA-0BCC 1E00-1EFF 304C-3094 30AC-30FA AC00-D7A3";
+const COMPOSED = new RegExp(`[${pattern(ACCENTED)}]`, "gu");
+const MARKS = new RegExp(`[${pattern("0300-036F 05B0-05C2 064B-0655 093C 094D")}]{2,32}`, "gu");
+
+/** It both writes and reads. Each story has a salt of its own, so each guess costs an Argon2id. */
+export class Passphrase implements Recipient, KeyHolder<undefined> {
+  readonly noiseBytes = 8;
+  readonly saltSizes = { 2: 8, 1: 10 };
+  private readonly folded: string;
+
+  constructor(private readonly passphrase: string) {
+    this.folded = foldPassphrase(passphrase);
+  }
+
+  async storyKey(noise: Uint8Array, opening: Uint8Array): Promise<[Uint8Array, Uint8Array]> {
+    return [noise, await stretch(this.folded, joined(noise, opening))];
+  }
+
+  async keys(version: number, salt: Uint8Array, opening: Uint8Array): Promise<Keys<undefined>> {
+    const words = version === 1 ? this.passphrase.normalize("NFC").trim() : this.folded;
+    return [[undefined, await stretch(words, joined(salt, opening))]];
+  }
+}
+
+/** The same text however a keyboard types the same words. */
+export function foldPassphrase(passphrase: string): string {
+  const words = untyped(passphrase)
+    .replace(LINE_BREAK, " ")
+    .replace(/[\uff01-\uff5e]/g, (char) => String.fromCharCode(char.charCodeAt(0) - 0xfee0))
+    .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => String(digit.charCodeAt(0) % 16))
+    .replaceAll("\u2013", "-")
+    .replaceAll("\u2014", "--")
+    .replaceAll("\u06cc", "\u064a")
+    .replaceAll("\u06a9", "\u0643")
+    .split(" ")
+    .filter(Boolean);
+  if (!words.length) throw new StegaError("EmptyPassphrase");
+  return words
+    .join(" ")
+    .replace(COMPOSED, (char) => char.normalize("NFD"))
+    .replace(MARKS, (run) => run.normalize("NFD"))
+    .replace(/^(["'([¿¡]*)(?:I\u0307|\u0131)/, "$1i") // A Turkish keyboard's two i's.
+    .replace(/[^"'([¿¡]/, lower);
+}
+
+/** The Arabic and Persian yeh, Russian ye and yo, marks, a half-space, and a space in Persian. */
+const LOOK_ALIKES =
+  /[\u0649\u064a\u06cc\u0435\u0451\u0415\u0401\u060c\u061f\u3001\u3002]|\u200c|[\u0620-\u06d3] [\u0620-\u06d3]/;
+
+/** Whether another keyboard may type it in a way that no folding undoes. */
+export const hasLookAlikes = (passphrase: string): boolean =>
+  LOOK_ALIKES.test(passphrase) || (/\P{ASCII}/u.test(passphrase) && /[,?.]/.test(passphrase));
+
+let argon2id: Promise<computeHash> | undefined;
+
+/** Argon2id of a folded passphrase. Each run uses the same 64 MiB, so runs don't add up. */
+export async function stretch(folded: string, salt: Uint8Array): Promise<Uint8Array> {
+  const load = (imports: WebAssembly.Imports) => WebAssembly.instantiate(argon2, imports);
+  const derive = await (argon2id ??= setUpArgon2(load, load)).catch(() => {
+    argon2id = undefined;
+    throw new StegaError("OutOfMemory");
+  });
+  const settings = { tagLength: 64, passes: 3, parallelism: 4, memorySize: 1 << 16 };
+  return derive({ password: utf8(folded), salt, ...settings });
+}
