@@ -5,7 +5,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from stega_core.rowless import TRIED
 
 import stega_core
 from stega_core import AddressBook, Identity, Model, packing

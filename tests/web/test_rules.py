@@ -5,7 +5,6 @@ from itertools import chain
 from random import Random
 
 import pytest
-from stega_core.request import request_for
 
 from stega_core import (
     LANGUAGES,
