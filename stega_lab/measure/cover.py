@@ -111,9 +111,7 @@ def main(count: int) -> None:
         verdicts = cross_val_predict(
             pipeline, seen, labels, cv=StratifiedKFold(10, shuffle=True, random_state=0)
         )
-        score = Accuracy(int((verdicts == labels).sum()), count)
-        low, high = score.interval()
-        print(f"{name}: {score.share:.1%} ({low:.1%} to {high:.1%})")
+        print(f"{name}, % right: {Accuracy(int((verdicts == labels).sum()), count)}")
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit")
     parser.add_argument("--route", action="append", choices=ROUTES, help="default: row, contact")
-    parser.add_argument("--secrets", type=int, default=12, help="how many of the 30 everyday ones")
+    parser.add_argument("--secrets", type=int, default=16, help="how many of the 30 everyday ones")
     parser.add_argument("--bytes", type=int, help="one secret of this many random bytes instead")
     parser.add_argument("--threads", type=int, default=0, help="with 1, CPU time is counted")
     options = parser.parse_args()

@@ -40,6 +40,10 @@ class Accuracy:
     def share(self) -> float:
         return self.right / self.tested
 
+    def __str__(self) -> str:
+        low, high = self.interval()
+        return f"{100 * self.share:.1f} ({100 * low:.0f}–{100 * high:.0f})"
+
     def interval(self, comparisons: int = 1) -> tuple[float, float]:
         """Wilson's 95% interval, with Bonferroni's correction for several comparisons."""
         bounds = binomtest(self.right, self.tested).proportion_ci(1 - 0.05 / comparisons, "wilson")

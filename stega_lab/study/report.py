@@ -6,6 +6,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from stega_lab import markdown
+
 Results = dict[str, Any]
 
 _CODERS = {"flc": ("FLC", "o", "C0"), "vlc": ("VLC", "s", "C1"), "ac": ("AC", "^", "C2")}
@@ -15,26 +17,23 @@ _RATE = "Embedding rate (bits/word)"
 def table(results: Results) -> str:
     names = list(results["shipped_against"]["same-sampler"]["detection"])
 
-    def line(label: str, figures: Results) -> str:
-        cells = [label, f"{figures['bits_per_word']:.2f}", f"{figures['perplexity']:.2f}"]
-        cells += [_cell(figures.get("detection", {}).get(name)) for name in names]
-        return f"| {' | '.join(cells)} |"
+    def row(label: str, figures: Results) -> list[str]:
+        cells = [_cell(figures.get("detection", {}).get(name)) for name in names]
+        return [label, f"{figures['bits_per_word']:.2f}", f"{figures['perplexity']:.2f}", *cells]
 
-    lines = [
-        f"| Stories | Bits/word | Perplexity | {' | '.join(f'{name}, %' for name in names)} |",
-        "|---" * (3 + len(names)) + "|",
-        *([line("Control, T = 0.8", results["control"])] if results["control"] else []),
-        *(line(_label(point), point) for point in results["curves"]),
-        line("Shipped profile", results["shipped"]),
-        *(line(f"Its {name} control", f) for name, f in results["shipped_against"].items()),
-    ]
-    signatures = results["signature_against"]
-    others = list(signatures["same-sampler"]["detection"])
-    lines += ["", f"| Shipped profile against | {' | '.join(f'{n}, %' for n in others)} |"]
-    lines.append("|---" * (1 + len(others)) + "|")
-    for label, figures in signatures.items():
-        lines.append(f"| {label} | {' | '.join(map(_cell, figures['detection'].values()))} |")
-    return "\n".join(lines) + "\n"
+    stories = markdown.table(
+        ["Stories", "Bits/word", "Perplexity", *(f"{name}, %" for name in names)],
+        *([row("Control, T = 0.8", results["control"])] if results["control"] else []),
+        *(row(_label(point), point) for point in results["curves"]),
+        row("Shipped profile", results["shipped"]),
+        *(row(f"Its {name} control", f) for name, f in results["shipped_against"].items()),
+    )
+    found = {label: f["detection"] for label, f in results["signature_against"].items()}
+    signatures = markdown.table(
+        ["Shipped profile against", *(f"{name}, %" for name in found["same-sampler"])],
+        *([label, *map(_cell, scores.values())] for label, scores in found.items()),
+    )
+    return f"{stories}\n\n{signatures}\n"
 
 
 def _cell(score: Results | None) -> str:
