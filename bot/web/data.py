@@ -8,12 +8,13 @@ from typing import Any
 from mnemonic import Mnemonic
 
 from stega_core import hiding, limits, packing
-from stega_core.formats import FORMATS
-from stega_core.formats.v2 import context, endings, pen, prompts, remarks
+from stega_core.formats.v2 import context, tables
+from stega_core.formats.v3 import screen
 from stega_core.keys import address_book
 from stega_core.keys.address_book import cards, exports
 from stega_core.story import characters, profiles
-from stega_core.story.languages import LANGUAGES, Language
+from stega_core.story.languages import LANGUAGES
+from stega_core.story.voices import VOICES
 
 _WORD = r"[\p{L}\p{N}_]"
 _ESCAPES = {
@@ -43,22 +44,6 @@ def _plain(value: object) -> object:
     return _pattern(value) if isinstance(value, re.Pattern) else value
 
 
-def _language(language: Language) -> dict[str, Any]:
-    fixed = context.TALE, context.NOTE, context.ABROAD
-    return {
-        "native_name": language.native_name,
-        "rough": language.rough,
-        "model": language.models[0],
-        "strays": _plain(language.strays),
-        "space": language.space,
-        "styles": {
-            name: asdict(style)
-            | {"continuation": next(p for p in fixed if context.suits(p, style, language))}
-            for name, style in language.styles.items()
-        },
-    }
-
-
 def shared_data() -> dict[str, Any]:
     return {
         "limits": _taken(limits, "MAX_SECRET_BYTES MAX_BEGIN_CHARS MAX_TEXT_CHARS")
@@ -69,21 +54,15 @@ def shared_data() -> dict[str, Any]:
         | _taken(hiding, "ATTEMPTS"),
         "characters": _taken(characters, "LETTERS UNSPACED_LETTERS PICTURES LINE_BREAKS TYPED")
         | {"LOWER": {chr(big): chr(small) for big, small in characters.LOWER.items()}},
-        "profiles": _taken(profiles, "OTHER_LANGUAGES FIRST_TOKEN")
-        | _taken(pen, "CALM")
-        | _taken(endings, "VARIED")
-        | {"DEFAULT": _plain(profiles.PROFILES["default"])},
-        "formats": {
-            version: {
-                "profiles": list(map(_plain, form.profiles)),
-                "packing": form.packing._asdict(),
-            }
-            for version, form in FORMATS.items()
-        },
+        "profiles": list(map(_plain, profiles.NAMED.values())),
+        "rankings": {name: ranking._asdict() for name, ranking in tables.RANKINGS.items()},
         "continuations": _taken(context, "TALE NOTE ABROAD"),
-        "prompts": _taken(prompts, "TRADES EVENTS"),
-        "remarks": _taken(remarks, "BAD_START REMARK OTHER_SCRIPT"),
-        "languages": {code: _language(language) for code, language in LANGUAGES.items()},
-        "packing": _taken(packing, "REQUEST ENGLISH_WORDS SIGN"),
+        "voices": list(map(asdict, VOICES.values())),
+        "screen": _taken(screen, "LISTS LINK CLAIM"),
+        "languages": {
+            code: {"native_name": one.native_name, "rough": one.rough, "model": one.models[0]}
+            for code, one in LANGUAGES.items()
+        },
+        "packing": _taken(packing, "CONTEXTS ENGLISH_WORDS SIGN"),
         "SAFETY_WORDS": Mnemonic("english").wordlist,
     }

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, islice
 
-from stega_core.copies.repairs import PUT_OFF, repairs
+from stega_core.copies.repairs import PUT_OFF, Repair, repairs, repairs_by_surprise
 from stega_core.copies.spelling import first_letters, respellings, unbroken
+from stega_core.formats import CURRENT
 from stega_core.limits import MAX_STORY_CHARS
 from stega_core.model import Model
 from stega_core.model.engine import PASS_TOKENS, Job
@@ -31,6 +32,10 @@ _CONTEXT_TOKENS = 50
 """What a reading costs before it makes any progress."""
 
 _FIRST_CHUNK = 6
+_CHECKED_CHUNK = 16
+"""Format 3's tables let in any text, so a reading is judged after each so many tokens."""
+_REFUSED, _DEAREST_LIGHTLY = 6, 12
+"""What a repair costs more if no key fits its check byte, and the most that it may then cost."""
 _CONFIRMED = 3
 """A repair that takes a reading this many tokens on was probably right."""
 _DEAREST = 30
@@ -67,6 +72,7 @@ class _Origin:
 
     start: int
     line: str
+    transcribe: Transcribe
 
 
 @dataclass(order=True, repr=False)
@@ -132,7 +138,7 @@ class Search:
         doubt: float,
         chunk: int,
     ) -> Job[Found | None]:
-        origin = _Origin(start, form.straighten(cleaned))
+        origin = _Origin(start, form.straighten(cleaned), transcribe)
         best, *others = (line + END for line in unbroken(self._model, form.straighten, cleaned))
         transcript = transcribe(best)
         self.transcripts.append(transcript)
@@ -140,12 +146,13 @@ class Search:
         def offer() -> None:
             for rank, line in enumerate(others, 1):
                 self._offer(doubt + 4 * rank, partial(transcribe, line), origin, doubt)
-            respell = partial(self._respell, transcript, transcribe, origin, doubt)
+            respell = partial(self._respell, transcript, origin, doubt)
             self._offer(doubt + _CHEAPEST_RESPELLING, respell, origin, doubt)
             self._offer_repairs(transcript, origin, doubt)
             if not start or best[0].islower():
                 lines = filter(self._may_open, first_letters(self._model, best))
-                first = _LOST_FIRST if best[0].islower() else _CHEAPEST_RESPELLING
+                seems_lost = best[0].islower() and form is not CURRENT
+                first = _LOST_FIRST if seems_lost else _CHEAPEST_RESPELLING
                 for rank, line in enumerate(islice(lines, _FIRST_LETTERS)):
                     self._offer(doubt + first + rank, partial(transcribe, line), origin, _DEAREST)
 
@@ -162,6 +169,8 @@ class Search:
             if self._predictor.spent - began >= budget * (_CONTEXT_TOKENS + self.furthest):
                 break
             guess = heapq.heappop(self._queue)
+            if lightly and self._is_checked(self.transcripts[0]) and guess.cost > _DEAREST_LIGHTLY:
+                break
             if (transcript := guess.make()) is None:
                 continue
             guesses += 1
@@ -183,13 +192,32 @@ class Search:
         return None
 
     def _try(self, transcript: Transcript, origin: _Origin, chunk: int) -> Job[Found | None]:
-        yield from transcript.read(self._predictor, chunk)
+        if self._is_checked(transcript):
+            return (yield from self._try_checked(transcript, origin))
+        while (yield from transcript.read(self._predictor, chunk)):
+            chunk = min(2 * chunk, PASS_TOKENS)
         for reading in transcript.readings:
             self.furthest = max(self.furthest, reading.extractor.choices)
             if origin.start and any(_outdoes(other, reading) for other in transcript.readings):
                 self._unlikely.append((transcript, reading, origin))
             elif found := (yield from self._judged(transcript, reading, origin)):
                 return found
+        return None
+
+    @staticmethod
+    def _is_checked(transcript: Transcript) -> bool:
+        return transcript.context.version == CURRENT.version
+
+    def _try_checked(self, transcript: Transcript, origin: _Origin) -> Job[Found | None]:
+        going = True
+        while going:
+            going = yield from transcript.read(self._predictor, _CHECKED_CHUNK)
+            for reading in [one for one in transcript.readings if one.fits is not False]:
+                self.furthest = max(self.furthest, reading.extractor.choices)
+                if found := (yield from self._judged(transcript, reading, origin)):
+                    return found
+                if reading.fits is False and reading is not transcript.readings[0]:
+                    reading.wants_more = False  # The first goes on, to find a slip in an opening.
         return None
 
     def _judged(
@@ -217,6 +245,9 @@ class Search:
         self, transcript: Transcript, origin: _Origin, inherited: float, since: int = 0
     ) -> None:
         """A reading that strayed well before another one is probably under the wrong profile."""
+        if self._is_checked(transcript):
+            self._offer_checked(transcript, origin, inherited, since)
+            return
         ends = [len(reading.draft.tokens) for reading in transcript.readings]
         for rank, (reading, end) in enumerate(zip(transcript.readings, ends, strict=True)):
             rivals = zip(transcript.readings, ends, strict=True)
@@ -230,12 +261,40 @@ class Search:
                     base + repair.cost, make, origin, base + repair.slip / 2, not repair.slip
                 )
 
-    def _respell(
-        self, transcript: Transcript, transcribe: Transcribe, origin: _Origin, doubt: float
+    def _offer_checked(
+        self, transcript: Transcript, origin: _Origin, inherited: float, since: int
     ) -> None:
+        """With no key that fits, the slip may be in an opening, so such a repair is read anew."""
+
+        def anew(repair: Repair) -> Transcript:
+            return origin.transcribe(repair.line(transcript))
+
+        for rank, reading in enumerate(transcript.readings):
+            is_likely = reading.draft.profile is transcript.readings[0].draft.profile
+            if not (reading.fits or is_likely):
+                continue
+            base = (
+                inherited
+                + (0 if is_likely else _OTHER_PROFILE)
+                + (_REFUSED if reading.fits is False else 0)
+            )
+            for repair in repairs_by_surprise(transcript, reading, since):
+                may_be_opening = (
+                    not (rank or reading.fits) and repair.slip and transcript.lead > reading.lead
+                )
+                make = (
+                    partial(anew, repair)
+                    if may_be_opening
+                    else partial(repair.applied, transcript, reading)
+                )
+                self._offer(
+                    base + repair.cost, make, origin, inherited + repair.slip, not repair.slip
+                )
+
+    def _respell(self, transcript: Transcript, origin: _Origin, doubt: float) -> None:
         """An opening came from no table, so only the tokenizer can say what is odd in it."""
         opening = len(self._model.decode(transcript.tokens[: transcript.lead]))
         for gain, line in respellings(self._model, transcript.line, opening):
             cost = doubt + max(_RESPELLING - gain, _CHEAPEST_RESPELLING - gain / 64)
             if self._may_open(line):
-                self._offer(cost, partial(transcribe, line), origin, cost)
+                self._offer(cost, partial(origin.transcribe, line), origin, cost)

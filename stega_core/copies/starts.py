@@ -37,7 +37,7 @@ def starts(cleaned: str, begin: int, end: int) -> Iterator[Start]:
         if found["stamp"] and not opens and not set(between) & {BREAK, GAP}:
             continue  # A header's date or time.
         small = first.islower()
-        if opens or (set_off and not (wrapped and small)) or (after_time and not small):
+        if opens or (set_off and not (wrapped and small)) or after_time:
             yield Start(found.start(), 0)
         elif not between or (small and not wrapped):
             continue

@@ -129,7 +129,7 @@ class Shelf:
         if slot is None:
             return self._take(name, thread)
         try:
-            model = Model(name, bundle, self._backend, self._threads)
+            model = Model(name, bundle, self._backend, self._threads, self._cache_dir)
             with self._changed:
                 slot.model = model
                 self._holders[thread] += 1

@@ -35,9 +35,10 @@ class Part:
         return cls(plain[:_CHECK_BYTES], number, count, plain[HEADER_BYTES:])
 
 
-def label(version: int, is_whole: bool) -> bytes:
+def label(version: int, is_whole: bool, opening: bytes) -> bytes:
     """The associated data of a story with no row."""
-    return f"stega-bot {version} {'whole' if is_whole else 'part'}".encode()
+    name = f"stega-bot {version} {'whole' if is_whole else 'part'}".encode()
+    return name if version < 3 else name + b":" + opening
 
 
 def check_of(pieces: Sequence[bytes]) -> bytes:

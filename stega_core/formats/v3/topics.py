@@ -1,17 +1,21 @@
-"""What a story is about, if its writer gives no topic. No reader needs these lists."""
+"""What a story with a row is about, if its writer gives no topic. No reader needs these lists."""
 
 from random import Random
 
-from stega_core.story.languages import ENGLISH, Language
-from stega_core.story.styles import Style, choices
+from stega_core.story.voices import Voice
 
-TRADES = choices(
+
+def _choices(text: str) -> tuple[str, ...]:
+    return tuple(" ".join(item.split()) for item in text.split("|"))
+
+
+_TRADES = _choices(
     """a baker|a bus driver|a carpenter|a cook|a country doctor|a farmer|a ferry pilot|a florist
     |a gardener|a librarian|a mechanic|a night nurse|a painter|a park ranger|a photographer
     |a piano teacher|a potter|a retired sailor|a schoolteacher|a shopkeeper|a student|a tailor
     |a taxi driver|a vet|a beekeeper|a fisher|a bookseller|an innkeeper"""
 )
-EVENTS = choices(
+_EVENTS = _choices(
     """finds a stray dog at the door|gets a letter from an old friend|is caught in a storm
     |misses the last train|helps a lost child get home|inherits a run-down house
     |loses a wedding ring|meets a new neighbor|enters a cooking contest|repairs an old boat
@@ -23,19 +27,16 @@ EVENTS = choices(
     |sees the river rise|teaches a niece to swim|sells the family car|opens a small cafe
     |waits for a late guest"""
 )
+_WARES = _choices(
+    """a small cafe|a seaside hotel|a pizza place|a pair of walking boots|a coffee maker|a bakery
+    |a winter coat|a camping tent|a bookshop|a hair salon|a desk lamp|a noodle bar|a backpack
+    |a bicycle repair shop|a set of headphones|a guest house|a vacuum cleaner|a yoga class
+    |a frying pan|a city museum|a garden center|an office chair|a boat tour|a board game"""
+)
 
 
-def prompt_for(
-    rng: Random, topic: str | None, style: Style, begin: str, language: Language = ENGLISH
-) -> str:
-    """The model chooses the first words, unless the user has."""
-    if topic is not None and any(map(str.isalnum, topic)):
-        about = f" It is about this: {topic}"
-    elif begin:
-        about = ""
-    elif style.subjects:
-        about = f" It is about {rng.choice(style.subjects)}."
-    else:
-        about = f" It is about {rng.choice(TRADES)} who {rng.choice(EVENTS)}."
-    lead_in = "" if begin else rng.choice(style.lead_ins) + language.space
-    return f"{style.request}{about}\n{lead_in}"
+def any_topic(voice: Voice, rng: Random) -> str | None:
+    """Stories and reviews wander without one. An English topic would mislead another language."""
+    if (voice.language, voice.style) == ("en", "story"):
+        return f"{rng.choice(_TRADES)} who {rng.choice(_EVENTS)}"
+    return rng.choice(_WARES) if (voice.language, voice.style) == ("en", "review") else None
