@@ -73,7 +73,7 @@ def _end_to_end(settings: "Settings", text: str, passphrase: bool) -> list[_Secr
     from bot.settings import open_shelf
 
     def named(found: Revealed) -> _Secret:
-        secret = _Secret(found.secret, found.mended)
+        secret = _Secret(found.secret, found.mended, name=found.name)
         if not isinstance(found.key, Correspondent):
             return secret
         name = book.label_of(found.key.contact)
@@ -121,6 +121,8 @@ def _print_bytes(secret: _Secret) -> None:
         terminal.tell(f"From {secret.writer}.")
     if secret.reader:
         terminal.tell(f"Your own story, to {secret.reader}.")
+    if secret.name:
+        terminal.tell(f"It is a file named {secret.name}.")
     terminal.write(secret.data)
     if secret.mended:
         terminal.tell(_MENDED)

@@ -15,8 +15,10 @@ class Profile:
     part_bytes: int
     """The most of a packed secret that one story takes, so that it fits one message."""
     warmth: float | None
-    """Added to a voice's temperature. None is Yang and Ling's table of eight, at 0.8."""
+    """Added to a voice's temperature. None is Yang and Ling's table of eight."""
     coder: Coder = Arithmetic()  # noqa: RUF009
+    temperature: float = 0.8
+    """Of that table."""
 
 
 _PAPER = Profile("paper", "the smoothest, and twice as long", 48, None)

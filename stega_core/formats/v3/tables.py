@@ -25,7 +25,7 @@ _GAIN, _SWING = 1 / 64, 0.25
 _SHARED_BITS = 48
 """Until then a profile's warmth doesn't count, so that a reader finds one salt under them all."""
 _RATE_PER_WARMTH = 8
-_TOP_K, _TOP_TEMPERATURE = 8, 0.8
+_TOP_K = 8
 _IMPLAUSIBLE_TOKENS, _IMPLAUSIBLE_BITS = 4, 64
 _WORTH_KEEPING = 1 << 11
 """A reader keeps the tokens of this weight, to mend a copy with."""
@@ -146,7 +146,7 @@ class VoiceDraft(Draft):
         if (warmth := self._warmth) is None:
             best = np.flatnonzero(scores >= np.partition(scores, -_TOP_K)[-_TOP_K])
             best = best[np.argsort(-scores[best], kind="stable")[:_TOP_K]]
-            return Table(best, np.minimum.accumulate(odds(scores[best], _TOP_TEMPERATURE)))
+            return Table(best, np.minimum.accumulate(odds(scores[best], self.profile.temperature)))
         if knee and self.tokens:
             scores -= scores.max()
             scores += np.minimum(scores + np.float32(knee), 0)
