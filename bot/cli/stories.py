@@ -4,29 +4,33 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
+from click.core import ParameterSource
 
 import stega_core
-from bot.cli import passphrases, routes, terminal
-from bot.cli.contacts import address_book
+from bot.cli import book_file, passphrases, routes, terminal
 from stega_core import (
     LANGUAGES,
     MAX_SECRET_BYTES,
     PROFILES,
     STYLES,
+    AddressBook,
     Card,
     ContactRecipient,
     Options,
     Passphrase,
     Recipient,
+    Room,
+    RoomRecipient,
     language_named,
 )
 from stega_core.errors import InvalidInput, ModelUnavailable
+from stega_core.keys.address_book.chain import today
 from stega_core.limits import secret_bytes
 from stega_core.story.progress import Progress
 
@@ -74,6 +78,7 @@ _language_option = click.option(
     multiple=True,
     help="For this contact alone, with no database or key. Repeat it for a story each.",
 )
+@click.option("--room", metavar="ROOM", help="One story that everyone in this room can read.")
 @click.option("--database", is_flag=True, help="Use the database and master key, as the bot does.")
 @click.option(
     "--drafts",
@@ -89,6 +94,7 @@ def hide(
     file: BinaryIO,
     passphrase: bool,
     to: tuple[str, ...],
+    room: str | None,
     database: bool,
     drafts: int,
     no_name: bool,
@@ -98,11 +104,12 @@ def hide(
 
     A long secret takes several stories, printed with two blank lines between them.
     """
-    if bool(to) + passphrase + database > 1:
-        raise click.UsageError("Give only one of --to, --passphrase and --database.")
+    given = bool(to) + (room is not None) + passphrase + database
+    if given > 1:
+        raise click.UsageError("Give only one of --to, --room, --passphrase and --database.")
     settings = terminal.settings()
-    if not (to or passphrase or database):
-        passphrase, to = routes.choose(settings)
+    if not given:
+        passphrase, to, room = routes.choose(settings)
     elif not passphrase:
         passphrases.tell_if_unused(settings)
     secret = secret_bytes(terminal.read(file, MAX_SECRET_BYTES, "secret"))
@@ -114,13 +121,19 @@ def hide(
     )
     order = _Order(secret, Options(**chosen), name if is_named else None, drafts)
     if to:
-        texts = _hide_for_contacts(settings, to, order)
+        texts = _hide_for_contacts(settings, book_file.read(settings), to, order)
+    elif room is not None:
+        texts = _hide_in_room(settings, room, order)
     elif passphrase:
         texts = _hide_with_passphrase(settings, order)
     else:
         texts = _hide_with_row(settings, order)
     if len(texts) > drafts and len(to) < 2:
         terminal.tell(f"The secret took {len(texts)} stories. Its reader needs them all.")
+    print_stories(texts)
+
+
+def print_stories(texts: Sequence[str]) -> None:
     terminal.write(("\n\n\n".join(texts) + "\n").encode())
 
 
@@ -169,11 +182,40 @@ def _hide_with_passphrase(settings: Settings, order: _Order) -> list[str]:
     return order.written(shelf, writer, Passphrase(passphrases.ask_new(settings)))
 
 
-def _hide_for_contacts(settings: Settings, names: tuple[str, ...], order: _Order) -> list[str]:
+def _hide_in_room(settings: Settings, name: str, order: _Order) -> list[str]:
+    from bot.settings import open_shelf
+
+    room, shelf = book_file.read(settings).room_named(name), open_shelf(settings)
+    asked = click.get_current_context().get_parameter_source("language") != ParameterSource.DEFAULT
+    if not asked:
+        order = replace(order, options=replace(order.options, language=room.language))
+    elif room.voice and order.options.spoken.code != room.language:
+        raise click.UsageError("This room has its own voice, so it takes no other --language.")
+    return order.written(shelf, writer_of(shelf, room), RoomRecipient(room, today()))
+
+
+def writer_of(shelf: Shelf, room: Room) -> str:
+    if name := shelf.find(room.model):
+        return name
+    raise ModelUnavailable(
+        f"This room's model is not here, and is not a pinned one. Its fingerprint begins "
+        f"{room.model}. Ask its maker for it, and name it in STEGA_MORE_MODELS."
+    )
+
+
+def hide_for_contacts(
+    settings: Settings, book: AddressBook, names: tuple[str, ...], secret: bytes
+) -> list[str]:
+    return _hide_for_contacts(settings, book, names, _Order(secret, Options(), None, 1))
+
+
+def _hide_for_contacts(
+    settings: Settings, book: AddressBook, names: tuple[str, ...], order: _Order
+) -> list[str]:
     """Each name and model is found first, so that a mistake costs no writing."""
     from bot.settings import open_shelf
 
-    book, shelf = address_book(settings), open_shelf(settings)
+    shelf = open_shelf(settings)
     readers = [(book.label_of(book.name_of(name)), book.card_of(name)) for name in names]
     writers = [_writer_for(shelf, label, card, order.options.language) for label, card in readers]
     texts: list[str] = []

@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 
 import pytest
+from stega_core.formats.v2.remarks import has_remark
 
 from bot.sandbox.text import as_stored, as_typed
 from stega_core import (
@@ -24,7 +25,6 @@ from stega_core import (
 from stega_core.copies import probing
 from stega_core.formats.v2 import FORMAT
 from stega_core.formats.v2.envelope import CTR_HMAC
-from stega_core.formats.v2.remarks import has_remark
 from stega_core.story import alphabet, folding, layout, phrases
 from stega_core.story.alphabet import Position, State
 from stega_core.story.context import Context

@@ -4,6 +4,7 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
+from stega_core.formats.v2.prompts import prompt_for
 
 from stega_core import (
     DEFAULT_MODEL,
@@ -22,7 +23,6 @@ from stega_core import (
     reveal,
 )
 from stega_core.formats.v2 import context, remarks
-from stega_core.formats.v2.prompts import prompt_for
 from stega_core.model.pins import MULTILINGUAL_MODEL, PINS
 from stega_core.model.shelf import Shelf
 from stega_core.story.row import topic_of
