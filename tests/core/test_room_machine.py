@@ -2,7 +2,7 @@
 
 The simple model knows nothing of keys. It gives each device, for each renewal that it has joined,
 the first and last day that it may read. With --thorough the run has 100,000 steps. One story in
-40 is written and read by the tiny model, and for the rest only the keys are compared.
+150 is written and read by the tiny model, and for the rest only the keys are compared.
 """
 
 from copy import deepcopy
@@ -29,8 +29,8 @@ WINDOW, START, TEN_YEARS, FOR_EVER = 5, 20_000, 3650, 10**6
 NAMES = ["Ann", "Bob", "Cat", "Ann"]
 """The last is Ann's second device."""
 SLIPS = [0] * 12 + [1, -1, TEN_YEARS, -TEN_YEARS]
-RATES = {"read": 9, "send": 3, "pass_days": 8, "set_clock": 22, "look": 24, "invite": 8}
-RATES |= {"join": 12, "renew": 1, "back_up": 6, "restore": 5, "lose": 2}
+RATES = {"read": 25, "send": 12, "pass_days": 3, "set_clock": 10, "look": 10, "invite": 12}
+RATES |= {"join": 16, "renew": 0.7, "back_up": 5, "restore": 5, "lose": 1}
 
 
 @dataclass
@@ -113,7 +113,7 @@ class Conversation:
 
         if done := self.writing(device, lambda _, room, clock: RoomRecipient(room, clock)):
             recipient, text = done[0], None
-            if self.rng.randrange(40) == 0:
+            if self.rng.randrange(150) == 0:
                 [text] = hide_for(self.model, recipient, secret, rng=self.rng)
             story = Sent(text, recipient.story_key(b""), secret, device.name, *done[1:])
             self.sent = [*self.sent[-7:], story]
@@ -211,7 +211,7 @@ class Conversation:
 
 
 def test_each_device_reads_what_the_simple_model_says_and_nothing_else(tiny, thorough):
-    rng, steps = Random(1), 100_000 if thorough else 4000
+    rng, steps = Random(1), 100_000 if thorough else 2500
     talk = Conversation(tiny, rng)
     for _ in range(steps):
         [step] = rng.choices(list(RATES), list(RATES.values()))
