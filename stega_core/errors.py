@@ -155,6 +155,11 @@ class InvalidInvitation(InvalidInput):
         "encoding": "This invitation is saved as UTF-16. Save it as UTF-8, or paste its line.",
         "unfit": "This invitation can't be used. {reason}",
         "old": "This invitation is from before the room's key was renewed. You have a newer key.",
+        "rival": "Two members have renewed this room at once. One of you must renew it again, "
+        "and invite everyone.",
+        "stale": "This invitation doesn't follow from the key that you have. Ask for a new one.",
+        "other": "This invitation is called {theirs}, but would replace your key to {ours}. If "
+        "that is meant, give that name with --room.",
         "future": "This invitation is dated {day}, so your clock or its maker's is wrong.",
     }
 
@@ -176,7 +181,7 @@ class WrongClock(StegaError):
         "ahead": "The clock says {today}, long after this room was last used. Put it right, or "
         "read a new story of the room's, or confirm that date (`stega rooms confirm`).",
         "behind": "The clock says {today}, before this room's oldest key. Put it right. If it was "
-        "ahead and is right now, ask for a new invitation.",
+        "ahead and is right now, ask for a new invitation, or renew the room.",
     }
 
 

@@ -46,6 +46,7 @@ class _Secret:
     room: str | None = None
     date: str | None = None
     seen: bool = False
+    retired: bool = False
 
 
 @click.command(short_help="Read the secrets in a story or a chat.")
@@ -98,7 +99,7 @@ def _from_the_book(settings: "Settings", text: str) -> list[_Secret | RevealErro
             return _named(book, found)[1]
         with file.held():
             book, secrets = _named(file.read() or book, found)
-            file.save(book.on(today()))
+            file.save_if_possible(book.on(today()))
     return secrets
 
 
@@ -132,6 +133,7 @@ def _named(
                 replace(
                     _plain(one),
                     seen=story.seen,
+                    retired=story.retired,
                     writer=story.sender,
                     room=story.room,
                     date=str(story.date),
@@ -176,6 +178,8 @@ def _print_bytes(secret: _Secret) -> None:
     if secret.room:
         again = " You have seen it before." if secret.seen else ""
         terminal.tell(f"From {secret.writer} in {secret.room}, {secret.date}.{again}")
+        if secret.retired:
+            terminal.tell("It is under the key from before the renewal, which former members have.")
     elif secret.writer:
         terminal.tell(f"From {secret.writer}.")
     if secret.reader:
@@ -200,6 +204,7 @@ def _print_json(secret: _Secret) -> None:
         "date": secret.date,
         "mended": secret.mended,
         "seen": secret.seen,
+        "retired": secret.retired,
     }
     fields = {**content, **{name: value for name, value in about.items() if value}}
     terminal.write(f"{json.dumps(fields)}\n".encode())

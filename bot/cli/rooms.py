@@ -10,10 +10,19 @@ import click
 
 from bot.cli import book_file, terminal
 from bot.cli.stories import hide_for_contacts, print_stories, writer_of
-from stega_core import AddressBook, ContactHolder, Room, errors, language_named, reveal_with
+from stega_core import (
+    AddressBook,
+    ContactHolder,
+    Revealed,
+    Room,
+    errors,
+    language_named,
+    reveal_with,
+)
 from stega_core.keys.address_book import invitations, room_voices
 from stega_core.keys.address_book.chain import date_of, today
 from stega_core.keys.address_book.room import DEFAULT_DAYS, MAX_DAYS
+from stega_core.keys.contact import Correspondent
 from stega_core.packing import language_of
 
 if TYPE_CHECKING:
@@ -102,30 +111,45 @@ def join(file: BinaryIO, me: str, name: str | None) -> None:
 
     settings, text = terminal.settings(), terminal.read_text(file, "invitation")
     shelf = open_shelf(settings)
-    given = invitations.find(text) or _in_a_story(settings, text)
-    room = invitations.accept(given, me, today())
-    room = replace(room, name=" ".join(name.split())) if name else room
+    line = invitations.find(text)
+    given, sender = (line, None) if line else _in_a_story(settings, text)
+    invited = invitations.accept(given, me, today())
+    room = replace(invited, name=" ".join(name.split())) if name else invited
     with shelf.use(writer_of(shelf, room)):  # It is fetched now, while the user is waiting for it.
         pass
+
+    def joined(book: AddressBook) -> AddressBook:
+        for known in book.rooms:
+            if known.id == room.id and known.name != room.name:
+                raise errors.InvalidInvitation(cause="other", theirs=room.name, ours=known.name)
+        return book.joining(room).on(today())
+
     with book_file.opened(settings, creating=True) as own:
-        book = own.update(lambda book: book.joining(room).on(today()))
-    [joined] = (known for known in book.rooms if known.id == room.id)
-    terminal.tell(f"You are {joined.me} in {joined.name}.")
+        own.update(joined)
+    terminal.tell(
+        f"You are {room.me} in {room.name}" + (f", invited by {sender}." if sender else ".")
+    )
 
 
-def _in_a_story(settings: Settings, text: str) -> bytes:
+def _in_a_story(settings: Settings, text: str) -> tuple[bytes, str | None]:
+    """The invitation, and the contact who sent it."""
     from bot.settings import open_shelf
 
     if not (book := book_file.read(settings)).contacts:
         raise errors.InvalidInvitation
     found = reveal_with(open_shelf(settings), [ContactHolder(book)], text)
-    held = [one for one in found if not isinstance(one, errors.RevealError)]
-    if not held and isinstance(found[0], errors.RevealError):
-        raise found[0]
-    first, *others = {one.secret for one in held if invitations.is_whole(one.secret)} or [b""]
-    if others:
+    held = {
+        one.secret: book.label_of(one.key.contact)
+        for one in found
+        if isinstance(one, Revealed) and isinstance(one.key, Correspondent)
+        if invitations.is_whole(one.secret)
+    }
+    if len(held) > 1:
         raise errors.InvalidInvitation(cause="several")
-    return first
+    if not held:
+        troubles = (one for one in found if isinstance(one, errors.RevealError))
+        raise next(troubles, errors.InvalidInvitation())
+    return held.popitem()
 
 
 @rooms.command()
@@ -142,7 +166,9 @@ def renew(name: str, to: tuple[str, ...]) -> None:
             return book.with_room(book.room_named(name).renewed(today()))
 
         book = file.update(renewed)
-    terminal.tell("The key is new. Everyone who stays must join again, before they next write.")
+    terminal.tell(
+        "The key is new. Until someone joins again, the former members read what they write."
+    )
     if to:
         _invite(settings, book, book.room_named(name), to)
     else:
@@ -178,7 +204,12 @@ def list_() -> None:
 def leave(name: str) -> None:
     """Erase the room's keys. Its stories no longer open here."""
     with book_file.opened(terminal.settings()) as file:
-        file.update(lambda book: book.leaving(name))
+        gone = (file.read() or AddressBook()).room_named(name).id
+        with file.held():
+            file.change_old_files(
+                lambda old: replace(old, rooms=tuple(r for r in old.rooms if r.id != gone))
+            )
+            file.update(lambda book: book.leaving(name))
 
 
 COMMANDS = (rooms,)

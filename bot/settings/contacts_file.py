@@ -62,12 +62,22 @@ class ContactsFile:
 
     def read(self) -> AddressBook | None:
         """Every use erases the rooms' keys that have passed their window, in old files too."""
-        if (book := self._stored()) is None or book.on(today()).rooms == book.rooms:
-            return book
-        with self.held():
-            book = (self._stored() or book).on(today())
-            self.save(book)
+        if (book := self._stored()) is None:
+            return None
+        if book.on(today()).rooms != book.rooms or self._old_files():
+            with self.held():
+                book = (self._stored() or book).on(today())
+                self.save_if_possible(book)
         return book
+
+    def save_if_possible(self, book: AddressBook) -> None:
+        """For a command that only reads, which a full disk or a hard link must not stop."""
+        try:
+            if (stored := self._stored()) and stored.rooms != book.rooms:
+                self._replace(self._target, _encoded(book, self.passphrase))
+            self.change_old_files(lambda old: old.on(today()))
+        except (OSError, SettingsError):
+            self._tell(f"{self.path} can't be changed, so its rooms' old keys are still there.")
 
     def _stored(self) -> AddressBook | None:
         if self._draft.exists() or self._undo.exists():
@@ -121,12 +131,15 @@ class ContactsFile:
     def save(self, book: AddressBook) -> None:
         """Only while it is held, as are the methods below."""
         self._replace(self._target, _encoded(book, self.passphrase))
+
+    def change_old_files(self, change: Callable[[AddressBook], AddressBook]) -> None:
+        """Those that were set aside hold rooms' keys too."""
         for path in self._old_files():
             phrase = self.passphrase if _is_locked(data := _contents(path)) else None
             with suppress(InvalidAddressBook):  # It is damaged, or has a passphrase of its own.
                 old = AddressBook.unsealed(data, phrase) if phrase else AddressBook.from_json(data)
-                if old.on(today()).rooms != old.rooms:
-                    self._replace(path, _encoded(old.on(today()), phrase))
+                if (new := change(old)).rooms != old.rooms:
+                    self._replace(path, _encoded(new, phrase))
 
     def lock(self, book: AddressBook, passphrase: str) -> None:
         """The files set aside hold keys and names too."""

@@ -28,8 +28,10 @@ class RoomDay(NamedTuple):
 
     room: bytes
     day: int
+    retired: bool
+    """Whether it is from before the last renewal, so that someone who was removed has it."""
     number: int
-    """After a renewal, one day has two keys."""
+    """Around a renewal, one day has several keys."""
 
 
 def _story_key(room: Room, day: int, key: bytes) -> bytes:
@@ -61,9 +63,11 @@ class RoomHolder(KeyHolder):
     @cached_property
     def _keys(self) -> dict[Hashable, bytes]:
         return {
-            RoomDay(room.id, day, number): _story_key(room, day, key)
+            RoomDay(room.id, day, retired, number): _story_key(room, day, key)
             for room in self._rooms
-            for number, (day, key) in enumerate(dict.fromkeys(room.reading_keys(self._today)))
+            for number, (day, key, retired) in enumerate(
+                dict.fromkeys(room.reading_keys(self._today))
+            )
         }
 
     def keys(self, version: int, salt: bytes, opening: bytes) -> Mapping[Hashable, bytes]:
@@ -81,6 +85,7 @@ class RoomStory(NamedTuple):
     date: datetime.date
     seen: bool
     """Whether this device had opened it before."""
+    retired: bool
 
 
 def note_opened(
@@ -93,5 +98,5 @@ def note_opened(
         sender = clean_name(sender or "", MAX_NAME_CHARS)
     except errors.InvalidName:  # Any member can put anything there.
         sender = "?"
-    story = RoomStory(room.name, sender, date_of(key.day), story_id in room.seen)
+    story = RoomStory(room.name, sender, date_of(key.day), story_id in room.seen, key.retired)
     return book.with_room(room.having_opened(story_id, key.day, sender)), story

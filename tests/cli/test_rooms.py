@@ -98,6 +98,8 @@ def test_files_that_are_taken_after_the_window_hold_no_key_to_an_older_story(run
         with pytest.raises(errors.NotInRoom):
             reveal_with(tiny, [RoomHolder(AddressBook.from_json(text).rooms, day)], story)
     assert read(run, "bob", say(run, "ann", "still here")).stdout == "still here"
+    run("bob", "rooms", "leave", "Club")
+    assert not [path for path in Path("bob").iterdir() if "Club" in path.read_text()]
 
 
 def test_one_command_renews_the_key_and_writes_each_contacts_invitation(run):
@@ -112,6 +114,7 @@ def test_one_command_renews_the_key_and_writes_each_contacts_invitation(run):
     story = say(run, "bob", "newer")
     assert [read(run, "ann", story).stdout, read(run, "bob", unread).stdout] == ["newer", "older"]
     read(run, "cat", story, status=1)
+    assert "former members" in read(run, "bob", say(run, "cat", "forged")).stderr
     assert (
         "renewed"
         in run("bob", "rooms", "join", "--as", "Bob", stdin=run.invitation, status=1).stderr

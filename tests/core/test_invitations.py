@@ -8,6 +8,7 @@ import pytest
 
 from stega_core import AddressBook, Room, errors
 from stega_core.keys.address_book import invitations, room_voices
+from stega_core.keys.address_book.chain import Chain
 
 DAY = 20_800
 VOICE = ("anyone up for {0} <b>lunch</b>?", "lol no way", "I think the later train is better")
@@ -110,3 +111,25 @@ def test_a_voice_keeps_the_latest_messages_that_fit():
 def test_a_text_that_repeats_a_stretch_of_the_voice_is_noticed():
     assert room_voices.quotes(VOICE, "Well, i think the LATER train, is better for us.")
     assert not room_voices.quotes(VOICE, "lol no way, I think the early bus is better")
+
+
+def test_a_former_member_who_knows_the_rooms_id_changes_nothing_but_the_key():
+    book, renewed = AddressBook().with_room(ROOM), ROOM.renewed(DAY)
+    [room] = book.joining(replace(renewed, days=1, voice=(), model="ffffffff")).rooms
+    assert (room.days, room.voice, room.model) == (ROOM.days, ROOM.voice, ROOM.model)
+    backdated = replace(renewed, chains=(Chain.generate(DAY - 9),))
+    for invited in (replace(renewed, renewals=0xFFFF), backdated):
+        with pytest.raises(errors.InvalidInvitation, match="doesn't follow"):
+            book.joining(invited)
+
+
+def test_two_renewals_at_once_are_noticed_and_a_third_settles_them():
+    ann, bob = (AddressBook().with_room(ROOM.renewed(DAY)) for _ in range(2))
+    with pytest.raises(errors.InvalidInvitation, match="at once"):
+        ann.joining(bob.rooms[0])
+    third = bob.rooms[0].renewed(DAY)
+    assert ann.joining(third).rooms[0].writing_chain(DAY) == third.writing_chain(DAY)
+
+
+def test_a_renewal_with_a_fast_clock_is_mended_by_another():
+    assert ROOM.on(DAY + 5).renewed(DAY + 5).renewed(DAY).writing_chain(DAY).first == DAY

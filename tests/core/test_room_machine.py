@@ -137,12 +137,18 @@ class Conversation:
             found = self.open(story, RoomHolder(book.rooms, clock))
         except errors.NotInRoom:
             self.counts["refused"] += 1
-            is_sure = abs(device.slip) < TEN_YEARS or story.day <= book.rooms[0].day
+            is_sure = abs(device.slip) < TEN_YEARS or 0 <= book.rooms[0].day - story.day <= WINDOW
             assert not (first <= story.day <= last and is_sure)
             return
         book, about = note_opened(book, found.key, found.story_id, found.sender)
         assert first <= story.day <= last and found.secret == story.secret
-        assert about == ("Club", story.sender, date_of(story.day), story in device.seen)
+        assert about == (
+            "Club",
+            story.sender,
+            date_of(story.day),
+            story in device.seen,
+            story.renewal < max(device.spans),
+        )
         self.counts["seen" if about.seen else "opened"] += 1
         device.seen.add(story)
         if book.rooms[0].day != AddressBook.from_json(device.stored).rooms[0].day:
@@ -179,7 +185,9 @@ class Conversation:
                 device, book.joining(invitations.accept(invitations.line(data), device.name, clock))
             )
         except errors.InvalidInvitation:
-            assert device.slip == -TEN_YEARS or renewal < max(device.spans)
+            newest = max(device.spans, default=renewal)
+            is_stale = renewal > newest and day < device.spans[newest][0] - 2
+            assert device.slip == -TEN_YEARS or renewal < newest or is_stale
             return
         assert renewal >= max(device.spans, default=0)
         ours, device.spans = device.spans, {renewal: [day, FOR_EVER]}

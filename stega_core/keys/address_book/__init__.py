@@ -104,7 +104,9 @@ class AddressBook:
     def joining(self, invited: Room) -> "AddressBook":
         """If the room is here already, its earlier stories still open."""
         known = self._copy_of(invited)
-        return self.with_room(known.rejoined(invited) if known else invited)
+        return self.with_room(
+            dataclasses.replace(known.rejoined(invited), me=invited.me) if known else invited
+        )
 
     def leaving(self, name: str) -> "AddressBook":
         gone = self.room_named(name)

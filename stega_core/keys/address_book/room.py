@@ -18,7 +18,8 @@ _SKEW = 2
 """One member's clock may be a day ahead, and another's a day behind."""
 _LONGEST_ABSENCE = 180
 """Days beyond the window. A clock that has jumped further is more likely wrong than not."""
-_MOST_CHAINS, _MOST_SEEN = 8, 1000
+_MOST_CHAINS, _MOST_SEEN = 8, 3000
+_MOST_MISSED_RENEWALS = 100
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,14 +104,18 @@ class Room:
             raise errors.WrongClock(cause=cause, today=str(date_of(min(today, LAST_DAY))))
         return self.chains[-1].since(today)
 
-    def reading_keys(self, today: int) -> Iterator[tuple[int, bytes]]:
-        """With a clock in doubt, the days near the last believed one are tried too."""
+    def reading_keys(self, today: int) -> Iterator[tuple[int, bytes, bool]]:
+        """Each day, its key, and whether that is from before the last renewal.
+
+        With a clock in doubt, the days near the last believed one are tried too.
+        """
         spans = [range(today - self.days, today + _SKEW + 1)]
         if not self.believes(today):
             spans.append(range(self.day - self.days, self.day + self.days // 2 + _SKEW + 1))
         for span in spans:
             for chain in self.chains:
-                yield from chain.keys(span)
+                for day, key in chain.keys(span):
+                    yield day, key, chain is not self.chains[-1]
 
     # Stories
 
@@ -124,13 +129,15 @@ class Room:
 
     def renewed(self, today: int) -> "Room":
         """With a key that only those who are invited again will have."""
-        chain = Chain.generate(self.writing_chain(today).first)
+        was_ahead = 0 < self.chains[-1].first - _SKEW - today <= _LONGEST_ABSENCE
+        chain = Chain.generate(today if was_ahead else self.writing_chain(today).first)
         return replace(self, chains=(chain,), renewals=self.renewals + 1).merged(self)
 
     def merged(self, other: "Room") -> "Room":
         """With all that another copy of the room holds. The one renewed more often leads."""
         if other.renewals > self.renewals:
-            return replace(other, name=self.name, me=self.me).merged(self)
+            newer = replace(self, chains=other.chains, renewals=other.renewals)
+            return newer.merged(replace(self, seen=other.seen, day=other.day))
         chains, closing = list(self.chains), self.chains[-1].first + 1
         for chain in reversed(other.chains):
             at = next((i for i, ours in enumerate(chains) if ours.continues(chain)), None)
@@ -142,11 +149,18 @@ class Room:
         return replace(self, chains=tuple(chains[-_MOST_CHAINS:]), seen=seen, day=day)
 
     def rejoined(self, invited: "Room") -> "Room":
-        """An old invitation must not bring back a key that someone who was removed has."""
-        retired = any(chain.continues(invited.chains[-1]) for chain in self.chains[:-1])
-        if retired or invited.renewals < self.renewals:
+        """An invitation changes only the key, and never to one that someone removed may have."""
+        current, offered = self.chains[-1], invited.chains[-1]
+        if current.continues(offered):
+            return self.merged(replace(invited, renewals=self.renewals))
+        missed = invited.renewals - self.renewals
+        if missed < 0 or any(chain.continues(offered) for chain in self.chains):
             raise errors.InvalidInvitation(cause="old")
-        return replace(invited, name=self.name).merged(self)
+        if missed == 0:
+            raise errors.InvalidInvitation(cause="rival")
+        if missed > _MOST_MISSED_RENEWALS or offered.first < current.first - _SKEW:
+            raise errors.InvalidInvitation(cause="stale")
+        return self.merged(invited)
 
     # Storage
 
