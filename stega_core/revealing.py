@@ -98,7 +98,8 @@ def reveal_with(
     if not secrets:
         raise finders[0].refusal()
     meter.finish()
-    return [secret for _, secret in sorted(secrets, key=lambda pair: pair[0])]
+    unfinished = [f.unfinished for f in finders if isinstance(f, Scan) and f.unfinished]
+    return [*(secret for _, secret in sorted(secrets, key=lambda pair: pair[0])), *unfinished]
 
 
 def _each(

@@ -167,6 +167,7 @@ class RowFinder:
 
         def judge(_: Transcript, reading: Reading) -> Job[Opened | None]:
             yield from ()
+            reading.fits = True  # Its digest has shown whose it is.
             messages = reading.extractor.messages(reading.size)
             piece = form.envelope.unseal(key.story_key(row.salt), messages, row.context())
             if piece is None:

@@ -13,6 +13,7 @@ REACH = 300
 """How far into a passage its story may start."""
 SHORTEST_BYTES, _SAMPLED_BYTES = 100, 160
 """Not counting spaces. No profile fits the smallest message into fewer than the first."""
+_HEADER_CHARS = 60
 _TAIL = 200
 """A story seldom goes on for more characters than these after its payload."""
 _NARROWEST, _RAGGED = 16, 0.6
@@ -70,7 +71,13 @@ def weigh_starts(cleaned: str, passage: Passage) -> tuple[dict[int, float], set[
     """The doubt of each start, and those that are read whatever it costs."""
     doubts = {start.offset: _doubt(cleaned, passage, start) for start in passage.starts}
     likeliest = min(doubts, key=lambda offset: offset + REACH * doubts[offset])
-    return doubts, {likeliest, passage.offset} if passage.leading else {likeliest}
+    clear = [
+        s.offset
+        for s in passage.starts
+        if not s.doubt and s.offset < passage.offset + _HEADER_CHARS
+    ]
+    assured = {likeliest, *clear[-1:]}
+    return doubts, assured | {passage.offset} if passage.leading else assured
 
 
 def _doubt(cleaned: str, passage: Passage, start: Start) -> float:
@@ -96,7 +103,7 @@ def ends_soon(cleaned: str, end: int) -> bool:
 
 def may_be_story(alphabet: Alphabet, cleaned: str) -> bool:
     """Whether there is enough of it, with at most a typo outside the alphabet."""
-    data = "".join(composed(cleaned).split()).encode()[:_SAMPLED_BYTES]
+    data = "".join(composed(cleaned).split()).encode()[:SHORTEST_BYTES]
     foreign = sum(alphabet.outline(char) is None for char in data.decode(errors="ignore"))
     return len(data) >= SHORTEST_BYTES and foreign <= 1
 

@@ -30,6 +30,8 @@ _SMALLEST_MESSAGE = 15
 _OUTDONE_BITS = 24
 """Draws from one voice are so much likelier in another at most once in 2**24 (Ville, 1939)."""
 _DOUBTFUL_STARTS = 2
+_FEWEST_TOKENS = 8
+"""No whole message has fewer, since four in a row hold under 64 bits."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,8 @@ class Probe:
 
     def _judge(self, transcript: Transcript, reading: Reading) -> Job[Opened | None]:
         """A voice that the first one outdoes is not worth an Argon2id, or more tokens."""
+        if reading.extractor.choices < _FEWEST_TOKENS:
+            return None
         first = next((t for t in self._search.transcripts if t.line == transcript.line), None)
         if first and first is not transcript and first.readings and not reading.fits:
             pairs = zip(

@@ -26,7 +26,7 @@ _ELSEWHERE = 5
 """For a candidate before the word where the text strayed, and more the further back it is."""
 _BARRED, _ORDINARY = 32.0, 6
 """The bits of a token that its table lacks, and the most of an unremarkable one."""
-_ANY_SLIP = 10
+_ANY_SLIP, _UNEXPLAINED = 8, 12
 _SUSPECTS, _LOOKED_BACK = 4, 5
 _REST_OF_WORD = re.compile("[ -@\u3000-\u9fff\uff00-\uffef]")
 
@@ -105,14 +105,13 @@ class _Words:
             if token != self.tokens[at] and piece.isprintable():  # Part of a character isn't.
                 yield from ((token, piece, slip, window) for slip, window in _slips(piece, text))
 
-    def left_over(self, at: int, token: int, rest_of_word: str) -> int | None:
-        """The cost of the word's tokens after this one, or None if it would be split otherwise."""
+    def rest(self, at: int, token: int, rest_of_word: str) -> list[int] | None:
+        """The word's tokens after this one, or None if the word would be split otherwise."""
         head = [] if self._vocabulary.word_starts[token] else self.tokens[self.first_of[at] : at]
-        spelled = self._model.encode(self._vocabulary.text(head) + rest_of_word)
-        if spelled[: len(head) + 1] != [*head, token]:
+        if not (before := self._vocabulary.text(head)).isprintable():  # Part of a character.
             return None
-        left = sum(self._vocabulary.pieces[t][-1:].isalnum() for t in spelled[len(head) + 1 :])
-        return _LEFT_OVER * min(left, 2)
+        spelled = self._model.encode(before + rest_of_word)
+        return spelled[len(head) + 1 :] if spelled[: len(head) + 1] == [*head, token] else None
 
 
 def repairs(transcript: Transcript, reading: Reading, since: int = 0) -> Iterator[Repair]:
@@ -141,9 +140,10 @@ def repairs(transcript: Transcript, reading: Reading, since: int = 0) -> Iterato
                 end = (window + " ").find(" ", min(reach, len(window)))
                 if window[len(piece) : len(piece) + 1] == " " and reach <= len(piece) + 1:
                     end = len(piece)
-                if (left := words.left_over(at, token, window[:end])) is None:
+                if (rest := words.rest(at, token, window[:end])) is None:
                     continue
-                cost += left
+                pieces = transcript.context.vocabulary.pieces
+                cost += _LEFT_OVER * min(sum(pieces[t][-1:].isalnum() for t in rest), 2)
             yield Repair(cost, slip, choice, token, offset, window)
 
 
@@ -165,17 +165,18 @@ def repairs_by_surprise(
         offset = words.offsets[at]
         text = transcript.line[offset : offset + _WINDOW]
         for token, piece, slip, window in words.near_misses(table, at):
-            end = len(piece) + len(_REST_OF_WORD.split(window[len(piece) :], maxsplit=1)[0])
-            left = words.left_over(at, token, window[:end]) if slip else 2 * _LEFT_OVER
-            if left is None or (not slip and len(piece) < 3):
+            end = len(piece)
+            if piece[-1].isalpha():
+                end += len(_REST_OF_WORD.split(window[end:], maxsplit=1)[0])
+            rest = words.rest(at, token, window[:end]) if slip else []
+            if rest is None or (not slip and len(piece) < 3):
                 continue
-            replaced = (
-                max(bisect_left(words.offsets, offset + end + len(text) - len(window)), at + 1)
-                - lead
-            )
-            saved = (
-                sum(bits[choice:replaced])
-                + max(sum(bits[replaced : replaced + 1]) - _ORDINARY, 0) / 2
-            )
-            cost = _ANY_SLIP + (slip or PUT_OFF) + _bits(table, token) + left - saved
+            after = max(bisect_left(words.offsets, offset + end + len(text) - len(window)), at + 1)
+            after = min(after, len(words.tokens))
+            while rest and after > at + 1 and rest[-1] == words.tokens[after - 1]:
+                rest, after = rest[:-1], after - 1  # These stay as surprising as they were.
+            following = sum(bits[after - lead : after - lead + 1])
+            saved = sum(bits[choice : after - lead]) + max(following - _ORDINARY, 0) / 2
+            cost = _ANY_SLIP + _bits(table, token) + _UNEXPLAINED * len(rest)
+            cost += slip - saved if slip else PUT_OFF - saved / 4
             yield Repair(cost, slip, choice, token, offset, window)

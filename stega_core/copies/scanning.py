@@ -48,14 +48,19 @@ class Scan:
         """A story that doesn't open can't be told to belong to any secret."""
 
     def refusal(self) -> RevealError:
-        return self._keys.holders[0].refusal(self._cause)
+        return self.unfinished or self._keys.holders[0].refusal(self._cause)
+
+    @property
+    def unfinished(self) -> RevealError | None:
+        words = "This text is too long to try with so many keys. Give the rest by itself."
+        return RevealError(words) if self._keys.is_spent else None
 
     def _read(self, model: Model) -> Job[list[Found]]:
         cleaned, predictor = self._cleaned, Predictor(self._meter.tick)
         queue, self.unread = self.unread[::-1], []
         stories, opened, refused = list[Found](), list[str](), list[str]()
         done = followed = 0  # Up to these the text is in an opened story, and in a likely one.
-        while queue:
+        while queue and not self._keys.is_spent:
             passage = queue.pop()
             at = passage.offset
             done = max([done, *(at + len(t) for t in opened if cleaned.startswith(t, at))])

@@ -32,10 +32,14 @@ _CONTEXT_TOKENS = 50
 """What a reading costs before it makes any progress."""
 
 _FIRST_CHUNK = 6
+_ODD_START = 9
+_BEFORE_REPAIRS = 24
+"""A repair by surprise may cost less than nothing, and other line breaks should come first."""
 _CHECKED_CHUNK = 16
 """Format 3's tables let in any text, so a reading is judged after each so many tokens."""
-_REFUSED, _DEAREST_LIGHTLY = 6, 12
-"""What a repair costs more if no key fits its check byte, and the most that it may then cost."""
+_DEAREST_LIGHTLY = 8
+_HEAD_TOKENS = 15
+"""About as many as hold a check byte."""
 _CONFIRMED = 3
 """A repair that takes a reading this many tokens on was probably right."""
 _DEAREST = 30
@@ -93,6 +97,13 @@ def _outdoes(one: Reading, other: Reading) -> bool:
     return one.lead == other.lead and choices >= other_choices and calmer
 
 
+def _surprise(reading: Reading) -> float:
+    """The bits for each token. Few stories have another profile than the default."""
+    doubt = 0 if reading.draft.profile.name == "default" else 2 * _OTHER_PROFILE
+    stray = _DEAREST if reading.strayed and reading.draft.profile.warmth is None else 0
+    return (reading.draft.bits + doubt + stray) / max(reading.extractor.choices, 1)
+
+
 class Search:
     def __init__(
         self,
@@ -144,24 +155,51 @@ class Search:
         self.transcripts.append(transcript)
 
         def offer() -> None:
+            is_checked = self._is_checked(transcript)
+            read = max((len(reading.draft.text) for reading in transcript.readings), default=0)
             for rank, line in enumerate(others, 1):
-                self._offer(doubt + 4 * rank, partial(transcribe, line), origin, doubt)
-            respell = partial(self._respell, transcript, origin, doubt)
-            self._offer(doubt + _CHEAPEST_RESPELLING, respell, origin, doubt)
+                if not (is_checked and line[: read + 1] == best[: read + 1]):
+                    cost = doubt + 4 * rank - (_BEFORE_REPAIRS if is_checked else 0)
+                    self._offer(cost, partial(transcribe, line), origin, doubt)
+            # With a row, no table vouches for the user's own words.
+            is_blind = is_checked and all(reading.lead for reading in transcript.readings)
+            odd = doubt - (_CHEAPEST_RESPELLING if is_blind else 0)
+            self._offer(
+                odd + _CHEAPEST_RESPELLING,
+                partial(self._respell, transcript, origin, odd),
+                origin,
+                doubt,
+            )
             self._offer_repairs(transcript, origin, doubt)
             if not start or best[0].islower():
                 lines = filter(self._may_open, first_letters(self._model, best))
-                seems_lost = best[0].islower() and form is not CURRENT
-                first = _LOST_FIRST if seems_lost else _CHEAPEST_RESPELLING
+                first = self._lost_first(transcript) if best[0].islower() else _CHEAPEST_RESPELLING
                 for rank, line in enumerate(islice(lines, _FIRST_LETTERS)):
-                    self._offer(doubt + first + rank, partial(transcribe, line), origin, _DEAREST)
+                    self._offer(
+                        doubt + first + rank, partial(transcribe, line), origin, 2 * _DEAREST
+                    )
 
         self._failed.append(offer)
         return (yield from self._try(transcript, origin, chunk))
 
+    def _lost_first(self, transcript: Transcript) -> float:
+        """The cost of a capital before a small first letter. Many a message starts with one."""
+        if not self._is_checked(transcript):
+            return _LOST_FIRST
+        surprisals = [
+            bits for r in transcript.readings if not r.lead for bits in r.draft.surprisals[:1]
+        ]
+        is_odd = transcript.lead and min(surprisals, default=_ODD_START) >= _ODD_START
+        return (
+            -_BEFORE_REPAIRS
+            if is_odd and transcript is self.transcripts[0]
+            else _CHEAPEST_RESPELLING
+        )
+
     def mend(self, lightly: bool = False) -> Job[Found | None]:
         """`lightly` suits a text that is probably undamaged."""
-        budget = LIGHT_BUDGET if lightly else BUDGET
+        is_checked = any(map(self._is_checked, self.transcripts))
+        budget = LIGHT_BUDGET * (2 if is_checked else 1) if lightly else BUDGET
         for offer in self._failed:
             offer()
         began, guesses = self._predictor.spent, 0
@@ -169,7 +207,7 @@ class Search:
             if self._predictor.spent - began >= budget * (_CONTEXT_TOKENS + self.furthest):
                 break
             guess = heapq.heappop(self._queue)
-            if lightly and self._is_checked(self.transcripts[0]) and guess.cost > _DEAREST_LIGHTLY:
+            if lightly and is_checked and guess.cost > _DEAREST_LIGHTLY:
                 break
             if (transcript := guess.make()) is None:
                 continue
@@ -211,7 +249,11 @@ class Search:
     def _try_checked(self, transcript: Transcript, origin: _Origin) -> Job[Found | None]:
         going = True
         while going:
-            going = yield from transcript.read(self._predictor, _CHECKED_CHUNK)
+            chunk = _CHECKED_CHUNK
+            if not any(reading.fits for reading in transcript.readings):
+                at = max((len(r.draft.tokens) for r in transcript.readings[:1]), default=0)
+                chunk = min(max(transcript.lead + _HEAD_TOKENS - at, _FIRST_CHUNK), PASS_TOKENS)
+            going = yield from transcript.read(self._predictor, chunk)
             for reading in [one for one in transcript.readings if one.fits is not False]:
                 self.furthest = max(self.furthest, reading.extractor.choices)
                 if found := (yield from self._judged(transcript, reading, origin)):
@@ -269,27 +311,36 @@ class Search:
         def anew(repair: Repair) -> Transcript:
             return origin.transcribe(repair.line(transcript))
 
-        for rank, reading in enumerate(transcript.readings):
-            is_likely = reading.draft.profile is transcript.readings[0].draft.profile
-            if not (reading.fits or is_likely):
-                continue
-            base = (
-                inherited
-                + (0 if is_likely else _OTHER_PROFILE)
-                + (_REFUSED if reading.fits is False else 0)
-            )
-            for repair in repairs_by_surprise(transcript, reading, since):
-                may_be_opening = (
-                    not (rank or reading.fits) and repair.slip and transcript.lead > reading.lead
+        first = self.transcripts[0].readings[:1]
+        fitting = [reading for reading in transcript.readings if reading.fits]
+        for reading in [min(fitting, key=_surprise)] if fitting else transcript.readings[:1]:
+            base = inherited
+            if (
+                not fitting
+            ):  # It counts for as much less as it follows the text worse than the first.
+                rivals = zip(
+                    reading.draft.surprisals,
+                    first[0].draft.surprisals if first else (),
+                    strict=False,
                 )
+                base += max(sum(own - rival for own, rival in rivals), 0)
+                base += _DEAREST if self._any_fits else 0
+            for repair in repairs_by_surprise(transcript, reading, since):
+                if repair.slip and not self._may_open(repair.line(transcript)):
+                    continue
+                may_be_opening = not fitting and repair.slip and transcript.lead > reading.lead
                 make = (
                     partial(anew, repair)
                     if may_be_opening
                     else partial(repair.applied, transcript, reading)
                 )
                 self._offer(
-                    base + repair.cost, make, origin, inherited + repair.slip, not repair.slip
+                    base + repair.cost, make, origin, inherited + 2 * repair.slip, not repair.slip
                 )
+
+    @property
+    def _any_fits(self) -> bool:
+        return any(reading.fits for one in self.transcripts for reading in one.readings)
 
     def _respell(self, transcript: Transcript, origin: _Origin, doubt: float) -> None:
         """An opening came from no table, so only the tokenizer can say what is odd in it."""

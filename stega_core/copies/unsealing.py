@@ -4,19 +4,19 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 
 from stega_core.copies.search import Opened
-from stega_core.errors import TextTooLarge
 from stega_core.formats import CURRENT, FORMATS
 from stega_core.formats.v3.envelope import CHECKED_BYTES, NOISE_BYTES, with_check, without_check
 from stega_core.keys import KeyHolder
 from stega_core.model.engine import Job, aside
 from stega_core.packing import SMALLEST
+from stega_core.story.context import Context
 from stega_core.story.format import Format
 from stega_core.story.parts import HEADER_BYTES, Part, label
 from stega_core.story.reader import Reading, Transcript
 
-MAX_TRIALS = 16_000_000
+MAX_TRIALS = 10_000_000
 """Of tags, for one paste with all its keys, models and guesses. Each passes by chance once in
-2**64, so a false opening stays under 2**-40."""
+2**64, so a false opening stays under 2**-40, with room to spare for rows."""
 LARGEST_MESSAGE = 224 + HEADER_BYTES + 26
 """In bytes: the largest part of any profile, and the most that any format adds to it."""
 _ID_BYTES = 8
@@ -31,6 +31,10 @@ class KeyCache:
         self.holders = holders
         self._known: dict[object, Keys] = {}
         self._trials = 0
+
+    @property
+    def is_spent(self) -> bool:
+        return self._trials > MAX_TRIALS
 
     def fitting(self, holder: KeyHolder, form: Format, head: bytes, opening: bytes) -> Job[Keys]:
         """For a message that starts with `head`: its salt and, in format 3, to its check byte."""
@@ -50,13 +54,14 @@ class KeyCache:
         return self._known[name, head]
 
     def unseal(
-        self, form: Format, key: bytes, sealed: Sequence[bytes], opening: bytes, noise: int
+        self, context: Context, key: bytes, sealed: Sequence[bytes], opening: bytes, noise: int
     ) -> Part | None:
         self._trials += 2 * len(sealed)
-        if self._trials > MAX_TRIALS:
-            raise TextTooLarge("This text is too long to try with so many keys. Give less of it.")
+        if self.is_spent:
+            return None
+        envelope = FORMATS[context.version].envelope
         for is_whole in (True, False):
-            if plain := form.envelope.unseal(key, sealed, label(form.version, is_whole, opening)):
+            if plain := envelope.unseal(key, sealed, label(context, is_whole, opening)):
                 return Part.parse(plain[noise:], is_whole)
         return None
 
@@ -79,7 +84,9 @@ class KeyTrials:
             heads = yield from self._heads(holder, form, reading, opening)
             verdicts.append(any(heads.values()) if heads else None)
             for head, keys in heads.items():
-                if keys and (opened := self._unseal(holder, form, reading, opening, head, keys)):
+                if keys and (
+                    opened := self._unseal(holder, transcript.context, reading, opening, head, keys)
+                ):
                     return opened
         if form is CURRENT:
             reading.fits = any(verdicts) or (None if None in verdicts else False)
@@ -108,12 +115,13 @@ class KeyTrials:
     def _unseal(
         self,
         holder: KeyHolder,
-        form: Format,
+        context: Context,
         reading: Reading,
         opening: bytes,
         head: bytes,
         keys: Keys,
     ) -> Opened | None:
+        form = FORMATS[context.version]
         cut = holder.salt_sizes[form.version]
         noise = 0 if cut else NOISE_BYTES
         smallest = cut + form.envelope.tag_bytes + noise + SMALLEST + 1
@@ -124,6 +132,6 @@ class KeyTrials:
             if form is CURRENT:
                 sealed = list(map(without_check, sealed))
             for name, key in keys.items():
-                if part := self._cache.unseal(form, key, sealed, opening, noise):
+                if part := self._cache.unseal(context, key, sealed, opening, noise):
                     return Opened(part, form, size, name, (head[:cut] + sealed[0])[:_ID_BYTES])
         return None

@@ -51,7 +51,7 @@ class Recipient(ABC):
         """The message that the story's words carry, given 32 random bytes."""
         salt, part = noise[: self.salt_bytes], start.part
         key, plain = self.story_key(salt), (b"" if salt else noise[:NOISE_BYTES]) + bytes(part)
-        data = label(start.context.version, part.count == 1, start.opening.encode())
+        data = label(start.context, part.count == 1, start.opening.encode())
         return salt + with_check(key, SHORT_SIV.seal(key, plain, data))
 
     def accepts(self, start: StoryStart, line: str) -> bool:

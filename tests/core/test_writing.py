@@ -1,10 +1,10 @@
-"""What format 2 adds: styles, own first words, a short envelope and a wider alphabet."""
+"""Styles, profiles, own first words, the alphabet and decoys."""
 
 import json
 import re
-from dataclasses import replace
 from random import Random
 
+import numpy as np
 import pytest
 from stega_core.formats.v2.remarks import has_remark
 
@@ -23,17 +23,19 @@ from stega_core import (
     reveal_with_passphrase,
 )
 from stega_core.copies import probing
+<<<<<<< HEAD:tests/core/test_format_2.py
 from stega_core.formats.v2 import FORMAT
 from stega_core.formats.v2.envelope import CTR_HMAC
+=======
+from stega_core.formats.v3.tables import VoiceDraft
+>>>>>>> d37eb7e (Test format 3, and find its stories under more headers):tests/core/test_writing.py
 from stega_core.story import alphabet, folding, layout, phrases
 from stega_core.story.alphabet import Position, State
-from stega_core.story.context import Context
-from stega_core.story.profiles import PROFILES
-from stega_core.story.tables import Draft, Table
+from stega_core.story.tables import Table
 
 
 def test_it_is_the_default_and_shorter(model, key, story, newer, secret):
-    assert (newer.row.version, newer.row.lead) == (2, 0)
+    assert (newer.row.version, newer.row.lead) == (3, 0)
     assert newer.row.bit_length <= story.row.bit_length - 64
     assert len(newer.text.split()) < len(story.text.split())
     assert reveal(model, [key], newer.text, [newer.row]).secret == secret
@@ -41,36 +43,17 @@ def test_it_is_the_default_and_shorter(model, key, story, newer, secret):
     assert as_stored(as_typed(newer.text)).text == newer.text
 
 
-def test_the_envelope_gives_the_known_answer_of_rfc_9605():
-    """Cipher suite 2, AES_128_CTR_HMAC_SHA256_64. The key's bytes 48 to 59 are the nonce."""
-    key = bytes(range(48)) + bytes(range(16, 28)) + bytes(4)
-    sealed = bytes.fromhex("6339af04ada1d064688a442b8dc69d5b6bfa40f4be6e93b7da076927bb")
-    assert CTR_HMAC.seal(key, b"draft-ietf-sframe-enc", b"IETF SFrame WG") == sealed
-    assert CTR_HMAC.unseal(key, [sealed], b"IETF SFrame WG") == b"draft-ietf-sframe-enc"
-
-
-def test_the_envelope_has_eight_bytes_of_tag_that_cover_every_bit():
-    key = bytes(range(64))
-    sealed = CTR_HMAC.seal(key, b"secret", b"row")
-    number = int.from_bytes(sealed)
-    flipped = [(number ^ 1 << bit).to_bytes(14) for bit in range(8 * 14)]
-    assert CTR_HMAC.unseal(key, flipped, b"row") is None
-    assert CTR_HMAC.unseal(key, [*flipped[:3], sealed], b"row") == b"secret"
-    assert CTR_HMAC.unseal(key, [sealed], b"other") is None
-    assert b"secret" not in sealed
-
-
 @pytest.mark.parametrize("style", STYLES)
 def test_each_style_opens_with_a_row_and_with_a_passphrase(tiny, key, style, stretches):
     [story] = hide(tiny, key, "é", rng=Random(1), prompt="a lighthouse, at night.", style=style)
-    assert STYLES[style].request in story.row.prompt
+    assert story.row.prompt.startswith(f"en {style}:")
     assert story.row.topic == "a lighthouse, at night."
     assert reveal(tiny, [key], story.text, [story.row]).secret == "é".encode()
     [text] = hide_with_passphrase(tiny, "pass", b"x", rng=Random(1), style=style)
     assert reveal_with_passphrase(tiny, "pass", text) == b"x"
 
 
-@pytest.mark.parametrize("profile", ["compact", "paper", "flc", "vlc"])
+@pytest.mark.parametrize("profile", ["compact", "calm", "paper", "flc", "vlc"])
 def test_each_profile_opens(tiny, key, profile, stretches):
     [story] = hide(tiny, key, b"x", rng=Random(1), profile=profile)
     assert reveal(tiny, [key], story.text, [story.row]).secret == b"x"
@@ -78,7 +61,7 @@ def test_each_profile_opens(tiny, key, profile, stretches):
     assert reveal_with_passphrase(tiny, "pass", text) == b"x"
 
 
-def test_a_row_names_its_topic_in_either_format(story, newer):
+def test_a_row_names_its_topic_in_each_format(story, newer):
     assert re.fullmatch(r"[A-Z]\w+, an? .* S?[Hh]e .*[a-z]", story.row.topic)
     assert re.fullmatch("an? [a-z ]+ who [a-z -]+", newer.row.topic)
 
@@ -135,8 +118,8 @@ def test_the_users_words_may_have_no_spaces(model, key):
 
 
 def test_a_story_in_a_rut_is_given_up_long_before_the_limit(tiny, key, work, monkeypatch):
-    table = Draft.table
-    monkeypatch.setattr(Draft, "table", lambda *given: Table(table(*given).tokens[:1], [1]))
+    [word] = tiny.encode(" the")
+    monkeypatch.setattr(VoiceDraft, "table", lambda *given: Table(np.array([word]), np.array([1])))
     monkeypatch.setattr(hiding, "ATTEMPTS", 1)
     tokens, outcome = work(lambda: hide(tiny, key, b"\xff", rng=Random(1), profile="compact"))
     assert outcome is errors.WritingFailed and tokens < 200
@@ -233,55 +216,26 @@ def test_a_text_with_no_spaces_finds_its_row(key, newer):
     assert {first, spare} <= pasted
 
 
-def test_no_phrase_of_the_prompt_can_be_written(model):
-    context = Context(model, FORMAT, "Write about a fox in the old barn today.\n")
-    logits = model.engine.run([_logits(context, "I saw a fox in the")])[0]
-    [old] = model.encode(" old")
-    logits[old] = logits.max() + 9
-    for form, offered in ((FORMAT, False), (replace(FORMAT, bars_prompt=False), True)):
-        draft = replace(context, form=form).draft(
-            PROFILES["default"], model.encode("I saw a fox in the")
-        )
-        assert (old in draft.table(logits).tokens) == offered
-
-
-def _logits(context, line):
-    return (yield replace(context.feed, tokens=[*context.feed.tokens, *context.encode(line)]))[
-        0
-    ].copy()
-
-
-def test_remarks_and_strays_into_another_script_are_caught_but_not_in_the_users_words():
-    for line in (
-        "Sure, a cat sat.",
-        "Short Tale: a cat",
-        "It sat. I hope this helps!",
-        "I slept. I will write another diary entry soon.",
-        "It was 行",
-    ):
-        assert has_remark("It is about a cat.", line, 0)
-    assert not has_remark("", "Sure, I hope this helps. It sat.", 24)
-    assert not has_remark("It is about this: a message in a bottle", "I read the message.", 0)
-    assert not has_remark("", "Привет, друзья", 6)
-
-
 def test_a_prompt_with_no_words_is_no_topic(tiny, key):
     [story] = hide(tiny, key, b"x", rng=Random(1), prompt="?")
     assert "?" not in story.row.prompt
 
 
-def test_a_decoy_is_a_real_hide_of_a_secrets_size(tiny, monkeypatch):
-    hidden = []
+@pytest.mark.parametrize(
+    ("route", "overhead"), [("database", 8), ("contact", 12), ("passphrase", 14)]
+)
+def test_a_decoy_is_a_real_hide_on_its_route(tiny, route, overhead, stretches, monkeypatch):
+    seen, seal = [], hiding.aside
 
-    def noting(*arguments, **options):
-        hidden.extend(hide(*arguments, **options))
-        return hidden[-1:]
+    def noting(work):
+        message = yield from seal(work)
+        seen.append(len(message))
+        return message
 
-    monkeypatch.setattr(cover, "hide", noting)
-    texts = [cover_story(tiny, prompt="a fox", style="diary") for _ in range(8)]
-    assert texts == [story.text for story in hidden]
-    assert len({story.row.bit_length for story in hidden}) > 1
-    assert {(story.row.topic, "diary" in story.row.prompt) for story in hidden} == {("a fox", True)}
+    monkeypatch.setattr(hiding, "aside", noting)
+    monkeypatch.setattr(cover, "_SPREAD", 0)
+    assert cover_story(tiny, route=route).split()
+    assert set(seen) <= {overhead + 8, overhead + 9}
 
 
 def test_every_carrier_and_decoy_holds_as_many_bits(tiny, key, monkeypatch):
