@@ -8,7 +8,8 @@ from itertools import islice, product
 from math import inf
 
 from stega_core import errors
-from stega_core.copies.search import END, Found, Opened, Search
+from stega_core.copies.repairs import END
+from stega_core.copies.search import Found, Opened, Search
 from stega_core.copies.starts import starts, with_its_mark
 from stega_core.formats import FORMATS
 from stega_core.keys.master import MasterKey, RowHolder

@@ -15,6 +15,9 @@ from stega_core.limits import MAX_STORY_TOKENS
 from stega_core.story.reader import Reading, Transcript, tokens_of
 from stega_core.story.tables import OTHERS, Table
 
+END = " \0"
+"""After each line. No table has it, so a lost last character is repaired as any other is."""
+
 _WINDOW = 48
 """The characters that are compared with a token."""
 
@@ -26,6 +29,7 @@ _ELSEWHERE = 5
 """For a candidate before the word where the text strayed, and more the further back it is."""
 _BARRED, _ORDINARY = 32.0, 6
 """The bits of a token that its table lacks, and the most of an unremarkable one."""
+_USUAL_BITS, _LATEST = 200, 12
 _ANY_SLIP, _UNEXPLAINED = 8, 12
 _SUSPECTS, _LOOKED_BACK = 4, 5
 _REST_OF_WORD = re.compile("[ -@\u3000-\u9fff\uff00-\uffef]")
@@ -154,7 +158,13 @@ def repairs_by_surprise(
     lead, count = reading.lead, len(reading.tables)
     words = _Words(transcript, lead + count)
     bits = reading.draft.surprisals + ([_BARRED] if reading.strayed else [])
-    suspects = sorted(range(since, count), key=lambda choice: -bits[choice])[:_SUSPECTS]
+    ending = max(bisect_left(words.offsets, len(transcript.line) - len(END)) - lead, 0)
+    bits[ending:] = [_ORDINARY] * len(bits[ending:])
+    # What follows a story surprises too, so a late slip is doubted.
+    late = [min(max(total - _USUAL_BITS, 0) / 4, _LATEST) for total in accumulate(bits, initial=0)]
+    suspects = sorted(range(since, count), key=lambda choice: late[choice] - bits[choice])[
+        :_SUSPECTS
+    ]
     choices = set[int]()
     for suspect in suspects:  # A slip that spells another word shows only in the next.
         word = words.first_of[lead + suspect]
@@ -177,6 +187,6 @@ def repairs_by_surprise(
                 rest, after = rest[:-1], after - 1  # These stay as surprising as they were.
             following = sum(bits[after - lead : after - lead + 1])
             saved = sum(bits[choice : after - lead]) + max(following - _ORDINARY, 0) / 2
-            cost = _ANY_SLIP + _bits(table, token) + _UNEXPLAINED * len(rest)
+            cost = _ANY_SLIP + late[choice] + _bits(table, token) + _UNEXPLAINED * len(rest)
             cost += slip - saved if slip else PUT_OFF - saved / 4
             yield Repair(cost, slip, choice, token, offset, window)

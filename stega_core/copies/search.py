@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, islice
 
-from stega_core.copies.repairs import PUT_OFF, Repair, repairs, repairs_by_surprise
+from stega_core.copies.repairs import END, PUT_OFF, Repair, repairs, repairs_by_surprise
 from stega_core.copies.spelling import first_letters, respellings, unbroken
 from stega_core.formats import CURRENT
 from stega_core.limits import MAX_STORY_CHARS
@@ -22,9 +22,6 @@ Judge = Callable[[Transcript, Reading], Job["Opened | None"]]
 """What a reading's message holds, if its tag is right."""
 Transcribe = Callable[[str], Transcript]
 
-END = " \0"
-"""After each line. No table has it, so a lost last character is repaired as any other is."""
-
 MAX_GUESSES = 64
 BUDGET, LIGHT_BUDGET = 4, 1
 """Mending may cost this many readings of as much of the story as has made sense so far."""
@@ -37,7 +34,7 @@ _BEFORE_REPAIRS = 24
 """A repair by surprise may cost less than nothing, and other line breaks should come first."""
 _CHECKED_CHUNK = 16
 """Format 3's tables let in any text, so a reading is judged after each so many tokens."""
-_DEAREST_LIGHTLY = 8
+_DEAREST_LIGHTLY, _OTHER_WARMTH = 8, 18
 _HEAD_TOKENS = 15
 """About as many as hold a check byte."""
 _CONFIRMED = 3
@@ -95,13 +92,6 @@ def _outdoes(one: Reading, other: Reading) -> bool:
     choices, other_choices = one.extractor.choices, other.extractor.choices
     calmer = one.draft.bits * other_choices < other.draft.bits * choices
     return one.lead == other.lead and choices >= other_choices and calmer
-
-
-def _surprise(reading: Reading) -> float:
-    """The bits for each token. Few stories have another profile than the default."""
-    doubt = 0 if reading.draft.profile.name == "default" else 2 * _OTHER_PROFILE
-    stray = _DEAREST if reading.strayed and reading.draft.profile.warmth is None else 0
-    return (reading.draft.bits + doubt + stray) / max(reading.extractor.choices, 1)
 
 
 class Search:
@@ -313,8 +303,9 @@ class Search:
 
         first = self.transcripts[0].readings[:1]
         fitting = [reading for reading in transcript.readings if reading.fits]
-        for reading in [min(fitting, key=_surprise)] if fitting else transcript.readings[:1]:
-            base = inherited
+        for reading in fitting or transcript.readings[:1]:
+            is_usual = reading.draft.profile is transcript.readings[0].draft.profile
+            base = inherited + (0 if is_usual else _OTHER_WARMTH)
             if (
                 not fitting
             ):  # It counts for as much less as it follows the text worse than the first.

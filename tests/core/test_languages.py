@@ -4,7 +4,6 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
-from stega_core.formats.v2.prompts import prompt_for
 
 from stega_core import (
     DEFAULT_MODEL,
@@ -20,11 +19,7 @@ from stega_core import (
     language_named,
     open_with_passphrase,
 )
-<<<<<<< HEAD
-from stega_core.formats.v2 import context, remarks
-=======
 from stega_core.formats.v3.context import voices_for
->>>>>>> d37eb7e (Test format 3, and find its stories under more headers)
 from stega_core.model.pins import MULTILINGUAL_MODEL, PINS
 from stega_core.model.shelf import Shelf
 from stega_core.story.voices import VOICES

@@ -6,7 +6,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from stega_core.formats.v2.remarks import has_remark
 
 from bot.sandbox.text import as_stored, as_typed
 from stega_core import (
@@ -23,12 +22,7 @@ from stega_core import (
     reveal_with_passphrase,
 )
 from stega_core.copies import probing
-<<<<<<< HEAD:tests/core/test_format_2.py
-from stega_core.formats.v2 import FORMAT
-from stega_core.formats.v2.envelope import CTR_HMAC
-=======
 from stega_core.formats.v3.tables import VoiceDraft
->>>>>>> d37eb7e (Test format 3, and find its stories under more headers):tests/core/test_writing.py
 from stega_core.story import alphabet, folding, layout, phrases
 from stega_core.story.alphabet import Position, State
 from stega_core.story.tables import Table
