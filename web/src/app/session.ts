@@ -38,7 +38,7 @@ export const sheet = fleeting<Sheet | undefined>(undefined);
 export const writing = {
   secret: fleeting(""),
   /** It takes the place of the typed secret. One's card is looked up when needed: it can change. */
-  attached: fleeting<{ name: string; bytes: Uint8Array } | "card" | undefined>(undefined),
+  attached: fleeting<{ name: string; bytes: Uint8Array } | "card" | "decoy" | undefined>(undefined),
   /** As they were when chosen. None for a passphrase. */
   reader: fleeting<Contact | undefined>(undefined),
   passphrase: fleeting(""),

@@ -7,14 +7,14 @@ import { Scan } from "./copies/scanning";
 import type { Found } from "./copies/search";
 import { StegaError } from "./errors";
 import type { KeyHolder } from "./keys";
-import { checkText } from "./limits";
+import { checkText, fileName } from "./limits";
 import type { Model } from "./model";
-import { type Packing, unpack } from "./packing";
+import type { Contents } from "./packing";
 import { at, range, sortedBy } from "./sequences";
+import type { Format } from "./story/format";
 import { checkOf } from "./story/parts";
 
-export interface Revealed<Label> {
-  secret: Uint8Array;
+export interface Revealed<Label> extends Contents {
   /** Whether the copy was damaged. The secret is exact all the same. */
   mended: boolean;
   /** The label that its holder gave the key that opened it. */
@@ -64,10 +64,10 @@ export async function revealWith<Label>(
       findings.incomplete.push({ missing, parts: count });
       continue;
     }
-    const secret =
-      equalBytes(checkOf(pieces), series) && (await unpacked(model, pieces, opened.form.packing));
+    const contents =
+      equalBytes(checkOf(pieces), series) && (await unpacked(model, pieces, opened.form));
     const mended = parts.some((story) => story?.mended);
-    if (secret) findings.secrets.push({ secret, mended, key: opened.key, start });
+    if (contents) findings.secrets.push({ ...contents, mended, key: opened.key, start });
     else unreadable = true;
   }
   if (unreadable && !findings.secrets.length) throw new StegaError("UnreadableSecret");
@@ -75,9 +75,10 @@ export async function revealWith<Label>(
 }
 
 /** One story that holds nonsense must not cost the reader the others. */
-async function unpacked(model: Model, pieces: Uint8Array[], packing: Packing) {
+async function unpacked(model: Model, pieces: Uint8Array[], form: Format) {
   try {
-    return await unpack(model, joined(...pieces), packing);
+    const contents = await form.unpack(model, joined(...pieces));
+    return { ...contents, name: contents.name && fileName(contents.name) };
   } catch (error) {
     if (error instanceof StegaError && error.name === "UnreadableSecret") return undefined;
     throw error;

@@ -6,8 +6,8 @@
  */
 
 import { MAX_STORY_TOKENS } from "../limits";
-import { at, range, same, sum } from "../sequences";
-import type { Table } from "../story/tables";
+import { at, bisect, distinct, range, same, sortedBy, sum } from "../sequences";
+import { indexIn, OTHERS, type Table } from "../story/tables";
 import { type Reading, tokensOf, Transcript } from "../story/reader";
 
 /** The characters that are compared with a token. */
@@ -21,11 +21,17 @@ export const PUT_OFF = 6;
 const LEFT_OVER = 6;
 /** For a candidate before the word where the text strayed, and more the further back it is. */
 const ELSEWHERE = 5;
+/** The bits of a token that its table lacks, and the most of an unremarkable one. */
+const [BARRED, ORDINARY] = [32, 6];
+const ANY_SLIP = 10;
+const [SUSPECTS, LOOKED_BACK] = [4, 5];
+const AFTER_WORD = /[ -@\u3000-\u9fff\uff00-\uffef]|$/;
 
 export interface Repair {
   cost: number;
   /** The part of the cost that is the slip's. Zero if the text is unchanged. */
   slip: number;
+  line: () => string;
   /** The repaired text, read as far as this repair with no model. */
   apply: () => Transcript;
 }
@@ -47,8 +53,19 @@ function slips(piece: string, text: string): [cost: number, changed: string][] {
     .map(([cost, changed]) => [cost, text.slice(0, cut) + changed]);
 }
 
-const bitsOf = (table: Table, token: number): number =>
-  Math.log2(sum(table.weights) / at(table.weights, table.tokens.indexOf(token)));
+function bitsOf(table: Table, token: number): number {
+  const index = indexIn(table, token);
+  return index === undefined ? BARRED : Math.log2(sum(table.weights) / at(table.weights, index));
+}
+
+/** A quick test, which every piece passes that is at most one slip from the text. */
+function isClose(piece: string, text: string): boolean {
+  let foreign = 0;
+  for (let i = 0; i < piece.length && foreign < 2; i++) {
+    if (text.lastIndexOf(piece.charAt(i), piece.length) < 0) foreign++;
+  }
+  return foreign < 2;
+}
 
 /** In UTF-16, of the characters that start in these bytes. */
 const widthOf = (bytes: Uint8Array): number =>
@@ -73,30 +90,68 @@ export class Repairer {
     }
   }
 
-  /** At each of the reading's choices from `since` on. */
+  /** At each of the reading's choices from `since` on, for tables that a slip soon leaves. */
   *repairs(since: number): Generator<Repair> {
-    const { context, line, tokens } = this.transcript;
     for (let index = this.reading.lead + since; index <= this.last; index++) {
-      const offset = at(this.offsets, index);
-      const text = line.slice(offset, offset + WINDOW);
-      for (const token of this.tableAt(index).tokens) {
-        const piece = context.vocabulary.piece(token);
-        if (token === tokens[index] || piece.includes("\ufffd")) continue;
+      const [offset, text] = [at(this.offsets, index), this.textAt(index)];
+      for (const { token, piece, slip, window } of this.nearMisses(index)) {
         const near =
           this.reading.strayed && offset + piece.length > at(this.offsets, at(this.wordOf, -1));
-        for (const [slip, window] of slips(piece, text)) {
-          if (!slip && !near) continue;
-          const cost =
-            bitsOf(this.tableAt(index), token) +
-            (slip ? slip + this.leftOver(index, token, window, near) : putOff(piece)) +
-            (near
-              ? -this.bitsSince(index)
-              : this.distance(index, window.slice(piece.length) !== text));
-          if (cost < Infinity)
-            yield { cost, slip, apply: () => this.applied(index, token, window) };
-        }
+        if (!slip && !near) continue;
+        const word = window.slice(0, this.wordEnd(index, piece, window, near));
+        const cost =
+          bitsOf(this.tableAt(index), token) +
+          (slip ? slip + this.leftOver(index, token, word) : putOff(piece)) +
+          (near
+            ? -this.bitsSince(index)
+            : this.distance(index, window.slice(piece.length) !== text));
+        if (cost < Infinity) yield this.repair(cost, slip, index, token, window);
       }
     }
+  }
+
+  /** For tables that hold any text: at the most surprising words, by the bits that each saves. */
+  *bySurprise(since: number): Generator<Repair> {
+    const { lead, draft, strayed } = this.reading;
+    const bits = strayed ? [...draft.surprisals, BARRED] : draft.surprisals;
+    const suspects = sortedBy(range(since, bits.length), (choice) => -at(bits, choice));
+    // A slip that spells another word shows only in the next.
+    const choices = suspects.slice(0, SUSPECTS).flatMap((suspect) => {
+      const wordBefore = at(this.wordOf, Math.max(at(this.wordOf, lead + suspect) - 1, 0));
+      return range(Math.max(wordBefore - lead, suspect - LOOKED_BACK, since), suspect + 1);
+    });
+    for (const choice of sortedBy(distinct(choices), Number)) {
+      const index = lead + choice;
+      for (const { token, piece, slip, window } of this.nearMisses(index)) {
+        const end = piece.length + window.slice(piece.length).search(AFTER_WORD);
+        const left = slip ? this.leftOver(index, token, window.slice(0, end)) : 2 * LEFT_OVER;
+        if (left === Infinity || (!slip && piece.length < 3)) continue;
+        const reach = at(this.offsets, index) + end + this.textAt(index).length - window.length;
+        const after = bisect(this.offsets.length, (i) => at(this.offsets, i) >= reach);
+        const replaced = Math.max(after, index + 1) - lead;
+        const saved =
+          sum(bits.slice(choice, replaced)) + Math.max((bits[replaced] ?? 0) - ORDINARY, 0) / 2;
+        const cost = ANY_SLIP + (slip || PUT_OFF) + bitsOf(this.tableAt(index), token) + left;
+        yield this.repair(cost - saved, slip, index, token, window);
+      }
+    }
+  }
+
+  /** Each candidate that is at most one slip from the text, and what the text then says. */
+  private *nearMisses(index: number) {
+    const { context, tokens } = this.transcript;
+    const text = this.textAt(index);
+    for (const token of this.tableAt(index).tokens) {
+      if (token === OTHERS || token === tokens[index]) continue;
+      const piece = context.vocabulary.piece(token);
+      if (!isClose(piece, text) || piece.includes("\ufffd")) continue;
+      for (const [slip, window] of slips(piece, text)) yield { token, piece, slip, window };
+    }
+  }
+
+  private textAt(index: number): string {
+    const offset = at(this.offsets, index);
+    return this.transcript.line.slice(offset, offset + WINDOW);
   }
 
   private tableAt(index: number): Table {
@@ -111,33 +166,41 @@ export class Repairer {
 
   private distance(index: number, replaces: boolean): number {
     const [table, token] = [this.tableAt(index), at(this.transcript.tokens, index)];
-    const saved = replaces && table.tokens.includes(token) ? bitsOf(table, token) : 0;
+    const saved = replaces && indexIn(table, token) !== undefined ? bitsOf(table, token) : 0;
     return ELSEWHERE + Math.log2(1 + (this.reading.strayed ? this.last - index : 7)) - saved;
   }
 
-  /** Infinite if the repaired word wouldn't be spelled with this token. */
-  private leftOver(index: number, token: number, window: string, near: boolean): number {
-    const { context, tokens } = this.transcript;
-    const { vocabulary, model } = context;
-    const { length } = vocabulary.piece(token);
+  /** In a repaired window. Near the stray token, the word takes that in. */
+  private wordEnd(index: number, { length }: string, window: string, near: boolean): number {
     const reach = Math.max(
       length,
       near ? at(this.offsets, this.last) - at(this.offsets, index) + 2 : 0,
     );
     const whole = window[length] === " " && reach <= length + 1;
-    const end = whole ? length : `${window} `.indexOf(" ", Math.min(reach, window.length));
+    return whole ? length : `${window} `.indexOf(" ", Math.min(reach, window.length));
+  }
+
+  /** The cost of the word's tokens after this one. Infinite if it would be split otherwise. */
+  private leftOver(index: number, token: number, restOfWord: string): number {
+    const { context, tokens } = this.transcript;
+    const { vocabulary, model } = context;
     const head = vocabulary.startsWord(token) ? [] : tokens.slice(at(this.wordOf, index), index);
-    const spelled = model.encode(vocabulary.text(head) + window.slice(0, end));
+    const spelled = model.encode(vocabulary.text(head) + restOfWord);
     if (!same(spelled.splice(0, head.length + 1), [...head, token])) return Infinity;
     const left = spelled.filter((next) => /[\p{L}\p{N}]$/u.test(vocabulary.piece(next)));
     return LEFT_OVER * Math.min(left.length, 2);
   }
 
-  private applied(index: number, token: number, window: string): Transcript {
-    const { context, line: given, tokens: before } = this.transcript;
+  private repair(cost: number, slip: number, index: number, token: number, window: string): Repair {
+    const [given, offset] = [this.transcript.line, at(this.offsets, index)];
+    const line = () => given.slice(0, offset) + window + given.slice(offset + WINDOW);
+    return { cost, slip, line, apply: () => this.applied(index, token, line()) };
+  }
+
+  private applied(index: number, token: number, line: string): Transcript {
+    const { context, tokens: before } = this.transcript;
     const { lead, size, draft } = this.reading;
     const offset = at(this.offsets, index);
-    const line = given.slice(0, offset) + window + given.slice(offset + WINDOW);
     const rest = tokensOf(
       context.model,
       line.slice(offset + context.vocabulary.piece(token).length),

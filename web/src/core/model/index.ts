@@ -11,6 +11,8 @@ export class Model {
     readonly engine: Engine,
     readonly tokenizer: Tokenizer,
     readonly template: Template,
+    /** The codes of those that it writes. */
+    readonly languages: readonly string[],
   ) {}
 
   encode(text: string): number[] {
@@ -19,11 +21,14 @@ export class Model {
 }
 
 /** Streams a model's file into the kernels' memory. The caller checks the pieces. */
-export async function loadModel(pieces: AsyncIterator<Uint8Array>): Promise<Model> {
+export async function loadModel(
+  pieces: AsyncIterator<Uint8Array>,
+  languages: readonly string[],
+): Promise<Model> {
   await prove();
   const file = new BundleReader(pieces);
   const { header, tokenizer } = await file.header();
   // First, so that what the tokenizer leaves behind is collected while the weights come.
   const words = new Tokenizer(tokenizer);
-  return new Model(new Engine(await Backend.load(header, file)), words, header.template);
+  return new Model(new Engine(await Backend.load(header, file)), words, header.template, languages);
 }

@@ -34,8 +34,10 @@ export function parsePart(plain: Uint8Array, isWhole: boolean): Part | undefined
 }
 
 /** A story's associated data. */
-export const label = (version: number, isWhole: boolean): Uint8Array =>
-  utf8(`stega-bot ${String(version)} ${isWhole ? "whole" : "part"}`);
+export function label(version: number, isWhole: boolean, opening: Uint8Array): Uint8Array {
+  const name = `stega-bot ${String(version)} ${isWhole ? "whole" : "part"}`;
+  return version < 3 ? utf8(name) : joined(utf8(`${name}:`), opening);
+}
 
 /** The fewest even parts of at most `most` bytes. */
 export function split(packed: Uint8Array, most: number): Part[] {
