@@ -30,12 +30,13 @@ export async function hideFor(
   model: Model,
   recipient: Recipient,
   { secret, name: given }: Omit<Contents, "sender">,
-  { voice, begin }: Options,
+  { voice: chosen, begin }: Options,
   progress: Progress = () => undefined,
 ): Promise<string[]> {
   checkSecretSize(secret.length);
   const name = given ? fileName(given) : undefined;
-  const packed = await pack(model, { secret, name });
+  const { sender, voice = chosen } = recipient;
+  const packed = await pack(model, { secret, sender, name });
   const back = await unpack(model, packed);
   if (!equalBytes(back.secret, secret) || back.name !== name) throw new StegaError("WritingFailed");
   const [context, texts] = [new VoiceContext(model, voice), [] as string[]];
@@ -54,8 +55,8 @@ export async function hideFor(
       await writer.firstSentence();
     }
     const { draft } = writer;
-    const lead = draft.tokens.length;
-    embedder = new Embedder(CODERS[DEFAULT.coder], await messageFor(recipient, part, draft.text));
+    const [lead, opening] = [draft.tokens.length, draft.text];
+    embedder = new Embedder(CODERS[DEFAULT.coder], await messageFor(recipient, part, opening));
     await writer.body(embedder);
     const carrying = [...draft.tokens];
     await writer.end();
@@ -63,8 +64,10 @@ export async function hideFor(
     const tokens = tokensOf(model, context.space + draft.text);
     const isFound =
       context.leads(tokens).includes(lead) &&
-      voicesFor(model, draft.text).some(({ language }) => language === voice.language);
+      (!!recipient.voice ||
+        voicesFor(model, draft.text).some(({ language }) => language === voice.language));
     if (!isFound || !same(tokens.slice(0, carrying.length), carrying)) throw new Stuck();
+    if (recipient.accepts?.(draft.text.slice(opening.length)) === false) throw new Stuck();
     return laidOut(own, draft.text);
   }
 

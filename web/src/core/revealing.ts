@@ -19,6 +19,8 @@ export interface Revealed<Label> extends Contents {
   mended: boolean;
   /** The label that its holder gave the key that opened it. */
   key: Label;
+  /** Only copies of its first story share it. */
+  storyId: Uint8Array;
   /** Where its first story is in the text, once that is cleaned. */
   start: number;
 }
@@ -59,7 +61,8 @@ export async function revealWith<Label>(
     const numbers = range(1, count + 1);
     const parts = numbers.map((n) => exactFirst.find((story) => story.opened.part.number === n));
     const missing = numbers.filter((n) => !parts[n - 1]);
-    const pieces = parts.flatMap((story) => (story ? [story.opened.part.piece] : []));
+    const present = parts.flatMap((story) => (story ? [story.opened] : []));
+    const pieces = present.map(({ part }) => part.piece);
     if (missing.length) {
       findings.incomplete.push({ missing, parts: count });
       continue;
@@ -67,7 +70,8 @@ export async function revealWith<Label>(
     const contents =
       equalBytes(checkOf(pieces), series) && (await unpacked(model, pieces, opened.form));
     const mended = parts.some((story) => story?.mended);
-    if (contents) findings.secrets.push({ ...contents, mended, key: opened.key, start });
+    const { storyId } = at(present, 0);
+    if (contents) findings.secrets.push({ ...contents, mended, key: opened.key, storyId, start });
     else unreadable = true;
   }
   if (unreadable && !findings.secrets.length) throw new StegaError("UnreadableSecret");

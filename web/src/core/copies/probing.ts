@@ -8,7 +8,7 @@
 import { CURRENT } from "../formats";
 import { SHORTEST_BYTES, sizeOf, VoiceContext, voicesFor } from "../formats/v3/context";
 import type { Model } from "../model";
-import { highest, sortedBy, sum } from "../sequences";
+import { distinct, highest, sortedBy, sum } from "../sequences";
 import { SCRIPTS } from "../story/alphabet";
 import { DEFAULT, NAMED } from "../story/profiles";
 import { type Reading, tokensOf, Transcript } from "../story/reader";
@@ -49,7 +49,7 @@ interface Way extends WeighedStart {
 
 const isClear = ({ assured, doubt }: WeighedStart): boolean => assured || doubt < 1;
 
-function waysIn(model: Model, cleaned: string, passage: Passage): Way[] {
+function waysIn(model: Model, own: Voice[], cleaned: string, passage: Passage): Way[] {
   const textAt = ({ offset }: WeighedStart) => cleaned.slice(offset, offset + 2 * REACH);
   const starts = weighStarts(cleaned, passage).filter(
     (start) => (start.assured || start.doubt < 2) && mayBeStory(SCRIPTS, textAt(start)),
@@ -57,16 +57,19 @@ function waysIn(model: Model, cleaned: string, passage: Passage): Way[] {
   const doubtful = starts.filter((start) => !isClear(start)).slice(0, DOUBTFUL_STARTS);
   const chosen = starts.filter((start) => isClear(start) || doubtful.includes(start));
   return sortedBy(
-    chosen.flatMap((start) => waysAt(model, cleaned, start, textAt(start))),
+    chosen.flatMap((start) => waysAt(model, own, cleaned, start)),
     rankOf,
   );
 }
 
-function waysAt(model: Model, cleaned: string, start: WeighedStart, text: string): Way[] {
-  const voices = voicesFor(model, CURRENT.straighten(text));
-  return (isClear(start) ? voices : voices.slice(0, 1)).flatMap((voice, rank) =>
+/** The holders' `own` voices come first. */
+function waysAt(model: Model, own: Voice[], cleaned: string, start: WeighedStart): Way[] {
+  const text = cleaned.slice(start.offset, start.offset + 2 * REACH);
+  const voices = [...own, ...voicesFor(model, CURRENT.straighten(text))];
+  return (isClear(start) ? voices : voices.slice(0, own.length + 1)).flatMap((voice, rank) =>
     withItsMark(cleaned, start.offset).map((offset) => {
-      const doubt = start.doubt + (rank ? OTHER_VOICE : 0) + 0.3 * (start.offset - offset);
+      const other = rank > own.length ? OTHER_VOICE : 0;
+      const doubt = start.doubt + other + 0.3 * (start.offset - offset);
       return { ...start, offset, voice, doubt, hasOpening: isClear(start) };
     }),
   );
@@ -83,7 +86,8 @@ export class Probe<Label> {
     private readonly cleaned: string,
     passage: Passage,
   ) {
-    this.ways = waysIn(model, cleaned, passage);
+    const own = distinct(cache.holders.flatMap(({ voices = [] }) => voices));
+    this.ways = waysIn(model, own, cleaned, passage);
     this.keys = new KeyTrials(cache, Infinity);
     this.search = new Search(model, (...given) => this.judge(...given));
   }

@@ -5,6 +5,7 @@ import { CURRENT } from "../formats";
 import { NOISE_BYTES, seal, withCheck } from "../formats/v3/envelope";
 import { randomBytes } from "../random";
 import { label, type Part, partBytes } from "../story/parts";
+import type { Voice } from "../story/voices";
 
 /** Whom a story is for. */
 export interface Recipient {
@@ -12,6 +13,12 @@ export interface Recipient {
   saltBytes: number;
   /** 64 bytes. With no salt it is the same for every story. */
   storyKey(salt: Uint8Array): Promise<Uint8Array>;
+  /** A name to pack with the secret. */
+  sender?: string;
+  /** In the place of the style's and the language's. */
+  voice?: Voice;
+  /** Sees each finished story, without its opening. One that it refuses is written again. */
+  accepts?(text: string): boolean;
 }
 
 /** The message that a story's words carry. */
@@ -31,6 +38,8 @@ export async function messageFor(
 export interface KeyHolder<Label> {
   /** For each format in which its stories may be: the bytes of salt that start a message. */
   saltSizes: Partial<Record<number, number>>;
+  /** To try beside the styles'. */
+  voices?: readonly Voice[];
   /**
    * The keys that a story may have. The label of the one that opens it is given back.
    * Only formats 1 and 2 have the `opening` in their keys.
