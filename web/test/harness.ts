@@ -40,6 +40,7 @@ import { DEFAULT, NAMED } from "../src/core/story/profiles";
 import { indexIn } from "../src/core/story/tables";
 import { Download } from "../src/worker/download";
 import type { Listing } from "../src/worker/shelf";
+import { roomFunctions } from "./rooms";
 
 interface Book {
   identity: string;
@@ -79,6 +80,7 @@ async function openAll(lock: Lock, text: string) {
 }
 
 const functions = {
+  ...roomFunctions(() => model),
   probe,
   fold,
   foldPassphrase,
