@@ -27,6 +27,7 @@ def outcome(core, vector):
         return opened["error"]
     key = opened.get("key")
     named = not cards or vector.get("to" if key["own"] else "from") == key["contact"]
+    named &= vector.get("name") == opened.get("name")
     return opened["secret"] if named else "the wrong writer"
 
 

@@ -126,7 +126,7 @@ const functions = {
     const { signal } = new AbortController();
     model = await loadModel(
       new Download(location.href, listing, signal, () => undefined).pieces(),
-      listing.languages,
+      listing,
     );
   },
 

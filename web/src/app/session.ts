@@ -20,7 +20,10 @@ export type Sheet =
   | { kind: "export" | "import" | "erase" };
 
 /** What the models that were `tried` have made of a paste. A passphrase's key has no label. */
-export interface Gathered extends Omit<Findings<Correspondent | undefined>, "cause"> {
+export interface Gathered extends Omit<
+  Findings<Correspondent | undefined>,
+  "cause" | "unfinished"
+> {
   tried: Listing[];
 }
 

@@ -56,7 +56,10 @@ export async function hideFor(
     }
     const { draft } = writer;
     const [lead, opening] = [draft.tokens.length, draft.text];
-    embedder = new Embedder(CODERS[DEFAULT.coder], await messageFor(recipient, part, opening));
+    embedder = new Embedder(
+      CODERS[DEFAULT.coder],
+      await messageFor(recipient, context, part, opening),
+    );
     await writer.body(embedder);
     const carrying = [...draft.tokens];
     await writer.end();

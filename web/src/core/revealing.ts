@@ -34,6 +34,8 @@ export interface Findings<Label> {
   cause: Cause;
   /** What another model may yet open. */
   unread: Passage[];
+  /** Whether the text was too long to try to its end with so many keys. */
+  unfinished: boolean;
 }
 
 /**
@@ -51,8 +53,14 @@ export async function revealWith<Label>(
   checkText(text);
   const scan = new Scan(holders, text, unread);
   const stories = await scan.read(model, progress);
-  const { cause } = scan;
-  const findings: Findings<Label> = { secrets: [], incomplete: [], cause, unread: scan.unread };
+  const { cause, unfinished } = scan;
+  const findings: Findings<Label> = {
+    secrets: [],
+    incomplete: [],
+    cause,
+    unfinished,
+    unread: scan.unread,
+  };
   let unreadable = false;
   for (const copies of bySecret(stories)) {
     const { opened, start } = at(copies, 0);

@@ -72,7 +72,7 @@ const jobs = {
   load: (site: string, listing: Listing, report: (progress: Loading) => void) =>
     job(async () => {
       const download = new Download(site, listing, current.signal, report);
-      model = await loadModel(download.pieces(), listing.languages);
+      model = await loadModel(download.pieces(), listing);
       model.engine.beforePass = async () => {
         await nextTurn();
         current.signal.throwIfAborted();

@@ -23,7 +23,7 @@ const LEFT_OVER = 6;
 const ELSEWHERE = 5;
 /** The bits of a token that its table lacks, and the most of an unremarkable one. */
 const [BARRED, ORDINARY] = [32, 6];
-const ANY_SLIP = 10;
+const [ANY_SLIP, UNEXPLAINED] = [8, 12];
 const [SUSPECTS, LOOKED_BACK] = [4, 5];
 const AFTER_WORD = /[ -@\u3000-\u9fff\uff00-\uffef]|$/;
 
@@ -123,16 +123,24 @@ export class Repairer {
     for (const choice of sortedBy(distinct(choices), Number)) {
       const index = lead + choice;
       for (const { token, piece, slip, window } of this.nearMisses(index)) {
-        const end = piece.length + window.slice(piece.length).search(AFTER_WORD);
-        const left = slip ? this.leftOver(index, token, window.slice(0, end)) : 2 * LEFT_OVER;
-        if (left === Infinity || (!slip && piece.length < 3)) continue;
+        const isOpen = /\p{L}$/u.test(piece);
+        const end = piece.length + (isOpen ? window.slice(piece.length).search(AFTER_WORD) : 0);
+        const rest = slip ? this.rest(index, token, window.slice(0, end)) : [];
+        if (!rest || (!slip && piece.length < 3)) continue;
         const reach = at(this.offsets, index) + end + this.textAt(index).length - window.length;
-        const after = bisect(this.offsets.length, (i) => at(this.offsets, i) >= reach);
-        const replaced = Math.max(after, index + 1) - lead;
-        const saved =
-          sum(bits.slice(choice, replaced)) + Math.max((bits[replaced] ?? 0) - ORDINARY, 0) / 2;
-        const cost = ANY_SLIP + (slip || PUT_OFF) + bitsOf(this.tableAt(index), token) + left;
-        yield this.repair(cost - saved, slip, index, token, window);
+        const beyond = bisect(this.last + 1, (i) => at(this.offsets, i) >= reach);
+        let after = Math.max(beyond, index + 1);
+        // These stay as surprising as they were.
+        for (; after > index + 1 && rest.at(-1) === this.transcript.tokens[after - 1]; after--)
+          rest.pop();
+        const following = Math.max((bits[after - lead] ?? 0) - ORDINARY, 0);
+        const saved = sum(bits.slice(choice, after - lead)) + following / 2;
+        const cost =
+          ANY_SLIP +
+          bitsOf(this.tableAt(index), token) +
+          UNEXPLAINED * rest.length +
+          (slip ? slip - saved : PUT_OFF - saved / 4);
+        yield this.repair(cost, slip, index, token, window);
       }
     }
   }
@@ -180,15 +188,20 @@ export class Repairer {
     return whole ? length : `${window} `.indexOf(" ", Math.min(reach, window.length));
   }
 
-  /** The cost of the word's tokens after this one. Infinite if it would be split otherwise. */
-  private leftOver(index: number, token: number, restOfWord: string): number {
+  /** The word's tokens after this one, unless the word would be split otherwise. */
+  private rest(index: number, token: number, restOfWord: string): number[] | undefined {
     const { context, tokens } = this.transcript;
     const { vocabulary, model } = context;
     const head = vocabulary.startsWord(token) ? [] : tokens.slice(at(this.wordOf, index), index);
     const spelled = model.encode(vocabulary.text(head) + restOfWord);
-    if (!same(spelled.splice(0, head.length + 1), [...head, token])) return Infinity;
-    const left = spelled.filter((next) => /[\p{L}\p{N}]$/u.test(vocabulary.piece(next)));
-    return LEFT_OVER * Math.min(left.length, 2);
+    return same(spelled.splice(0, head.length + 1), [...head, token]) ? spelled : undefined;
+  }
+
+  private leftOver(index: number, token: number, restOfWord: string): number {
+    const { vocabulary } = this.transcript.context;
+    const rest = this.rest(index, token, restOfWord);
+    const left = rest?.filter((next) => /[\p{L}\p{N}]$/u.test(vocabulary.piece(next)));
+    return left ? LEFT_OVER * Math.min(left.length, 2) : Infinity;
   }
 
   private repair(cost: number, slip: number, index: number, token: number, window: string): Repair {

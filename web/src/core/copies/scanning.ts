@@ -32,6 +32,11 @@ export class Scan<Label> {
     return CAUSES.find((cause) => this.causes.has(cause)) ?? "none";
   }
 
+  /** Whether it has tried all the tags that one paste may, and left the rest. */
+  get unfinished(): boolean {
+    return this.keys.isSpent;
+  }
+
   /** The stories that open with this model. */
   async read(model: Model, progress: (share: number) => void): Promise<Found<Label>[]> {
     const { cleaned, keys } = this;
@@ -45,7 +50,7 @@ export class Scan<Label> {
       queue = sortedBy([...queue, ...runOn(cleaned, earliest, end)], ({ offset }) => -offset);
     }
 
-    for (let passage; (passage = queue.pop());) {
+    for (let passage; !keys.isSpent && (passage = queue.pop());) {
       const { offset, preamble } = passage;
       const isHere = (text: string) => cleaned.startsWith(text, offset);
       done = Math.max(done, ...opened.filter(isHere).map((text) => offset + text.length));

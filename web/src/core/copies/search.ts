@@ -4,10 +4,11 @@ import { CURRENT } from "../formats";
 import { MAX_STORY_CHARS } from "../limits";
 import type { Model } from "../model";
 import { PASS_TOKENS } from "../model/engine";
-import { at, bisect, distinct } from "../sequences";
+import { at, bisect, distinct, sortedBy, sum } from "../sequences";
 import { composed } from "../story/folding";
 import type { Format } from "../story/format";
 import type { Part } from "../story/parts";
+import { DEFAULT } from "../story/profiles";
 import type { Reading, Transcript } from "../story/reader";
 import { PUT_OFF, Repairer } from "./repairs";
 import { firstLetters, respellings, unbroken } from "./spelling";
@@ -28,8 +29,10 @@ const ODD_START = 9;
 const BEFORE_REPAIRS = 24;
 /** Format 3's tables let in any text, so a reading is judged after each so many tokens. */
 const CHECKED_CHUNK = 16;
-/** What a repair costs more if no key fits its check byte, and the most that it may then cost. */
-const [REFUSED, DEAREST_LIGHTLY] = [6, 12];
+/** About as many tokens as hold a check byte. */
+const HEAD_TOKENS = 15;
+/** The most that a guess may cost if no key fits a check byte. */
+const DEAREST_LIGHTLY = 8;
 /** A repair that takes a reading this many tokens on was probably right. */
 const CONFIRMED = 3;
 const DEAREST = 30;
@@ -87,6 +90,22 @@ function outdoes(one: Reading, other: Reading): boolean {
 }
 
 const isChecked = ({ context }: Transcript): boolean => context.version === CURRENT.version;
+
+/** The bits for each token. Few stories have another profile than the default. */
+function surprise({ draft, strayed, choices }: Reading): number {
+  const doubt = draft.profile === DEFAULT ? 0 : 2 * OTHER_PROFILE;
+  const stray = strayed && draft.profile.warmth === null ? DEAREST : 0;
+  return (draft.bits + doubt + stray) / Math.max(choices, 1);
+}
+
+const anyFits = ({ readings }: Transcript): boolean => readings.some(({ fits }) => fits);
+
+/** Until a key fits, no further than the last opening's check byte. */
+function nextChunk(transcript: Transcript): number {
+  if (anyFits(transcript)) return CHECKED_CHUNK;
+  const read = transcript.readings[0]?.draft.tokens.length ?? 0;
+  return Math.min(Math.max(transcript.lead + HEAD_TOKENS - read, FIRST_CHUNK), PASS_TOKENS);
+}
 
 export class Search<Label> {
   /** The most choices that any reading has followed. */
@@ -227,7 +246,7 @@ export class Search<Label> {
     origin: Origin,
   ): Promise<Found<Label> | undefined> {
     for (let going = true; going;) {
-      going = await transcript.read(CHECKED_CHUNK);
+      going = await transcript.read(nextChunk(transcript));
       for (const reading of transcript.readings.filter(({ fits }) => fits !== false)) {
         this.furthest = Math.max(this.furthest, reading.choices);
         const found = await this.judged(transcript, reading, origin);
@@ -293,19 +312,22 @@ export class Search<Label> {
     inherited: number,
     since: number,
   ): void {
-    for (const [rank, reading] of transcript.readings.entries()) {
-      const isLikely = reading.draft.profile === at(transcript.readings, 0).draft.profile;
-      if (!reading.fits && !isLikely) continue;
-      const base =
-        inherited + (isLikely ? 0 : OTHER_PROFILE) + (reading.fits === false ? REFUSED : 0);
-      const mayBeOpening = !rank && !reading.fits && transcript.lead > reading.lead;
-      for (const { cost, slip, line, apply } of new Repairer(transcript, reading).bySurprise(
-        since,
-      )) {
-        const make = mayBeOpening && slip ? () => origin.transcribe(line()) : apply;
-        this.offer({ cost: base + cost, make, origin, carried: inherited + slip, putOff: !slip });
-      }
+    const fitting = transcript.readings.filter(({ fits }) => fits);
+    const reading = sortedBy(fitting, surprise)[0] ?? transcript.readings[0];
+    if (!reading) return;
+    const base = inherited + (fitting.length ? 0 : this.handicap(reading));
+    const mayBeOpening = !fitting.length && transcript.lead > reading.lead;
+    for (const { cost, slip, line, apply } of new Repairer(transcript, reading).bySurprise(since)) {
+      const make = mayBeOpening && slip ? () => origin.transcribe(line()) : apply;
+      this.offer({ cost: base + cost, make, origin, carried: inherited + 2 * slip, putOff: !slip });
     }
+  }
+
+  /** A reading that no key fits counts for as much less as it follows worse than the first. */
+  private handicap({ draft: { surprisals } }: Reading): number {
+    const rival = this.transcripts[0]?.readings[0]?.draft.surprisals ?? [];
+    const worse = sum(surprisals.slice(0, rival.length)) - sum(rival.slice(0, surprisals.length));
+    return Math.max(worse, 0) + (this.transcripts.some(anyFits) ? DEAREST : 0);
   }
 
   /** An opening came from no table, so only the tokenizer can say what is odd in it. */

@@ -2,12 +2,12 @@
 
 import data from "built/data.json";
 import { equalBytes, hex, joined } from "../bytes";
-import { StegaError } from "../errors";
 import { CURRENT, formatOf } from "../formats";
 import { CHECKED_BYTES, NOISE_BYTES, withCheck, withoutCheck } from "../formats/v3/envelope";
 import type { KeyHolder, Keys } from "../keys";
 import { SMALLEST } from "../packing";
 import { at } from "../sequences";
+import type { Context } from "../story/context";
 import type { Format } from "../story/format";
 import { label, parsePart, type Part } from "../story/parts";
 import type { Reading, Transcript } from "../story/reader";
@@ -21,6 +21,7 @@ const ID_BYTES = 8;
 /** One holder's try at one reading. */
 interface Trial<Label> {
   holder: KeyHolder<Label>;
+  context: Context;
   form: Format;
   /** The bytes of salt. */
   cut: number;
@@ -44,6 +45,10 @@ export class KeyCache<Label> {
 
   constructor(readonly holders: readonly KeyHolder<Label>[]) {}
 
+  get isSpent(): boolean {
+    return this.trials > MAX_TRIALS;
+  }
+
   async fitting(trial: Trial<Label>, head: Uint8Array): Promise<Keys<Label>> {
     const { holder, form, cut, opening } = trial;
     const name = [this.holders.indexOf(holder), form.version, saltName(trial, head)].join();
@@ -60,14 +65,14 @@ export class KeyCache<Label> {
   }
 
   unseal(
-    { form, cut, opening }: Trial<Label>,
+    { context, form, cut, opening }: Trial<Label>,
     key: Uint8Array,
     sealed: Uint8Array[],
   ): Part | undefined {
     this.trials += 2 * sealed.length;
-    if (this.trials > MAX_TRIALS) throw new StegaError("TextTooLarge");
+    if (this.isSpent) return undefined;
     for (const isWhole of [true, false]) {
-      const plain = form.envelope.unseal(key, sealed, label(form.version, isWhole, opening));
+      const plain = form.envelope.unseal(key, sealed, label(context, isWhole, opening));
       if (plain) return parsePart(plain.subarray(cut ? 0 : NOISE_BYTES), isWhole);
     }
     return undefined;
@@ -94,7 +99,7 @@ export class KeyTrials<Label> {
     for (const holder of this.cache.holders) {
       const cut = holder.saltSizes[form.version];
       if (cut === undefined) continue;
-      const trial = { holder, form, cut, opening };
+      const trial = { holder, context, form, cut, opening };
       const heads = await this.heads(trial, reading);
       isEarly ||= !heads.length;
       for (const head of heads.filter(({ fitting }) => fitting.length)) {

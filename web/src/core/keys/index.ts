@@ -1,9 +1,9 @@
 /** What a kind of key must do. Each kind is one file: a `Recipient`, and its `KeyHolder`. */
 
 import { joined, utf8 } from "../bytes";
-import { CURRENT } from "../formats";
 import { NOISE_BYTES, seal, withCheck } from "../formats/v3/envelope";
 import { randomBytes } from "../random";
+import type { Context } from "../story/context";
 import { label, type Part, partBytes } from "../story/parts";
 import type { Voice } from "../story/voices";
 
@@ -24,13 +24,14 @@ export interface Recipient {
 /** The message that a story's words carry. */
 export async function messageFor(
   recipient: Recipient,
+  context: Context,
   part: Part,
   opening: string,
 ): Promise<Uint8Array> {
   const salt = randomBytes(recipient.saltBytes);
   const key = await recipient.storyKey(salt);
   const plain = joined(randomBytes(salt.length ? 0 : NOISE_BYTES), partBytes(part));
-  const sealed = seal(key, plain, label(CURRENT.version, part.count === 1, utf8(opening)));
+  const sealed = seal(key, plain, label(context, part.count === 1, utf8(opening)));
   return joined(salt, withCheck(key, sealed));
 }
 

@@ -44,6 +44,6 @@ export const sizeOf = (text: string): number => utf8(text.replace(/\s/g, "")).le
 /** Those that a line may be in, the likeliest first. A writer keeps to them. */
 export function voicesFor(model: Model, line: string): Voice[] {
   const code = languageOf(textOf(utf8(line).subarray(0, SHORTEST_BYTES)));
-  const isAbroad = code !== "en" && model.languages.includes(code);
+  const isAbroad = code !== "en" && model.pin.languages.includes(code);
   return (isAbroad ? [code, "en"] : ["en"]).flatMap(voicesOf);
 }
