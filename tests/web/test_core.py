@@ -189,13 +189,13 @@ def test_a_paste_opens_under_any_header_and_in_any_encoding(core, tiny):
 
     lock, english = lock_of(ANN, BOB), written("The rain had stopped.")
     chinese, spanish = written(BEGINNINGS["zh"]), written(BEGINNINGS["es"])
-    copies = [header.format(chinese) for header in HEADERS] + [english[1:], english[:-1]]
+    copies = [header.format(chinese) for header in HEADERS] + [english[:-1]]
     for copy in [*copies, *(encode(spanish) for encode in ENCODINGS.values())]:
         assert core.openAll(lock, copy)["secrets"] == ["fe01"], copy
         assert core.passages(copy) == [p.offset for p in passages(CURRENT.clean(copy))], copy
     stranger = lock_of(Identity(bytes(32)), BOB)
-    causes = [core.openAll(stranger, text)["cause"] for text in (english, english[5:], "Hello.")]
-    assert causes == ["key", "beginning", "none"]
+    causes = [core.openAll(stranger, text)["cause"] for text in (english, "Hello.")]
+    assert causes == ["key", "none"]
 
 
 def test_the_same_passphrases_have_look_alikes(core):

@@ -10,6 +10,9 @@ import { at, bisect, distinct, range, same, sortedBy, sum } from "../sequences";
 import { indexIn, OTHERS, type Table } from "../story/tables";
 import { type Reading, tokensOf, Transcript } from "../story/reader";
 
+/** After each line. No table has it, so a lost last character is repaired as any other is. */
+export const END = " \0";
+
 /** The characters that are compared with a token. */
 const WINDOW = 48;
 
@@ -24,6 +27,8 @@ const ELSEWHERE = 5;
 /** The bits of a token that its table lacks, and the most of an unremarkable one. */
 const [BARRED, ORDINARY] = [32, 6];
 const [ANY_SLIP, UNEXPLAINED] = [8, 12];
+/** Past these bits a story has usually ended, and a slip costs up to so much more. */
+const [USUAL_BITS, LATEST] = [200, 12];
 const [SUSPECTS, LOOKED_BACK] = [4, 5];
 const AFTER_WORD = /[ -@\u3000-\u9fff\uff00-\uffef]|$/;
 
@@ -113,8 +118,17 @@ export class Repairer {
   /** For tables that hold any text: at the most surprising words, by the bits that each saves. */
   *bySurprise(since: number): Generator<Repair> {
     const { lead, draft, strayed } = this.reading;
-    const bits = strayed ? [...draft.surprisals, BARRED] : draft.surprisals;
-    const suspects = sortedBy(range(since, bits.length), (choice) => -at(bits, choice));
+    const length = this.transcript.line.length - END.length;
+    const bits = (strayed ? [...draft.surprisals, BARRED] : draft.surprisals).map((own, choice) =>
+      at(this.offsets, lead + choice) < length ? own : ORDINARY,
+    );
+    // What follows a story surprises too, so a late slip is doubted.
+    const late = (choice: number) =>
+      Math.min(Math.max(sum(bits.slice(0, choice)) - USUAL_BITS, 0) / 4, LATEST);
+    const suspects = sortedBy(
+      range(since, bits.length),
+      (choice) => late(choice) - at(bits, choice),
+    );
     // A slip that spells another word shows only in the next.
     const choices = suspects.slice(0, SUSPECTS).flatMap((suspect) => {
       const wordBefore = at(this.wordOf, Math.max(at(this.wordOf, lead + suspect) - 1, 0));
@@ -137,6 +151,7 @@ export class Repairer {
         const saved = sum(bits.slice(choice, after - lead)) + following / 2;
         const cost =
           ANY_SLIP +
+          late(choice) +
           bitsOf(this.tableAt(index), token) +
           UNEXPLAINED * rest.length +
           (slip ? slip - saved : PUT_OFF - saved / 4);

@@ -4,18 +4,14 @@ import { CURRENT } from "../formats";
 import { MAX_STORY_CHARS } from "../limits";
 import type { Model } from "../model";
 import { PASS_TOKENS } from "../model/engine";
-import { at, bisect, distinct, sortedBy, sum } from "../sequences";
+import { at, bisect, distinct, sum } from "../sequences";
 import { composed } from "../story/folding";
 import type { Format } from "../story/format";
 import type { Part } from "../story/parts";
-import { DEFAULT } from "../story/profiles";
 import type { Reading, Transcript } from "../story/reader";
-import { PUT_OFF, Repairer } from "./repairs";
+import { END, PUT_OFF, Repairer } from "./repairs";
 import { firstLetters, respellings, unbroken } from "./spelling";
 import { isSmall } from "./starts";
-
-/** After each line. No table has it, so a lost last character is repaired as any other is. */
-const END = " \0";
 
 const MAX_GUESSES = 64;
 /** Mending may cost this many readings of as much of the story as has made sense so far. */
@@ -36,7 +32,7 @@ const DEAREST_LIGHTLY = 8;
 /** A repair that takes a reading this many tokens on was probably right. */
 const CONFIRMED = 3;
 const DEAREST = 30;
-const OTHER_PROFILE = 3;
+const [OTHER_PROFILE, OTHER_WARMTH] = [3, 18];
 const [RESPELLING, CHEAPEST_RESPELLING] = [24, 13];
 /** The cost of putting back a first letter that seems lost, and how many are tried. */
 const [LOST_FIRST, FIRST_LETTERS] = [1, 6];
@@ -90,13 +86,6 @@ function outdoes(one: Reading, other: Reading): boolean {
 }
 
 const isChecked = ({ context }: Transcript): boolean => context.version === CURRENT.version;
-
-/** The bits for each token. Few stories have another profile than the default. */
-function surprise({ draft, strayed, choices }: Reading): number {
-  const doubt = draft.profile === DEFAULT ? 0 : 2 * OTHER_PROFILE;
-  const stray = strayed && draft.profile.warmth === null ? DEAREST : 0;
-  return (draft.bits + doubt + stray) / Math.max(choices, 1);
-}
 
 const anyFits = ({ readings }: Transcript): boolean => readings.some(({ fits }) => fits);
 
@@ -313,13 +302,23 @@ export class Search<Label> {
     since: number,
   ): void {
     const fitting = transcript.readings.filter(({ fits }) => fits);
-    const reading = sortedBy(fitting, surprise)[0] ?? transcript.readings[0];
-    if (!reading) return;
-    const base = inherited + (fitting.length ? 0 : this.handicap(reading));
-    const mayBeOpening = !fitting.length && transcript.lead > reading.lead;
-    for (const { cost, slip, line, apply } of new Repairer(transcript, reading).bySurprise(since)) {
-      const make = mayBeOpening && slip ? () => origin.transcribe(line()) : apply;
-      this.offer({ cost: base + cost, make, origin, carried: inherited + 2 * slip, putOff: !slip });
+    for (const reading of fitting.length ? fitting : transcript.readings.slice(0, 1)) {
+      const isUsual = reading.draft.profile === at(transcript.readings, 0).draft.profile;
+      const base =
+        inherited + (isUsual ? 0 : OTHER_WARMTH) + (reading.fits ? 0 : this.handicap(reading));
+      const mayBeOpening = !reading.fits && transcript.lead > reading.lead;
+      for (const { cost, slip, line, apply } of new Repairer(transcript, reading).bySurprise(
+        since,
+      )) {
+        const make = mayBeOpening && slip ? () => origin.transcribe(line()) : apply;
+        this.offer({
+          cost: base + cost,
+          make,
+          origin,
+          carried: inherited + 2 * slip,
+          putOff: !slip,
+        });
+      }
     }
   }
 
