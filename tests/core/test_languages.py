@@ -22,6 +22,7 @@ from stega_core import (
 from stega_core.formats.v3.context import voices_for
 from stega_core.model.pins import MULTILINGUAL_MODEL, PINS
 from stega_core.model.shelf import Shelf
+from stega_core.packing import CONTEXTS
 from stega_core.story.voices import VOICES
 
 OTHERS = [language for code, language in LANGUAGES.items() if code != "en"]
@@ -31,10 +32,11 @@ OTHERS = [language for code, language in LANGUAGES.items() if code != "en"]
 def test_a_reader_tries_the_voices_of_a_texts_language_if_the_model_writes_it(
     model, tiny, language
 ):
-    for style in STYLES:
-        line = VOICES[language.code, style].examples.strip().splitlines()[-1].split(" ", 1)[1]
-        assert VOICES[language.code, style] in voices_for(tiny, line)
-        assert {voice.language for voice in voices_for(model, line)} == {"en"}
+    line = " ".join(CONTEXTS[language.code])
+    assert set(voices_for(tiny, line)) == {
+        VOICES[code, style] for code in (language.code, "en") for style in STYLES
+    }
+    assert {voice.language for voice in voices_for(model, line)} == {"en"}
 
 
 def test_a_model_that_cannot_write_a_language_is_refused_with_what_to_install(model, key):
