@@ -1,5 +1,6 @@
 /** One sequence of tokens and its cache. Only what differs from the last sequence is computed. */
 
+import { sum } from "../sequences";
 import type { Backend } from "./backend";
 
 /** The most that a pass takes. It bounds memory, and the wait for a Cancel. */
@@ -8,8 +9,8 @@ export const PASS_TOKENS = 32;
 /** A pass reads every weight, which takes about as long as this many more tokens. */
 const PASS_COST = 3;
 
-/** The voices of one language, a packing context, and one more. Each takes megabytes. */
-const KEPT_PREFIXES = 6;
+/** In bytes of cache. It holds two languages' voices, or one's with all else that a reader needs. */
+const KEPT_PREFIXES = 48 << 20;
 
 export class Engine {
   /** The work so far, in tokens. */
@@ -59,8 +60,12 @@ export class Engine {
     }
     this.prefixes.delete(name);
     this.prefixes.set(name, kept);
-    for (const stale of [...this.prefixes.keys()].slice(0, -KEPT_PREFIXES))
+    let size = sum(Array.from(this.prefixes.values(), ({ length }) => length));
+    for (const [stale, { length }] of this.prefixes) {
+      if (size <= KEPT_PREFIXES) break;
       this.prefixes.delete(stale);
+      size -= length;
+    }
   }
 
   private async feed(tokens: readonly number[], rows: number): Promise<Float32Array[]> {
