@@ -92,7 +92,7 @@ class OlderProbe:
         self._search = Search(model, predictor, self._keys.judge)
         self._bodies: list[tuple[Format, range]] = []
         self._promising: dict[int, Format] = {}
-        self._beheaded = False
+        self._beheaded = any(cleaned[lookup.offset].islower() for lookup in self._lookups[:1])
         self.whole = False
         """Whether the text stayed in this model's tables for as long as a message is."""
         self._plain = False
@@ -113,9 +113,9 @@ class OlderProbe:
     def read(self, briefly: bool) -> Job[Found | None]:
         """The story as it stands."""
         lookups = [x for x in self._lookups if not briefly or (x.assured and 1 in x.sentences)]
+        self._lookups = [lookup for lookup in self._lookups if lookup not in lookups]
         search, began = self._search, self._predictor.spent
         reserved = sum(lookup.assured for lookup in lookups)
-        self._beheaded = any(self._cleaned[lookup.offset].islower() for lookup in lookups[:1])
         for lookup in lookups:
             reserved -= lookup.assured
             self._keys.most = inf if lookup.assured else MAX_SALTS - _SALTS_FOR_MENDING

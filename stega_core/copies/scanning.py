@@ -39,10 +39,12 @@ class Scan:
     @property
     def may_be_older(self) -> bool:
         """Whether what is unread may have a story of format 1 or 2."""
-        texts = (self._cleaned[p.offset : p.offset + 2 * REACH] for p in self.unread)
-        return any(holder.may_need_older_model for holder in self._keys.holders) and any(
-            len(text.split()) >= _OLDER_WORDS for text in texts
-        )
+        is_possible = any(holder.may_need_older_model for holder in self._keys.holders)
+        return is_possible and any(map(self._is_long, self.unread))
+
+    def _is_long(self, passage: Passage) -> bool:
+        text = self._cleaned[passage.offset : passage.offset + 2 * REACH]
+        return len(text.split()) >= _OLDER_WORDS
 
     def failure(self, series: bytes) -> None:
         """A story that doesn't open can't be told to belong to any secret."""
@@ -69,7 +71,9 @@ class Scan:
             given = model, predictor, self._keys, cleaned, passage
             probe, older = Probe(*given), OlderProbe(*given)
             is_inside = at < followed  # It is a later paragraph, unless a reading ran on by chance.
-            story = (yield from probe.read()) or (yield from older.read(briefly=is_inside))
+            # A look for an older story costs no Argon2id unless there is one.
+            story = (yield from older.read(briefly=True)) if self._is_long(passage) else None
+            story = story or (yield from probe.read()) or (yield from older.read(briefly=is_inside))
             if not (story or is_inside or passage.preamble):
                 story = (yield from probe.mend()) or (yield from older.mend())
                 # Another model's story, or one of format 3, seems a changed one of format 2.

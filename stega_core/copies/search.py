@@ -179,12 +179,9 @@ class Search:
         surprisals = [
             bits for r in transcript.readings if not r.lead for bits in r.draft.surprisals[:1]
         ]
+        is_likely = transcript is self.transcripts[0] or transcript.context.prompt == "en message: "
         is_odd = transcript.lead and min(surprisals, default=_ODD_START) >= _ODD_START
-        return (
-            -_BEFORE_REPAIRS
-            if is_odd and transcript is self.transcripts[0]
-            else _CHEAPEST_RESPELLING
-        )
+        return -2 * _BEFORE_REPAIRS if is_odd and is_likely else _CHEAPEST_RESPELLING
 
     def mend(self, lightly: bool = False) -> Job[Found | None]:
         """`lightly` suits a text that is probably undamaged."""
@@ -246,6 +243,13 @@ class Search:
             going = yield from transcript.read(self._predictor, chunk)
             for reading in [one for one in transcript.readings if one.fits is not False]:
                 self.furthest = max(self.furthest, reading.extractor.choices)
+                # Each opening may cost an Argon2id, so the others wait while one fits a key.
+                if (
+                    going
+                    and any(r.fits and r.lead != reading.lead for r in transcript.readings)
+                    and not reading.fits
+                ):
+                    continue
                 if found := (yield from self._judged(transcript, reading, origin)):
                     return found
                 if reading.fits is False and reading is not transcript.readings[0]:
