@@ -119,7 +119,7 @@ def test_a_decoy_is_as_long_as_its_routes_texts_and_opens_for_nobody(core, tiny)
     carriers = [core.hide(lock, "fe" * 8, {})[0] for _ in range(9)]
     lengths = [np.median([len(text.split()) for text in texts]) for texts in (decoys, carriers)]
     assert 0.6 < lengths[0] / lengths[1] < 1.6
-    assert core.openAll(lock, decoys[0])["cause"] in ("key", "changed")
+    assert core.openAll(lock, decoys[0])["secrets"] == []
 
 
 def test_random_secrets_cross_in_both_directions(core, tiny):

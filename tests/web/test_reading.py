@@ -1,5 +1,7 @@
 """A paste gives every secret in it, or says why it gives none."""
 
+from random import Random
+
 from playwright.sync_api import expect
 
 from stega_core import AddressBook, Identity, Model, hide_with_passphrase
@@ -32,7 +34,7 @@ def test_every_secret_of_a_chat_is_shown_whichever_writer_hid_it(browser, tiny):
 
 def test_a_refusal_names_its_cause_and_hints_at_the_keyboard(browser, tiny):
     written, typed = "зелёный ёжик идёт домой", "зеленый ежик идет домой"
-    [story] = hide_with_passphrase(tiny, written, "secret")
+    [story] = hide_with_passphrase(tiny, written, "secret", rng=Random(1))
     with visiting(browser, tiny_site()) as visit:
         assert visit.reveal(story, typed) == "secret"
         refusal = visit.reveal(f"{story} ", "зеленый ежик спит")
