@@ -81,10 +81,11 @@ export class OlderProbe<Label> {
   whole = false;
   /** Whether it is whole after its first sentence, as nearly every undamaged story is. */
   private plain = false;
-  private beheaded = false;
+  private readonly beheaded: boolean;
   private readonly bodies: { form: Format; begin: number; end: number }[] = [];
   private readonly promising = new Map<number, Format>();
-  private readonly lookups: Lookup[];
+  /** Those that are yet to be read. */
+  private lookups: Lookup[];
   private readonly keys: KeyTrials<Label>;
   private readonly search: Search<Label>;
 
@@ -101,6 +102,7 @@ export class OlderProbe<Label> {
       passage,
       model.template.after.length ? versions.map(formatOf) : [],
     );
+    this.beheaded = this.lookups.slice(0, 1).some(({ offset }) => isSmall(cleaned.charAt(offset)));
     this.keys = new KeyTrials(cache, MAX_SALTS);
     this.search = new Search(model, (...given) => this.keys.judge(...given));
   }
@@ -124,7 +126,7 @@ export class OlderProbe<Label> {
     const { model, cleaned, search, keys } = this;
     const began = model.engine.spent;
     let reserved = lookups.filter((lookup) => lookup.assured).length;
-    this.beheaded = lookups.slice(0, 1).some(({ offset }) => isSmall(cleaned.charAt(offset)));
+    this.lookups = this.lookups.filter((lookup) => !lookups.includes(lookup));
     for (const lookup of lookups) {
       const { form, offset, sentences, doubt, assured } = lookup;
       if (assured) reserved--;

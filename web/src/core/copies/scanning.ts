@@ -13,6 +13,8 @@ import { KeyCache } from "./unsealing";
 
 /** The characters for which a reading may go on into the next message by chance. */
 const OVERRUN = 60;
+/** Format 2's smallest message and its opening seldom take fewer. */
+const OLDER_WORDS = 56;
 
 export class Scan<Label> {
   /** What has not opened. Models are too alike for one to rule out the others. */
@@ -60,7 +62,10 @@ export class Scan<Label> {
       const older = new OlderProbe(model, keys, cleaned, passage);
       // It is a later paragraph, unless a reading ran on by chance.
       const inside = offset < followed;
-      let story = (await probe.read()) ?? (await older.read(inside));
+      // A look for an older story costs no Argon2id unless there is one.
+      const isLong = cleaned.slice(offset, offset + 2 * REACH).split(/\s+/).length >= OLDER_WORDS;
+      let story = isLong ? await older.read(true) : undefined;
+      story ??= (await probe.read()) ?? (await older.read(inside));
       if (!story && !inside && !preamble) {
         story = (await probe.mend()) ?? (await older.mend());
         this.causes.add(probe.cause);

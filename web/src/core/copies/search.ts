@@ -174,7 +174,7 @@ export class Search<Label> {
       ({ lead, draft }) => lead || (draft.surprisals[0] ?? ODD_START) >= ODD_START,
     );
     const isFirst = transcript === this.transcripts[0];
-    return transcript.lead && isOdd && isFirst ? -BEFORE_REPAIRS : CHEAPEST_RESPELLING;
+    return transcript.lead && isOdd && isFirst ? -2 * BEFORE_REPAIRS : CHEAPEST_RESPELLING;
   }
 
   /** Judges the readings that were put off as unlikely. */
@@ -238,6 +238,9 @@ export class Search<Label> {
       going = await transcript.read(nextChunk(transcript));
       for (const reading of transcript.readings.filter(({ fits }) => fits !== false)) {
         this.furthest = Math.max(this.furthest, reading.choices);
+        // Each opening may cost an Argon2id, so the others wait while one fits a key.
+        const hasRival = transcript.readings.some((one) => one.fits && one.lead !== reading.lead);
+        if (going && hasRival && !reading.fits) continue;
         const found = await this.judged(transcript, reading, origin);
         if (found) return found;
         // The first goes on, to find a slip in an opening.
