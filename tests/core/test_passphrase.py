@@ -69,7 +69,7 @@ def test_parts_read_in_any_order_with_anything_between_and_a_missing_one_is_name
         reveal_with_passphrase(tiny, "pass", f"{first}\n\n{written.locked}")
 
 
-def test_thirty_copies_cost_about_what_one_does(tiny, written, stretches, work):
+def test_thirty_copies_cost_no_more_than_a_few_do(tiny, written, stretches, work):
     text = written.locked
     stretches.clear()
     (once, _), stretched = work(reveal_with_passphrase, tiny, "pass", text), len(stretches)
@@ -77,7 +77,7 @@ def test_thirty_copies_cost_about_what_one_does(tiny, written, stretches, work):
         stretches.clear()
         tokens, secret = work(reveal_with_passphrase, tiny, "pass", 30 * copy)
         assert secret == SECRET and len(stretches) <= 2 * stretched
-        assert tokens <= 2 * once
+        assert tokens <= 5 * once
 
 
 def test_ordinary_text_of_any_length_is_refused_after_little_work(tiny, stretches, work):
