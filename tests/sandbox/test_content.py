@@ -9,7 +9,7 @@ from bot.sandbox import (
     OTHER_UPDATES,
     TEXTLESS_KINDS,
     Attachment,
-    Refused,
+    NotPossible,
     sample_update,
 )
 
@@ -33,7 +33,7 @@ def test_an_album_is_an_update_for_each_file_with_one_caption(a, private):
     items = messages(a)
     assert [item.caption for item in items] == [None, "/hide", None]
     assert {item.media_group_id for item in items} == {items[0].media_group_id} != {None}
-    with pytest.raises(Refused):
+    with pytest.raises(NotPossible):
         private.send_album(Attachment("photo", b"x"), Attachment("document", b"x"))
 
 
@@ -105,5 +105,5 @@ def test_protected_content_can_be_neither_copied_nor_saved(a, person, private):
     free, protected = private.replies
     assert (private.copy(free), private.save(free)) == ("yours", b"key")
     for take in (private.copy, private.save):
-        with pytest.raises(Refused, match="protected"):
+        with pytest.raises(NotPossible, match="protected"):
             take(protected)

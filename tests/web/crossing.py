@@ -9,7 +9,7 @@ import stega_core
 from bot.web.site import site_of
 from stega_core import AddressBook, Card, Identity
 from stega_core.model.loading import load_bundle
-from stega_lab.measure.corpus import SECRETS
+from stega_lab.study.corpus import SECRETS
 from tests.web.browsers import chromium, page_files
 from tests.web.visits import PASSPHRASE, visiting
 

@@ -1,1 +1,0 @@
-from stega_lab.study.corpus import SECRETS as SECRETS
