@@ -9,7 +9,7 @@ from stega_core.model.pins import MULTILINGUAL_MODEL, PINS
 from tests.harness.chats import Community, choose, received, reveal
 
 
-def test_one_bot_writes_two_languages_and_another_reads_both_and_format_1(deploy):
+def test_one_bot_writes_two_languages_and_another_reads_both(deploy):
     load_bundle(MULTILINGUAL_MODEL)
     # The limit has room for one model, so each takes the other's place.
     community = Community(deploy(model_memory=400))
@@ -38,8 +38,8 @@ def test_one_bot_writes_two_languages_and_another_reads_both_and_format_1(deploy
     assert [reveal(bob.b, story) for story in posted] == ["sí", "yes"]
 
     bob.person.language = "es"
-    bob.b.send(community.deployment.run("hide", "--format", "1", stdin=b"old").stdout.decode())
-    assert received(bob.b).text == "old" and bob.b.expect("Lo borraré en 5 minutos")
+    bob.b.send(community.deployment.run("hide", stdin=b"new").stdout.decode())
+    assert received(bob.b).text == "new" and bob.b.expect("Lo borraré en 5 minutos")
     bob.b.send("/settings")
     choose(bob.b, settings := bob.b.expect("Tus ajustes"), "Idioma de mis mensajes", "中文")
     assert "你的默认设置" in settings.text

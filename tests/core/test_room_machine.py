@@ -190,8 +190,7 @@ class Conversation:
             assert device.slip == -TEN_YEARS or renewal < newest or is_stale
             return
         assert renewal >= max(device.spans, default=0)
-        ours, device.spans = device.spans, {renewal: [day, FOR_EVER]}
-        self.take(device, ours)
+        self.take(device, {renewal: [day, FOR_EVER]})
 
     def renew(self, device):
         if max(device.spans, default=-1) == self.renewal and (
