@@ -54,7 +54,7 @@ def forged(words, days=7):
         (forged(b"en\nClub" + b"\nhi" * 17), "at most 16 lines"),
         (forged("en\nClub\n\u202eevil".encode()), "no control characters"),
     ],
-    ids=lambda value: repr(value)[:20],
+    ids=lambda _: "",  # An invitation is random, and every worker must collect the same names.
 )
 def test_a_damaged_or_hostile_invitation_is_refused_with_its_cause(text, cause):
     with pytest.raises(errors.InvalidInvitation, match=cause):
