@@ -9,6 +9,7 @@ import bot.voice.errors  # noqa: F401
 from bot.chat.ui import locale, outcomes
 from stega_core import PROFILES, STYLES
 
+_SHARED = ("stega_core.errors", "bot.errors", "bot.voice.errors")
 _NOT_IN_A_CHAT = """InvalidCard InvalidName InvalidIdentity UnknownContact ContactConflict
     InvalidAddressBook NotFromContact InvalidKey InvalidRow InvalidSecret InvalidPassphrase
     InvalidRoom InvalidInvitation InvalidVoice WrongClock NotInRoom KeyNeeded MissingKey
@@ -30,7 +31,8 @@ def template():
         for message in _marked(path):
             catalogue.add(message, locations=[(path.name, None)])
     for kind in outcomes.error_kinds():
-        if kind.__name__ not in _NOT_IN_A_CHAT.split():
+        is_shared = kind.__module__.startswith(_SHARED)  # Others are known only once imported.
+        if is_shared and kind.__name__ not in _NOT_IN_A_CHAT.split():
             for message in (kind.message, *kind.causes.values()):
                 catalogue.add(message, locations=[("errors", None)])
     for choice in (*PROFILES.values(), *STYLES.values()):

@@ -173,7 +173,7 @@ class Room:
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Room":
         listed = fields["chains"][-_MOST_CHAINS:]
-        converted = {
+        converted: dict[str, Any] = {
             "id": bytes.fromhex(fields["id"]),
             "chains": tuple(Chain(first, bytes.fromhex(key), last) for first, key, last in listed),
             "voice": tuple(fields["voice"]),
