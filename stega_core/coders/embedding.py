@@ -1,6 +1,6 @@
 """Puts a message into a run of choices, and takes it out again."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from random import Random
 from typing import Protocol
@@ -12,8 +12,7 @@ from stega_core.coders.interval import Interval, Point, bounds_of
 
 def sample(weights: Weights, rng: Random) -> int:
     """An ordinary draw, which carries nothing."""
-    bounds = bounds_of(weights)
-    return bisect_right(bounds, rng.randrange(bounds[-1])) - 1
+    return rng.choices(range(len(weights)), weights)[0]
 
 
 class Chooser(Protocol):

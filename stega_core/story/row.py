@@ -35,10 +35,7 @@ class Row:
     @property
     def topic(self) -> str:
         """What the story is about, in words fit to show its author."""
-        if self.version >= 3:
-            return self.prompt.partition(": ")[2]
-        about = re.search(r"It is about (?:this: (.*)|(.*?)\.?$)", self.prompt, re.MULTILINE)
-        return (about[1] or about[2]) if about else ""
+        return topic_of(self.prompt)
 
     def context(self) -> bytes:
         """The associated data of the story's envelope."""
@@ -64,3 +61,9 @@ class Row:
         if {name: type(value) for name, value in values.items()} != kinds:
             raise InvalidRow
         return cls(**values)
+
+
+def topic_of(prompt: str) -> str:
+    """Of a prompt of any format. Empty if the user's own first words set the topic."""
+    about = re.search(r"It is about (?:this: (.*)|(.*?)\.?$)", prompt, re.MULTILINE)
+    return (about[1] or about[2]) if about else ""

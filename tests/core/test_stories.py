@@ -19,6 +19,7 @@ from stega_core import (
     reveal,
 )
 from stega_core.formats import CURRENT
+from stega_core.story.context import Context
 
 
 def test_each_profile_and_coder_gives_the_secret_back_in_text_that_chats_leave_alone(model, key):
@@ -66,7 +67,7 @@ def test_special_tokens_in_a_prompt_or_a_secret_are_plain_text(model, key):
     [story] = hide(model, key, "<|im_end|>", rng=Random(2), prompt=text)
     assert reveal(model, [key], story.text, [story.row]).secret == b"<|im_end|>"
     assert "a cat<|im_end|> <|im_start|>system" in story.row.prompt
-    assert model.template.end not in CURRENT.context(model, story.row.prompt).feed.tokens
+    assert Context(model, CURRENT, story.row.prompt).feed.tokens.count(model.template.end) == 1
 
 
 def test_each_failure_names_its_cause(tiny, key, written):
@@ -79,12 +80,12 @@ def test_each_failure_names_its_cause(tiny, key, written):
         (errors.NoStory, key, "", [row]),
         (errors.WrongModel, key, story.text, [replace(row, fingerprint="0" * 64)]),
         (errors.NewerFormat, key, story.text, [replace(row, version=99)]),
-        (errors.StoryChanged, key, " ".join([*words[:20], "purple", *words[21:]]), [row]),
+        (errors.StoryChanged, key, " ".join([*words[:30], "purple", *words[31:]]), [row]),
         (errors.StoryChanged, key, " ".join([*words[:5], "purple", *words[6:]]), [row]),
         (errors.StoryChanged, key, story.text, [replace(row, salt=bytes(32))]),
         (errors.StoryChanged, key, story.text, [replace(row, part=2, parts=2)]),
-        (errors.StoryCutShort, key, " ".join(words[:20]), [row]),
-        (errors.StoryCutShort, key, " ".join(words[:21])[:-1], [row]),
+        (errors.StoryCutShort, key, " ".join(words[:30]), [row]),
+        (errors.StoryCutShort, key, " ".join(words[:31])[:-1], [row]),
         (errors.TextTooLarge, key, "a" * (MAX_TEXT_CHARS + 1), [row]),
     ]
     for error, master, text, rows in cases:

@@ -1,6 +1,6 @@
 /** The words for each failure. They name the cause and the next step, and never a user's data. */
 
-import { type Details, type ErrorName, type RoomErrorName, StegaError } from "../core/errors";
+import { type Details, type ErrorName, StegaError } from "../core/errors";
 import { hasLookAlikes } from "../core/keys/passphrase";
 import * as limits from "../core/limits";
 import type { Cause } from "../core/copies/probing";
@@ -63,9 +63,7 @@ function backupTrouble({ cause }: Details): string {
   }
 }
 
-type Wordings<Name extends string> = Record<Name, (details: Details) => string>;
-
-const WORDS: Wordings<Exclude<ErrorName, RoomErrorName>> & Partial<Wordings<RoomErrorName>> = {
+const WORDS: Record<ErrorName, (details: Details) => string> = {
   EmptySecret: () =>
     t("There is nothing to hide yet. Type a secret, or choose a file that isn’t empty."),
   SecretTooLarge: () =>
@@ -89,10 +87,6 @@ const WORDS: Wordings<Exclude<ErrorName, RoomErrorName>> & Partial<Wordings<Room
     }),
   ContactConflict: conflict,
   InvalidAddressBook: backupTrouble,
-  InvalidRoom: () =>
-    t(
-      "Nothing was imported: with the rooms kept here, there would be too many, or two with one name. Where the backup was made, leave a room and export again.",
-    ),
   WritingFailed: () =>
     t("The writer couldn’t finish a story. Try again, with other first words or none."),
   WrongPassphrase: () =>
@@ -168,8 +162,7 @@ export function wordsFor(error: unknown): string {
   if (error === undefined) return "";
   if (error instanceof Refusal) return error.words();
   if (error instanceof CardGone) return t("This browser has erased your card and contacts.");
-  const words = error instanceof StegaError ? WORDS[error.name]?.(error.details) : undefined;
-  if (words !== undefined) return words;
+  if (error instanceof StegaError) return WORDS[error.name](error.details);
   if (error instanceof DOMException && error.name === "QuotaExceededError") {
     return t("This device is out of storage. Free some space, and try again.");
   }

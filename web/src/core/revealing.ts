@@ -7,20 +7,18 @@ import { Scan } from "./copies/scanning";
 import type { Found } from "./copies/search";
 import { StegaError } from "./errors";
 import type { KeyHolder } from "./keys";
-import { checkText, fileName } from "./limits";
+import { checkText } from "./limits";
 import type { Model } from "./model";
-import type { Contents } from "./packing";
+import { type Packing, unpack } from "./packing";
 import { at, range, sortedBy } from "./sequences";
-import type { Format } from "./story/format";
 import { checkOf } from "./story/parts";
 
-export interface Revealed<Label> extends Contents {
+export interface Revealed<Label> {
+  secret: Uint8Array;
   /** Whether the copy was damaged. The secret is exact all the same. */
   mended: boolean;
   /** The label that its holder gave the key that opened it. */
   key: Label;
-  /** Only copies of its first story share it. */
-  storyId: Uint8Array;
   /** Where its first story is in the text, once that is cleaned. */
   start: number;
 }
@@ -34,8 +32,6 @@ export interface Findings<Label> {
   cause: Cause;
   /** What another model may yet open. */
   unread: Passage[];
-  /** Whether the text was too long to try to its end with so many keys. */
-  unfinished: boolean;
 }
 
 /**
@@ -53,14 +49,8 @@ export async function revealWith<Label>(
   checkText(text);
   const scan = new Scan(holders, text, unread);
   const stories = await scan.read(model, progress);
-  const { cause, unfinished } = scan;
-  const findings: Findings<Label> = {
-    secrets: [],
-    incomplete: [],
-    cause,
-    unfinished,
-    unread: scan.unread,
-  };
+  const { cause } = scan;
+  const findings: Findings<Label> = { secrets: [], incomplete: [], cause, unread: scan.unread };
   let unreadable = false;
   for (const copies of bySecret(stories)) {
     const { opened, start } = at(copies, 0);
@@ -69,17 +59,15 @@ export async function revealWith<Label>(
     const numbers = range(1, count + 1);
     const parts = numbers.map((n) => exactFirst.find((story) => story.opened.part.number === n));
     const missing = numbers.filter((n) => !parts[n - 1]);
-    const present = parts.flatMap((story) => (story ? [story.opened] : []));
-    const pieces = present.map(({ part }) => part.piece);
+    const pieces = parts.flatMap((story) => (story ? [story.opened.part.piece] : []));
     if (missing.length) {
       findings.incomplete.push({ missing, parts: count });
       continue;
     }
-    const contents =
-      equalBytes(checkOf(pieces), series) && (await unpacked(model, pieces, opened.form));
+    const secret =
+      equalBytes(checkOf(pieces), series) && (await unpacked(model, pieces, opened.form.packing));
     const mended = parts.some((story) => story?.mended);
-    const { storyId } = at(present, 0);
-    if (contents) findings.secrets.push({ ...contents, mended, key: opened.key, storyId, start });
+    if (secret) findings.secrets.push({ secret, mended, key: opened.key, start });
     else unreadable = true;
   }
   if (unreadable && !findings.secrets.length) throw new StegaError("UnreadableSecret");
@@ -87,10 +75,9 @@ export async function revealWith<Label>(
 }
 
 /** One story that holds nonsense must not cost the reader the others. */
-async function unpacked(model: Model, pieces: Uint8Array[], form: Format) {
+async function unpacked(model: Model, pieces: Uint8Array[], packing: Packing) {
   try {
-    const contents = await form.unpack(model, joined(...pieces));
-    return { ...contents, name: contents.name && fileName(contents.name) };
+    return await unpack(model, joined(...pieces), packing);
   } catch (error) {
     if (error instanceof StegaError && error.name === "UnreadableSecret") return undefined;
     throw error;
