@@ -23,9 +23,6 @@ class MarkedText:
         return cls(words, [any(a < word.start < b for a, b in names) for word in words])
 
 
-Reference = MarkedText
-
-
 def name_errors(heard: Sequence[Word], reference: MarkedText) -> list[bool]:
     """A name that was left out altogether is charged to the slot before it."""
     labels = [False] * len(heard)
