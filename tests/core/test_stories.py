@@ -80,12 +80,12 @@ def test_each_failure_names_its_cause(tiny, key, written):
         (errors.NoStory, key, "", [row]),
         (errors.WrongModel, key, story.text, [replace(row, fingerprint="0" * 64)]),
         (errors.NewerFormat, key, story.text, [replace(row, version=99)]),
-        (errors.StoryChanged, key, " ".join([*words[:30], "purple", *words[31:]]), [row]),
+        (errors.StoryChanged, key, " ".join([*words[:18], "purple", *words[19:]]), [row]),
         (errors.StoryChanged, key, " ".join([*words[:5], "purple", *words[6:]]), [row]),
         (errors.StoryChanged, key, story.text, [replace(row, salt=bytes(32))]),
         (errors.StoryChanged, key, story.text, [replace(row, part=2, parts=2)]),
-        (errors.StoryCutShort, key, " ".join(words[:30]), [row]),
-        (errors.StoryCutShort, key, " ".join(words[:31])[:-1], [row]),
+        (errors.StoryCutShort, key, " ".join(words[:18]), [row]),
+        (errors.StoryCutShort, key, " ".join(words[:19])[:-1], [row]),
         (errors.TextTooLarge, key, "a" * (MAX_TEXT_CHARS + 1), [row]),
     ]
     for error, master, text, rows in cases:
