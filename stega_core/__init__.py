@@ -15,9 +15,11 @@ from stega_core.hiding import (
 from stega_core.keys import KeyHolder, Recipient
 from stega_core.keys.address_book import AddressBook
 from stega_core.keys.address_book.cards import Card, Identity, safety_words
+from stega_core.keys.address_book.room import Room
 from stega_core.keys.contact import ContactHolder, ContactRecipient
 from stega_core.keys.master import MasterKey, RowHolder, RowRecipient
 from stega_core.keys.passphrase import Passphrase, generate_passphrase, is_easily_guessed
+from stega_core.keys.room import RoomHolder, RoomRecipient
 from stega_core.limits import MAX_BEGIN_CHARS, MAX_PROMPT_CHARS, MAX_SECRET_BYTES, MAX_TEXT_CHARS
 from stega_core.model import Model, load_model
 from stega_core.model.pins import DEFAULT_MODEL, SMALL_MODEL
@@ -62,6 +64,9 @@ __all__ = [
     "Passphrase",
     "Recipient",
     "Revealed",
+    "Room",
+    "RoomHolder",
+    "RoomRecipient",
     "Row",
     "RowHolder",
     "RowRecipient",

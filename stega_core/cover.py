@@ -8,9 +8,14 @@ from collections.abc import Sequence
 from random import SystemRandom
 from typing import Any
 
+from stega_core.errors import InvalidInput
 from stega_core.formats import FORMATS
-from stega_core.hiding import Instalment, Story, hide, hide_for
+from stega_core.hiding import Instalment, Story, hide_for
+from stega_core.keys import Recipient
+from stega_core.keys.address_book.cards import Identity
+from stega_core.keys.contact import ContactRecipient
 from stega_core.keys.master import MasterKey, RowRecipient
+from stega_core.keys.passphrase import Passphrase
 from stega_core.model import Model
 from stega_core.story.options import Options
 from stega_core.story.progress import Progress
@@ -23,11 +28,29 @@ _PART_BYTES = 24
 """Every carrier and every decoy holds just this much, so that length says nothing of a secret."""
 
 
-def cover_story(model: Model, **options: Any) -> str:
-    """A text like one from `hide`, whose secret is random bytes of an everyday size."""
+def decoy_for(
+    model: Model, recipient: Recipient, *, progress: Progress | None = None, **options: Any
+) -> str:
+    """Hides random bytes of an everyday size. Give a recipient whose key nobody keeps."""
     size = min(max(round(SystemRandom().lognormvariate(_LOG_SIZE, _SPREAD)), _SMALLEST), _LARGEST)
     noise = b"\xff" + secrets.token_bytes(size - 3)  # No text has this byte, so packing adds two.
-    return hide(model, MasterKey.generate(), noise, **options)[0].text
+    return hide_for(model, recipient, noise, Options(**options), progress=progress)[0]
+
+
+def cover_story(model: Model, *, route: str = "database", **options: Any) -> str:
+    """A text that carries nothing, like those of the database, passphrase or contact route."""
+    recipient: Recipient
+    if route == "database":
+        recipient = RowRecipient(MasterKey.generate())
+    elif route == "passphrase":
+        recipient = Passphrase(secrets.token_hex(16))
+    elif route == "contact":
+        recipient = ContactRecipient(
+            Identity.generate(), Identity.generate().card(model.fingerprint)
+        )
+    else:
+        raise InvalidInput("There is no such route. Use database, passphrase or contact.")
+    return decoy_for(model, recipient, **options)
 
 
 def carriers_for(rows: Sequence[Row]) -> int:

@@ -111,10 +111,7 @@ class InvalidCard(InvalidInput):
 
 
 class InvalidName(InvalidInput):
-    message = (
-        "A contact's name has 1 to {limit} characters, some of them visible, "
-        "and no control characters."
-    )
+    message = "A name has 1 to {limit} characters, some of them visible, and no control characters."
 
 
 class InvalidIdentity(InvalidInput):
@@ -135,6 +132,56 @@ class ContactConflict(InvalidInput):
         "ambiguous": "Several contacts have a name that looks like this one. List your contacts, "
         "and give the name with the # and digits shown after it.",
         "full": "There is room for {limit:,} contacts. Remove one first.",
+    }
+
+
+class InvalidRoom(InvalidInput):
+    message = "The room's record is damaged."
+    causes: ClassVar = {
+        "unknown": "You are in no room of that name.",
+        "name": "You are in another room whose name looks like that. Leave it, or rename this.",
+        "full": "You can be in {limit} rooms. Leave one first.",
+        "days": "A room keeps its keys for 1 to {limit} days.",
+    }
+
+
+class InvalidInvitation(InvalidInput):
+    message = "This text has no invitation. Give the line that starts with stegaroom1."
+    causes: ClassVar = {
+        "cut": "This invitation is cut short. Copy the whole line.",
+        "damaged": "This invitation is changed or cut short. Ask for an exact copy.",
+        "several": "This text has several invitations. Give one at a time.",
+        "long": "This text is far too long for an invitation. Give only its line.",
+        "encoding": "This invitation is saved as UTF-16. Save it as UTF-8, or paste its line.",
+        "unfit": "This invitation can't be used. {reason}",
+        "old": "This invitation is from before the room's key was renewed. You have a newer key.",
+        "rival": "Two members have renewed this room at once. One of you must renew it again, "
+        "and invite everyone.",
+        "stale": "This invitation doesn't follow from the key that you have. Ask for a new one.",
+        "other": "This invitation is called {theirs}, but would replace your key to {ours}. If "
+        "that is meant, give that name with --room.",
+        "future": "This invitation is dated {day}, so your clock or its maker's is wrong.",
+    }
+
+
+class InvalidVoice(InvalidInput):
+    message = (
+        "A voice has at most {lines} lines of {chars} characters, {size:,} bytes in all, and no "
+        "control characters."
+    )
+    causes: ClassVar = {
+        "short": "A voice needs at least {fewest} messages of up to {chars} characters.",
+        "long": "That is over {limit:,} characters. A voice needs only a dozen messages.",
+        "language": "Its language is not one that this release knows.",
+    }
+
+
+class WrongClock(StegaError):
+    causes: ClassVar = {
+        "ahead": "The clock says {today}, long after this room was last used. Put it right, or "
+        "read a new story of the room's, or confirm that date (`stega rooms confirm`).",
+        "behind": "The clock says {today}, before this room's oldest key. Put it right. If it was "
+        "ahead and is right now, ask for a new invitation, or renew the room.",
     }
 
 
@@ -230,6 +277,14 @@ class NotFromContact(RevealError):
     causes: ClassVar = _NOT_THE_KEY | {
         "none": "You have no contacts yet. Add the writer's card first."
     }
+
+
+class NotInRoom(RevealError):
+    message = (
+        "This text has no story from your rooms or contacts. A room's story doesn't open if it is "
+        "from before your invitation or the room's window, or if the key has been renewed since."
+    )
+    causes: ClassVar = _NOT_THE_KEY
 
 
 class UnreadableSecret(RevealError):

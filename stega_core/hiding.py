@@ -6,31 +6,35 @@ from typing import Any
 
 from stega_core.coders.embedding import Embedder
 from stega_core.errors import WritingFailed
-from stega_core.formats.v2.writer import Writer
+from stega_core.formats.v3.context import VoiceContext, voices_for
+from stega_core.formats.v3.topics import any_topic
+from stega_core.formats.v3.writer import Writer
 from stega_core.keys import Recipient, StoryStart
 from stega_core.keys.address_book.cards import Card, Identity
 from stega_core.keys.contact import ContactRecipient
 from stega_core.keys.master import MasterKey, RowRecipient
 from stega_core.keys.passphrase import Passphrase
-from stega_core.limits import MAX_STORY_CHARS, secret_bytes
+from stega_core.limits import MAX_STORY_CHARS, file_name, secret_bytes
 from stega_core.model import Model
 from stega_core.model.engine import Job, aside
-from stega_core.packing import pack, unpack
+from stega_core.packing import Contents, pack, unpack
 from stega_core.story import folding, layout
 from stega_core.story.context import Predictor
+from stega_core.story.languages import LANGUAGES
 from stega_core.story.options import Options
 from stega_core.story.parts import LONG_BYTES, Part, split
 from stega_core.story.progress import Meter, Progress
 from stega_core.story.reader import tokens_of
 from stega_core.story.row import Row
 from stega_core.story.tables import Stuck
+from stega_core.story.voices import VOICES
 
-ATTEMPTS = 20
-_CHOOSY_ATTEMPTS = 6
-"""After these, any opening will do, even one that leads to another style."""
+ATTEMPTS = 40
+_CHOOSY_ATTEMPTS = 12
+"""After these a message may claim a fact, since a long one can hardly avoid it."""
 _LONG_SECRET = 256
 """In bytes. The engine lets other calls go before the packing of a longer one."""
-_SERIES_BYTES = 16
+_SERIES_BYTES, _NOISE_BYTES = 16, 32
 
 
 @dataclass(frozen=True)
@@ -55,20 +59,26 @@ def hide_for(
     secret: bytes | str,
     options: Options | None = None,
     *,
+    name: str | None = None,
     progress: Progress | None = None,
     only: Instalment | None = None,
     rng: Random | None = None,
 ) -> list[str]:
-    """One story, or several if the secret is long.
+    """One story, or several if the secret is long. A file's `name` is packed with it.
 
     A seeded `rng` is for experiments that must repeat. It makes the salts guessable.
     """
     secret, options, rng = secret_bytes(secret), options or Options(), rng or SystemRandom()
     recipient.check(options)
-    options.spoken.check(model)
+    style = options.style or ("story" if recipient.has_rows else "message")
+    voice = recipient.voice or VOICES[options.spoken.code, style]
+    LANGUAGES[voice.language].check(model)
+    contents = Contents(secret, recipient.sender or None, file_name(name) if name else None)
     meter = Meter(progress)
     meter.tick()
-    [packed] = model.engine.run([pack(model, secret, meter.tick)], long=len(secret) > _LONG_SECRET)
+    [packed] = model.engine.run(
+        [pack(model, contents, meter.tick)], long=len(secret) > _LONG_SECRET
+    )
     if only:
         packed += bytes(-len(packed) % only.size)
         parts = [split(packed, only.size, only.series)[only.number - 1]]
@@ -79,7 +89,7 @@ def hide_for(
 
     def check_unpacking() -> Job[str]:
         """It runs beside the writing, in the same passes."""
-        if (yield from unpack(model, packed, meter.tick)) != secret:
+        if (yield from unpack(model, packed, meter.tick)) != contents:
             raise WritingFailed(cause="packing")
         return ""
 
@@ -88,27 +98,45 @@ def hide_for(
         own = options if part.number == 1 else replace(options, begin=None)
         for attempt in range(ATTEMPTS):
             try:
-                writer = Writer(model, own, rng, Predictor(meter.tick))
-                yield from writer.open(recipient.has_rows, attempt < _CHOOSY_ATTEMPTS)
+                writer = yield from start(own, rng, choosy=attempt < _CHOOSY_ATTEMPTS)
                 return (yield from finish(writer, own, part, rng))
             except Stuck:
                 continue
         raise WritingFailed
 
+    def start(own: Options, rng: Random, choosy: bool) -> Job[Writer]:
+        """Writes the words that carry nothing. With no row to hold a topic, a sentence sets it."""
+        topic = own.topic if any(map(str.isalnum, own.topic or "")) else None
+        if recipient.has_rows and not (topic or own.opening):
+            topic = any_topic(voice, rng)
+        context, predictor = VoiceContext(model, voice, topic), Predictor(meter.tick)
+        writer = Writer(context, own.settings, own.opening, rng, predictor, choosy)
+        yield from writer.leave_word()
+        if not recipient.has_rows and (topic or own.opening):
+            yield from writer.first_sentence(topic or "")
+            writer.switch_to(VoiceContext(model, voice))
+        return writer
+
     def finish(writer: Writer, own: Options, part: Part, rng: Random) -> Job[str]:
         context, draft = writer.context, writer.draft
-        start = StoryStart(context, own.settings, draft.text, len(draft.tokens), part)
-        noise = rng.randbytes(recipient.noise_bytes)
-        message = yield from aside(lambda: recipient.seal(start, noise))
+        settled = StoryStart(context, own.settings, draft.text, len(draft.tokens), part)
+        noise = rng.randbytes(_NOISE_BYTES)
+        message = yield from aside(lambda: recipient.seal(settled, noise))
         embedder = Embedder(own.settings.coder, message, rng)
         meter.watch(part.number, embedder)
         yield from writer.body(embedder)
         carrying = list(writer.draft.tokens)
-        yield from writer.end(spare=len(parts) > 1)
+        yield from writer.end()
         line = writer.draft.text
         # The same tokens give the same tables, so it is enough that a reader finds those.
-        is_read_alike = tokens_of(model, context.space + line)[: len(carrying)] == carrying
-        if not (is_read_alike and recipient.accepts(start, line)):
+        tokens = tokens_of(model, context.space + line)
+        is_found = recipient.has_rows or (
+            settled.lead in context.leads(tokens)
+            and (recipient.voice or voice in voices_for(model, line))
+        )
+        if not (
+            is_found and tokens[: len(carrying)] == carrying and recipient.accepts(settled, line)
+        ):
             raise Stuck
         return _laid_out(own, line)
 
@@ -156,12 +184,15 @@ def hide_with_passphrase(
     passphrase: str,
     secret: bytes | str,
     *,
+    name: str | None = None,
     progress: Progress | None = None,
     rng: Random | None = None,
     **options: Any,
 ) -> list[str]:
     recipient = Passphrase(passphrase)
-    return hide_for(model, recipient, secret, Options(**options), progress=progress, rng=rng)
+    return hide_for(
+        model, recipient, secret, Options(**options), name=name, progress=progress, rng=rng
+    )
 
 
 def hide_for_contact(
@@ -170,10 +201,13 @@ def hide_for_contact(
     card: Card,
     secret: bytes | str,
     *,
+    name: str | None = None,
     progress: Progress | None = None,
     rng: Random | None = None,
     **options: Any,
 ) -> list[str]:
     """Its reader needs `model`: see `card.model`."""
     recipient = ContactRecipient(identity, card)
-    return hide_for(model, recipient, secret, Options(**options), progress=progress, rng=rng)
+    return hide_for(
+        model, recipient, secret, Options(**options), name=name, progress=progress, rng=rng
+    )

@@ -1,5 +1,7 @@
 """The stated limits, and the checks that refuse a request before any model work."""
 
+import re
+
 from stega_core.errors import (
     EmptySecret,
     InvalidPrompt,
@@ -11,6 +13,8 @@ from stega_core.errors import (
 MAX_SECRET_BYTES = 8192
 MAX_PROMPT_CHARS = 500
 MAX_BEGIN_CHARS = 200
+MAX_NAME_CHARS = 100
+"""Of a file's name. A longer one loses its start."""
 MAX_TEXT_CHARS = 1_000_000
 """Of a text to reveal: room for all the stories of the largest secret, under any profile."""
 
@@ -34,6 +38,13 @@ def secret_bytes(secret: bytes | str) -> bytes:
             "Encrypt it with another tool, and hide only that key."
         )
     return secret
+
+
+def file_name(name: str) -> str:
+    """A name that is safe to show and to save under: short, with no folder or control character."""
+    last = re.split(r"[/\\]", name)[-1]
+    shown = "".join(char if char.isprintable() or char == "\u200c" else "_" for char in last)
+    return shown[-MAX_NAME_CHARS:].lstrip(". ") or "_"
 
 
 def clean_prompt(prompt: str) -> str:

@@ -1,7 +1,7 @@
 """The one way to read: `reveal_with`, and the short forms of it for each kind of key."""
 
 import logging
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, field
 from typing import TypeVar, cast
@@ -16,10 +16,10 @@ from stega_core.keys.address_book import AddressBook
 from stega_core.keys.contact import ContactHolder, Correspondent
 from stega_core.keys.master import MasterKey, RowHolder
 from stega_core.keys.passphrase import Passphrase
-from stega_core.limits import check_text
+from stega_core.limits import check_text, file_name
 from stega_core.model import Model
+from stega_core.model.pins import DEFAULT_MODEL, OLDER_MODEL, PINS
 from stega_core.model.shelf import Shelf
-from stega_core.packing import unpack
 from stega_core.story.parts import LONG_BYTES, check_of
 from stega_core.story.progress import Meter, Progress
 from stega_core.story.row import Row
@@ -41,6 +41,10 @@ class Revealed:
     """The label that its holder gave the key that opened it."""
     story_id: bytes = field(default=b"", repr=False, compare=False)
     """Eight bytes that only copies of its first story share. Empty if it has a row."""
+    sender: str | None = field(default=None, repr=False)
+    """As its writer gave it. Nothing vouches for it but the key."""
+    name: str | None = field(default=None, repr=False)
+    """Of a file, with no folder in it."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class Letter:
     """The name of its writer, or of its reader if it is one's `own`."""
     own: bool
     mended: bool
+    name: str | None = field(default=None, repr=False)
 
 
 def reveal_with(
@@ -73,7 +78,7 @@ def reveal_with(
         finders.append(Scan(others, text, meter))
     secrets: list[tuple[int, Revealed | RevealError]] = []
     unusable, tried = None, False
-    for held in _each(models):
+    for held in _each(models, lambda: not secrets and any(f.may_be_older for f in finders)):
         if tried and not any(finder.unread for finder in finders):
             break
         with ExitStack() as stack:
@@ -93,13 +98,33 @@ def reveal_with(
     if not secrets:
         raise finders[0].refusal()
     meter.finish()
-    return [secret for _, secret in sorted(secrets, key=lambda pair: pair[0])]
+    unfinished = [f.unfinished for f in finders if isinstance(f, Scan) and f.unfinished]
+    return [*(secret for _, secret in sorted(secrets, key=lambda pair: pair[0])), *unfinished]
 
 
-def _each(models: Models) -> Iterator[AbstractContextManager[Model]]:
+def _each(
+    models: Models, may_be_older: Callable[[], bool]
+) -> Iterator[AbstractContextManager[Model]]:
+    """Last, for a shelf or the default model, comes the default of the older formats."""
     if isinstance(models, Shelf):
-        return map(models.use, dict.fromkeys([models.default, *models.installed()]))
-    return map(nullcontext, [models] if isinstance(models, Model) else models)
+        names = dict.fromkeys([models.default, *models.installed()])
+        yield from map(models.use, names)
+        if OLDER_MODEL not in names and may_be_older():
+            logging.getLogger(__name__).warning(
+                "This may be an older story. Fetching %s.", OLDER_MODEL
+            )
+            yield models.use(OLDER_MODEL)
+    elif isinstance(models, Model):
+        yield nullcontext(models)
+        if models.fingerprint == PINS[DEFAULT_MODEL].fingerprint and may_be_older():
+            yield Shelf(
+                [OLDER_MODEL],
+                cache_dir=models.cache_dir,
+                backend=models.backend,
+                threads=models.threads,
+            ).use()
+    else:
+        yield from map(nullcontext, models)
 
 
 def _by_secret(stories: list[Found]) -> Iterable[list[Found]]:
@@ -123,15 +148,18 @@ def _joined(model: Model, stories: list[Found], meter: Meter) -> Revealed | Reve
         return errors.UnreadableSecret()
     packed = b"".join(pieces)
     try:
-        job = unpack(model, packed, meter.tick, first.form.packing)
-        [secret] = model.engine.run([job], long=len(packed) > LONG_BYTES)
+        job = first.form.unpack(model, packed, meter.tick)
+        [contents] = model.engine.run([job], long=len(packed) > LONG_BYTES)
     except errors.UnreadableSecret as error:
         return error
     series, mended = (
         b"" if first.story_id else first.part.series,
         any(s.mended for s in best.values()),
     )
-    return Revealed(secret, series, mended, first.key, first.story_id or b"")
+    name = contents.name and file_name(contents.name)
+    return Revealed(
+        contents.secret, series, mended, first.key, first.story_id or b"", contents.sender, name
+    )
 
 
 def _only(secrets: Sequence[T | RevealError]) -> T:
@@ -175,4 +203,4 @@ def open_from_contacts(
 ) -> Letter:
     """The one secret in `text`, and who wrote it."""
     found = _only(reveal_with(model, [ContactHolder(book)], text, progress=progress))
-    return Letter(found.secret, *cast(Correspondent, found.key), found.mended)
+    return Letter(found.secret, *cast(Correspondent, found.key), found.mended, found.name)

@@ -12,7 +12,8 @@ from stega_core import PROFILES, STYLES
 _SHARED = ("stega_core.errors", "bot.errors", "bot.voice.errors")
 _NOT_IN_A_CHAT = """InvalidCard InvalidName InvalidIdentity UnknownContact ContactConflict
     InvalidAddressBook NotFromContact InvalidKey InvalidRow InvalidSecret InvalidPassphrase
-    KeyNeeded MissingKey NewerDatabase OlderDatabase UnsignedDatabase"""
+    InvalidRoom InvalidInvitation InvalidVoice WrongClock NotInRoom KeyNeeded MissingKey
+    NewerDatabase OlderDatabase UnsignedDatabase"""
 
 
 def _marked(path):

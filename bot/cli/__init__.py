@@ -6,7 +6,19 @@ from typing import Any
 
 import click
 
-from bot.cli import contacts, data, dictate, measure, models, reveal, serve, setup, stories, web
+from bot.cli import (
+    contacts,
+    data,
+    dictate,
+    measure,
+    models,
+    reveal,
+    rooms,
+    serve,
+    setup,
+    stories,
+    web,
+)
 from bot.errors import SettingsError
 from bot.runtime import logs
 from stega_core import StegaError, errors
@@ -71,7 +83,7 @@ def stega() -> None:
     """
 
 
-for module in (stories, reveal, contacts, serve, web, setup, data, models, measure, dictate):
+for module in (stories, reveal, contacts, rooms, serve, web, setup, data, models, measure, dictate):
     for command in module.COMMANDS:
         stega.add_command(command)
 

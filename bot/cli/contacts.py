@@ -3,53 +3,21 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 import stega_core
-from bot.cli import passphrases, terminal
+from bot.cli import book_file, passphrases, terminal
 from bot.errors import SettingsError
 from stega_core import AddressBook, Card, errors, safety_words
 from stega_core.keys.address_book.cards import MAX_CARD_CHARS
+from stega_core.keys.address_book.chain import today
 from stega_core.keys.address_book.exports import MAX_BOOK_BYTES, find_export
 
 if TYPE_CHECKING:
-    from bot.settings import Settings
     from bot.settings.contacts_file import ContactsFile
-
-_LOCK = "identity_passphrase"
-
-
-def _file(settings: Settings, hint: str = "") -> ContactsFile:
-    from bot.settings.contacts_file import ContactsFile, contacts_path
-
-    def ask() -> str:
-        label = f"Passphrase of {contacts_path(settings)}{hint}"
-        return passphrases.ask(settings, _LOCK, label=label)
-
-    return ContactsFile(settings, ask, terminal.tell)
-
-
-@contextmanager
-def _opened(settings: Settings, hint: str = "") -> Iterator[ContactsFile]:
-    """Someone who has set a passphrase for the file must not believe that this has locked it."""
-    file = _file(settings, hint)
-    yield file
-    if settings.identity_passphrase and not file.passphrase and file.path.exists():
-        terminal.tell(
-            f"STEGA_IDENTITY_PASSPHRASE is set, but {file.path} is not locked. "
-            "`stega contacts lock` locks it."
-        )
-
-
-def address_book(settings: Settings) -> AddressBook:
-    """An empty one if the user has none. Nothing is saved."""
-    with _opened(settings) as file:
-        return file.read() or AddressBook()
 
 
 @click.group(short_help="Exchange cards, for stories that only one person can read.")
@@ -74,7 +42,7 @@ def me(qr: bool | None, passphrase: bool, prompt: str | None) -> None:
     stega_core.check_request(b"card", prompt=prompt)
     settings = terminal.settings()
     shelf, phrase = open_shelf(settings), passphrases.ask_new(settings) if passphrase else None
-    with _opened(settings) as file:
+    with book_file.opened(settings, creating=True) as file:
         identity = (file.read() or file.update(lambda book: book)).identity
     if phrase:
         with shelf.use() as model, terminal.progress("Writing") as report:
@@ -104,13 +72,13 @@ def add(name: str, file: BinaryIO, replace: bool, passphrase: bool) -> None:
 
     settings = terminal.settings()
     if passphrase:
-        text, phrase = terminal.read_story(file), passphrases.ask(settings)
+        text, phrase = terminal.read_text(file), passphrases.ask(settings)
         card = Card.parse(stega_core.reveal_with_passphrase(open_shelf(settings), phrase, text))
     else:
         passphrases.tell_if_unused(settings)
         card = Card.parse(terminal.read(file, MAX_CARD_CHARS, "card"))
     try:
-        with _opened(settings) as own:
+        with book_file.opened(settings, creating=True) as own:
             book = own.update(lambda book: book.adding(name, card, replace=replace))
     except errors.ContactConflict as error:
         advice = "" if error.parameters else " Add --replace for that."
@@ -128,7 +96,7 @@ def list_() -> None:
     from bot.settings import open_shelf
 
     settings = terminal.settings()
-    book, shelf = address_book(settings), open_shelf(settings)
+    book, shelf = book_file.read(settings), open_shelf(settings)
     models = {model: shelf.find(model) for model in {c.model for c in book.contacts.values()}}
     for name in sorted(book.contacts, key=str.casefold):
         card = book.contacts[name]
@@ -142,15 +110,15 @@ def list_() -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Forget a contact. Stories between you no longer open, until you add the card again."""
-    with _opened(terminal.settings()) as file:
+    with book_file.opened(terminal.settings()) as file:
         file.update(lambda book: book.without(name))
 
 
 @contacts.command()
 def lock() -> None:
-    """Encrypt your identity and contacts under a passphrase."""
+    """Encrypt your identity, contacts and rooms under a passphrase."""
     settings = terminal.settings()
-    file = _file(settings)
+    file = book_file.of(settings)
 
     def unlocked() -> AddressBook:
         book = file.read() or AddressBook()
@@ -159,15 +127,15 @@ def lock() -> None:
         return book
 
     unlocked()
-    phrase = passphrases.ask_new(settings, _LOCK, guards="file")
+    phrase = passphrases.ask_new(settings, book_file.LOCK, guards="file")
     with file.held():
         file.lock(unlocked(), phrase)
 
 
 @contacts.command()
 def unlock() -> None:
-    """Keep your identity and contacts with no passphrase again."""
-    file = _file(terminal.settings())
+    """Keep your identity, contacts and rooms with no passphrase again."""
+    file = book_file.of(terminal.settings())
     file.read()
     with file.held():
         if (book := file.read()) and file.passphrase:
@@ -179,11 +147,11 @@ def unlock() -> None:
 @contacts.command()
 @click.argument("target", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
 def export(target: Path | None) -> None:
-    """Write your identity and contacts, encrypted, to a new FILE or stdout."""
+    """Write your identity, contacts and rooms, encrypted, to a new FILE or stdout."""
     from bot.settings.contacts_file import write_new
 
     settings = terminal.settings()
-    with _opened(settings) as file:
+    with book_file.opened(settings) as file:
         book = file.read()
     if not book:
         raise errors.InvalidInput("You have no identity yet. `stega contacts me` makes one.")
@@ -198,7 +166,7 @@ def export(target: Path | None) -> None:
 @terminal.input_file
 @click.option("--replace", is_flag=True, help="Set aside what is here, even if it won't open.")
 def import_(file: BinaryIO, replace: bool) -> None:
-    """Take the identity and contacts in an export. Contacts that only you have are kept."""
+    """Take the identity, contacts and rooms in an export. Contacts that only you have are kept."""
     settings, data = terminal.settings(), terminal.read(file, MAX_BOOK_BYTES, "export")
     if not data.strip():
         raise errors.InvalidInput("The export is empty. Give the file that `export` wrote.")
@@ -213,15 +181,17 @@ def import_(file: BinaryIO, replace: bool) -> None:
         raise errors.InvalidAddressBook(
             f"The export doesn't open with that passphrase.{hint}"
         ) from None
-    with _opened(settings, " (Enter if it is forgotten)" if replace else "") as own:
+    with book_file.opened(
+        settings, " (Enter if it is forgotten)" if replace else "", creating=True
+    ) as own:
         if replace:
             _replace(own, new)
         else:
             own.read()
             with own.held():
                 new = _merged(old, new) if (old := own.read()) else new
-                own.save(new)
-    terminal.tell(f"Imported. Contacts: {len(new.contacts)}.")
+                own.save(new.on(today()))
+    terminal.tell(f"Imported. Contacts: {len(new.contacts)}. Rooms: {len(new.rooms)}.")
 
 
 def _replace(own: ContactsFile, new: AddressBook) -> None:
@@ -233,7 +203,7 @@ def _replace(own: ContactsFile, new: AddressBook) -> None:
         opens = False
     with own.held():
         aside = own.set_aside() if own.path.exists() else None
-        own.save(new)
+        own.save(new.on(today()))
     if aside:
         terminal.tell(f"What {own.path} held is kept as {aside}. Delete that when you are sure.")
     if not opens:

@@ -9,11 +9,21 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from bot.cli import passphrases, terminal
-from bot.cli.contacts import address_book
-from stega_core import ContactHolder, KeyHolder, Passphrase, Revealed, reveal_with
+from bot.cli import book_file, passphrases, terminal
+from stega_core import (
+    AddressBook,
+    ContactHolder,
+    KeyHolder,
+    Passphrase,
+    Revealed,
+    RoomHolder,
+    reveal_with,
+)
 from stega_core.errors import NoStory, RevealError, SeveralSecrets
+from stega_core.keys.address_book import invitations
+from stega_core.keys.address_book.chain import today
 from stega_core.keys.contact import Correspondent
+from stega_core.keys.room import RoomDay, note_opened
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -33,12 +43,16 @@ class _Secret:
     """Of one's own story."""
     name: str | None = None
     """Of a file."""
+    room: str | None = None
+    date: str | None = None
+    seen: bool = False
+    retired: bool = False
 
 
 @click.command(short_help="Read the secrets in a story or a chat.")
 @terminal.input_file
 @passphrases.option
-@click.option("--contacts", is_flag=True, help="Try each contact, and name the writer on stderr.")
+@click.option("--contacts", is_flag=True, help="Try each contact and room, and name the writer.")
 @click.option("--json", "as_json", is_flag=True, help="Print every secret, as one object a line.")
 def reveal(file: BinaryIO, passphrase: bool, contacts: bool, as_json: bool) -> None:
     """Read the story in FILE or stdin, as UTF-8, and print the secret's exact bytes.
@@ -48,11 +62,11 @@ def reveal(file: BinaryIO, passphrase: bool, contacts: bool, as_json: bool) -> N
     if passphrase and contacts:
         raise click.UsageError("Give --contacts or --passphrase, not both.")
     settings = terminal.settings()
-    text = terminal.read_story(file)
+    text = terminal.read_text(file)
     if not (passphrase or contacts):
         _from_database(settings, text, as_json)
         return
-    found = _end_to_end(settings, text, passphrase)
+    found = (_with_passphrase if passphrase else _from_the_book)(settings, text)
     secrets = [one for one in found if isinstance(one, _Secret)]
     troubles = [one for one in found if isinstance(one, RevealError)]
     if len(found) > 1 and not as_json:
@@ -69,24 +83,68 @@ def _report(troubles: Sequence[RevealError], any_opened: bool) -> None:
         raise troubles[-1]
 
 
-def _end_to_end(settings: "Settings", text: str, passphrase: bool) -> list[_Secret | RevealError]:
+def _with_passphrase(settings: "Settings", text: str) -> list[_Secret | RevealError]:
+    found = _read(settings, [Passphrase(passphrases.ask(settings))], text)
+    return [one if isinstance(one, RevealError) else _plain(one) for one in found]
+
+
+def _from_the_book(settings: "Settings", text: str) -> list[_Secret | RevealError]:
+    with book_file.opened(settings) as file:
+        book = file.read() or AddressBook()
+        holders: list[KeyHolder] = [RoomHolder(book.rooms, today())] if book.rooms else []
+        if book.contacts or not holders:
+            holders.append(ContactHolder(book))
+        found = _read(settings, holders, text)
+        if not any(isinstance(one, Revealed) and isinstance(one.key, RoomDay) for one in found):
+            return _named(book, found)[1]
+        with file.held():
+            book, secrets = _named(file.read() or book, found)
+            file.save_if_possible(book.on(today()))
+    return secrets
+
+
+def _read(
+    settings: "Settings", holders: list[KeyHolder], text: str
+) -> list[Revealed | RevealError]:
     from bot.settings import open_shelf
 
-    def named(found: Revealed) -> _Secret:
-        secret = _Secret(found.secret, found.mended)
-        if not isinstance(found.key, Correspondent):
-            return secret
-        name = book.label_of(found.key.contact)
-        return replace(secret, reader=name) if found.key.own else replace(secret, writer=name)
-
-    holder: KeyHolder
-    if passphrase:
-        holder = Passphrase(passphrases.ask(settings))
-    else:
-        holder = ContactHolder(book := address_book(settings))
     terminal.tell_a_person(_READING)
-    found = reveal_with(open_shelf(settings), [holder], text)
-    return [one if isinstance(one, RevealError) else named(one) for one in found]
+    return reveal_with(open_shelf(settings), holders, text)
+
+
+def _plain(found: Revealed) -> _Secret:
+    """An invitation is shown as its line, which `stega rooms join` takes too."""
+    data = found.secret
+    shown = invitations.line(data).encode() if invitations.is_whole(data) else data
+    return _Secret(shown, found.mended, name=found.name)
+
+
+def _named(
+    book: AddressBook, found: list[Revealed | RevealError]
+) -> tuple[AddressBook, list[_Secret | RevealError]]:
+    """Each with its writer, and the book in which the rooms' stories have been seen."""
+    secrets: list[_Secret | RevealError] = []
+    for one in found:
+        if isinstance(one, RevealError):
+            secrets.append(one)
+        elif isinstance(one.key, RoomDay):
+            book, story = note_opened(book, one.key, one.story_id, one.sender)
+            secrets.append(
+                replace(
+                    _plain(one),
+                    seen=story.seen,
+                    retired=story.retired,
+                    writer=story.sender,
+                    room=story.room,
+                    date=str(story.date),
+                )
+            )
+        elif isinstance(one.key, Correspondent):
+            name, secret = book.label_of(one.key.contact), _plain(one)
+            secrets.append(
+                replace(secret, reader=name) if one.key.own else replace(secret, writer=name)
+            )
+    return book, secrets
 
 
 def _from_database(settings: "Settings", text: str, as_json: bool) -> None:
@@ -111,16 +169,23 @@ def _from_database(settings: "Settings", text: str, as_json: bool) -> None:
             " STEGA_PASSPHRASE is tried only with --passphrase." if settings.passphrase else ""
         )
         raise NoStory(
-            f"{error} If it was hidden with --passphrase, add that; with --to, add --contacts."
-            f"{untried}"
+            f"{error} If it was hidden with --passphrase, add that; with --to or --room, add "
+            f"--contacts.{untried}"
         ) from None
 
 
 def _print_bytes(secret: _Secret) -> None:
-    if secret.writer:
+    if secret.room:
+        again = " You have seen it before." if secret.seen else ""
+        terminal.tell(f"From {secret.writer} in {secret.room}, {secret.date}.{again}")
+        if secret.retired:
+            terminal.tell("It is under the key from before the renewal, which former members have.")
+    elif secret.writer:
         terminal.tell(f"From {secret.writer}.")
     if secret.reader:
         terminal.tell(f"Your own story, to {secret.reader}.")
+    if secret.name:
+        terminal.tell(f"It is a file named {secret.name}.")
     terminal.write(secret.data)
     if secret.mended:
         terminal.tell(_MENDED)
@@ -135,7 +200,11 @@ def _print_json(secret: _Secret) -> None:
         "name": secret.name,
         "from": secret.writer,
         "to": secret.reader,
+        "room": secret.room,
+        "date": secret.date,
         "mended": secret.mended,
+        "seen": secret.seen,
+        "retired": secret.retired,
     }
     fields = {**content, **{name: value for name, value in about.items() if value}}
     terminal.write(f"{json.dumps(fields)}\n".encode())

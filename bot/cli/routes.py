@@ -15,14 +15,16 @@ if TYPE_CHECKING:
 _CHOICES = """\
   --passphrase  whoever knows the passphrase
   --to NAME     one of your contacts
+  --room ROOM   everyone in one of your rooms
   --database    whoever has this machine's database and master key"""
 
 
 class ChosenReaders(NamedTuple):
-    """With neither, it is the database."""
+    """With none, it is the database."""
 
     passphrase: bool = False
     contacts: tuple[str, ...] = ()
+    room: str | None = None
 
 
 def choose(settings: Settings) -> ChosenReaders:
@@ -37,9 +39,11 @@ def choose(settings: Settings) -> ChosenReaders:
                 return ChosenReaders(passphrase=True)
             case ["to", name]:
                 return ChosenReaders(contacts=(name,))
+            case ["room", name]:
+                return ChosenReaders(room=name)
             case ["database"]:
                 return ChosenReaders()
-        question = "Type passphrase, database, or to and a name:"
+        question = "Type passphrase, database, or to or room and a name:"
     raise click.UsageError(f"{problem}\nGive one of these options.")
 
 

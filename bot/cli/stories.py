@@ -3,28 +3,36 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
+from click.core import ParameterSource
 
 import stega_core
-from bot.cli import passphrases, routes, terminal
-from bot.cli.contacts import address_book
+from bot.cli import book_file, passphrases, routes, terminal
 from stega_core import (
     LANGUAGES,
     MAX_SECRET_BYTES,
     PROFILES,
     STYLES,
+    AddressBook,
     Card,
     ContactRecipient,
     Options,
     Passphrase,
     Recipient,
+    Room,
+    RoomRecipient,
     language_named,
 )
-from stega_core.errors import ModelUnavailable
+from stega_core.errors import InvalidInput, ModelUnavailable
+from stega_core.keys.address_book.chain import today
 from stega_core.limits import secret_bytes
+from stega_core.story.progress import Progress
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -37,8 +45,8 @@ _prompt_option = click.option(
 _style_option = click.option(
     "--style",
     metavar="NAME",
-    default="story",
-    help="; ".join(f"{name} ({style.summary})" for name, style in STYLES.items()) + ".",
+    help="; ".join(f"{name} ({style.summary})" for name, style in STYLES.items())
+    + ". By default a story with the database, and otherwise a message.",
 )
 _language_option = click.option(
     "--language",
@@ -70,34 +78,91 @@ _language_option = click.option(
     multiple=True,
     help="For this contact alone, with no database or key. Repeat it for a story each.",
 )
+@click.option("--room", metavar="ROOM", help="One story that everyone in this room can read.")
 @click.option("--database", is_flag=True, help="Use the database and master key, as the bot does.")
+@click.option(
+    "--drafts",
+    metavar="N",
+    default=1,
+    type=click.IntRange(1, 20),
+    help="Print N texts to choose from. Each holds the whole secret.",
+)
+@click.option(
+    "--no-name", is_flag=True, help="Don't send FILE's name, which costs about ten words."
+)
 def hide(
-    file: BinaryIO, passphrase: bool, to: tuple[str, ...], database: bool, **chosen: Any
+    file: BinaryIO,
+    passphrase: bool,
+    to: tuple[str, ...],
+    room: str | None,
+    database: bool,
+    drafts: int,
+    no_name: bool,
+    **chosen: Any,
 ) -> None:
     """Hide the exact bytes of FILE or stdin, at most 8,192, and print the story.
 
     A long secret takes several stories, printed with two blank lines between them.
     """
-    if bool(to) + passphrase + database > 1:
-        raise click.UsageError("Give only one of --to, --passphrase and --database.")
+    given = bool(to) + (room is not None) + passphrase + database
+    if given > 1:
+        raise click.UsageError("Give only one of --to, --room, --passphrase and --database.")
     settings = terminal.settings()
-    if not (to or passphrase or database):
-        passphrase, to = routes.choose(settings)
+    if not given:
+        passphrase, to, room = routes.choose(settings)
     elif not passphrase:
         passphrases.tell_if_unused(settings)
-    secret, options = (
-        secret_bytes(terminal.read(file, MAX_SECRET_BYTES, "secret")),
-        Options(**chosen),
+    secret = secret_bytes(terminal.read(file, MAX_SECRET_BYTES, "secret"))
+    name = getattr(file, "name", None)
+    is_named = (
+        isinstance(name, str)
+        and Path(name).is_file()
+        and not (no_name or Path(name).is_relative_to("/dev"))
     )
+    order = _Order(secret, Options(**chosen), name if is_named else None, drafts)
     if to:
-        texts = _hide_for_contacts(settings, to, secret, options)
+        texts = _hide_for_contacts(settings, book_file.read(settings), to, order)
+    elif room is not None:
+        texts = _hide_in_room(settings, room, order)
     elif passphrase:
-        texts = _hide_with_passphrase(settings, secret, options)
+        texts = _hide_with_passphrase(settings, order)
     else:
-        texts = _hide_with_row(settings, secret, options)
-    if len(texts) > 1 and len(to) < 2:
+        texts = _hide_with_row(settings, order)
+    if len(texts) > drafts and len(to) < 2:
         terminal.tell(f"The secret took {len(texts)} stories. Its reader needs them all.")
+    print_stories(texts)
+
+
+def print_stories(texts: Sequence[str]) -> None:
     terminal.write(("\n\n\n".join(texts) + "\n").encode())
+
+
+@dataclass(frozen=True, repr=False)
+class _Order:
+    secret: bytes
+    options: Options
+    name: str | None
+    drafts: int
+
+    def drafted(self, write: Callable[[Progress], Sequence[str]]) -> list[str]:
+        texts: list[str] = []
+        for _ in range(self.drafts):
+            with terminal.progress("Writing") as report:
+                stories = write(report)
+            if len(stories) > 1 and self.drafts > 1:
+                raise InvalidInput(
+                    "This secret takes several stories, so no draft holds it. Leave out --drafts."
+                )
+            texts += stories
+        return texts
+
+    def written(self, shelf: Shelf, writer: str, recipient: Recipient) -> list[str]:
+        recipient.check(self.options)
+        with shelf.use(writer) as model:
+            write = partial(
+                stega_core.hide_for, model, recipient, self.secret, self.options, name=self.name
+            )
+            return self.drafted(lambda report: write(progress=report))
 
 
 def _writer(shelf: Shelf, code: str, wanted: str | None = None) -> str:
@@ -109,36 +174,57 @@ def _writer(shelf: Shelf, code: str, wanted: str | None = None) -> str:
     return name
 
 
-def _write(
-    shelf: Shelf, name: str, recipient: Recipient, secret: bytes, options: Options
-) -> list[str]:
-    recipient.check(options)
-    with shelf.use(name) as model, terminal.progress("Writing") as report:
-        return stega_core.hide_for(model, recipient, secret, options, progress=report)
-
-
-def _hide_with_passphrase(settings: Settings, secret: bytes, options: Options) -> list[str]:
+def _hide_with_passphrase(settings: Settings, order: _Order) -> list[str]:
     from bot.settings import open_shelf
 
     shelf = open_shelf(settings)
-    writer = _writer(shelf, options.language)
-    return _write(shelf, writer, Passphrase(passphrases.ask_new(settings)), secret, options)
+    writer = _writer(shelf, order.options.language)
+    return order.written(shelf, writer, Passphrase(passphrases.ask_new(settings)))
+
+
+def _hide_in_room(settings: Settings, name: str, order: _Order) -> list[str]:
+    from bot.settings import open_shelf
+
+    room, shelf = book_file.read(settings).room_named(name), open_shelf(settings)
+    asked = click.get_current_context().get_parameter_source("language") != ParameterSource.DEFAULT
+    if not asked:
+        order = replace(order, options=replace(order.options, language=room.language))
+    elif room.voice and order.options.spoken.code != room.language:
+        raise click.UsageError("This room has its own voice, so it takes no other --language.")
+    return order.written(shelf, writer_of(shelf, room), RoomRecipient(room, today()))
+
+
+def writer_of(shelf: Shelf, room: Room) -> str:
+    if name := shelf.find(room.model):
+        return name
+    raise ModelUnavailable(
+        f"This room's model is not here, and is not a pinned one. Its fingerprint begins "
+        f"{room.model}. Ask its maker for it, and name it in STEGA_MORE_MODELS."
+    )
+
+
+def hide_for_contacts(
+    settings: Settings, book: AddressBook, names: tuple[str, ...], secret: bytes
+) -> list[str]:
+    return _hide_for_contacts(settings, book, names, _Order(secret, Options(), None, 1))
 
 
 def _hide_for_contacts(
-    settings: Settings, names: tuple[str, ...], secret: bytes, options: Options
+    settings: Settings, book: AddressBook, names: tuple[str, ...], order: _Order
 ) -> list[str]:
     """Each name and model is found first, so that a mistake costs no writing."""
     from bot.settings import open_shelf
 
-    book, shelf = address_book(settings), open_shelf(settings)
+    shelf = open_shelf(settings)
     readers = [(book.label_of(book.name_of(name)), book.card_of(name)) for name in names]
-    writers = [_writer_for(shelf, label, card, options.language) for label, card in readers]
+    writers = [_writer_for(shelf, label, card, order.options.language) for label, card in readers]
     texts: list[str] = []
     for (label, card), writer in zip(readers, writers, strict=True):
         first = len(texts) + 1
-        texts += _write(shelf, writer, ContactRecipient(book.identity, card), secret, options)
-        if len(readers) > 1 and len(texts) > first:
+        texts += order.written(shelf, writer, ContactRecipient(book.identity, card))
+        if len(readers) > 1 and order.drafts > 1:
+            terminal.tell(f"Drafts {first} to {len(texts)} are for {label}.")
+        elif len(readers) > 1 and len(texts) > first:
             terminal.tell(f"Stories {first} to {len(texts)} are for {label}, who needs them all.")
         elif len(readers) > 1:
             terminal.tell(f"Story {first} is for {label}.")
@@ -159,29 +245,34 @@ def _writer_for(shelf: Shelf, label: str, card: Card, code: str) -> str:
     return writer
 
 
-def _hide_with_row(settings: Settings, secret: bytes, options: Options) -> list[str]:
+def _hide_with_row(settings: Settings, order: _Order) -> list[str]:
     from bot.service.deployment import open_deployment
     from bot.service.hide import at_once
     from bot.service.writing_key import check_writing_key
     from bot.values import Writing
     from bot.values.work import Hide
 
-    chosen = asdict(options)
-    work = Hide(secret=secret, style=Writing(kind=chosen.pop("style"), **chosen))
+    chosen = asdict(order.options)
+    work = Hide(secret=order.secret, style=Writing(kind=chosen.pop("style") or "story", **chosen))
     deployment = open_deployment(settings)
     lacking = check_writing_key(deployment)
-    with deployment.shelf.use(_writer(deployment.shelf, options.language)):
+    with deployment.shelf.use(_writer(deployment.shelf, order.options.language)):
         for mismatch in filter(None, [lacking, deployment.model_mismatch()]):
             logging.getLogger(__name__).warning("%s", mismatch)
-        with terminal.progress("Writing") as report:
-            return list(at_once(deployment, work, report).stories)
+        return order.drafted(lambda report: at_once(deployment, work, report).stories)
 
 
 @click.command(short_help="Write a story that carries nothing.")
 @_prompt_option
 @_style_option
 @_language_option
-def story(**options: Any) -> None:
+@click.option(
+    "--route",
+    type=click.Choice(["database", "passphrase", "contact"]),
+    default="database",
+    help="Whose texts it is to be like.",
+)
+def story(route: str, **options: Any) -> None:
     """Print a decoy: a text that is written as any other is, and carries nothing."""
     from bot.settings import open_shelf
 
@@ -189,7 +280,7 @@ def story(**options: Any) -> None:
     language = Options(**options).language
     shelf = open_shelf(settings)
     with shelf.use(_writer(shelf, language)) as model, terminal.progress("Writing") as report:
-        text = stega_core.cover_story(model, progress=report, **options)
+        text = stega_core.cover_story(model, route=route, progress=report, **options)
     terminal.write(f"{text}\n".encode())
 
 

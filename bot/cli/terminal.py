@@ -45,18 +45,20 @@ def read(file: BinaryIO, limit: int, what: str) -> bytes:
     return file.read(limit + 1)
 
 
-def read_story(file: BinaryIO) -> str:
-    data = read(file, MAX_TEXT_CHARS, "story")
+def read_text(file: BinaryIO, what: str = "story") -> str:
+    data = read(file, MAX_TEXT_CHARS, what)
     if len(data) > MAX_TEXT_CHARS:
         raise TextTooLarge(f"The text is over {MAX_TEXT_CHARS:,} bytes. Give only the stories.")
     if b"\0" in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise InvalidInput("The story is not UTF-8 text, and looks like UTF-16. Save it as UTF-8.")
+        raise InvalidInput(
+            f"The {what} is not UTF-8 text, and looks like UTF-16. Save it as UTF-8."
+        )
     try:
         text = data.decode("utf-8-sig")
     except UnicodeError:
-        raise InvalidInput("The story is not UTF-8 text. Save it as UTF-8.") from None
+        raise InvalidInput(f"The {what} is not UTF-8 text. Save it as UTF-8.") from None
     if not text.strip():
-        raise InvalidInput("The text is empty. Give a story.")
+        raise InvalidInput(f"The text is empty. Give the {what}.")
     return text
 
 

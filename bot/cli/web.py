@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from bot.cli import terminal
 from bot.runtime.signals import Stop, interrupt_on_signals
-from stega_core.model.pins import MULTILINGUAL_MODEL, SMALL_MODEL
+from stega_core.model.pins import MULTILINGUAL_MODEL, OLDER_MODEL, SMALL_MODEL
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -45,7 +45,8 @@ if TYPE_CHECKING:
 def web(port: int, folder: Path | None, names: tuple[str, ...]) -> None:
     """Serve the page and its models on 127.0.0.1, and print the address.
 
-    It offers STEGA_MODEL, the 135M model, and the one for other languages if that is downloaded.
+    It offers STEGA_MODEL, the 135M model, the one for older stories, and the one for other
+    languages if that is downloaded.
     """
     if (
         folder
@@ -77,7 +78,7 @@ def _usual(settings: Settings) -> list[str]:
     from stega_core.model.shelf import Shelf
 
     installed = Shelf([settings.model], cache_dir=settings.cache_dir).installed()
-    usual = [settings.model, SMALL_MODEL]
+    usual = [settings.model, SMALL_MODEL, OLDER_MODEL]
     return [*usual, MULTILINGUAL_MODEL] if MULTILINGUAL_MODEL in installed else usual
 
 

@@ -1,4 +1,4 @@
-"""The user's identity and contacts on disk: one file, which changes whole or not at all."""
+"""The user's identity, contacts and rooms on disk: one file, which changes whole or not at all."""
 
 import codecs
 import os
@@ -16,6 +16,7 @@ from stega_core import AddressBook
 from stega_core.errors import LOOK_ALIKES, InvalidAddressBook
 from stega_core.files import sync
 from stega_core.keys.address_book import exports
+from stega_core.keys.address_book.chain import today
 
 _RECOVERY = "`stega contacts import --replace FILE` restores an export, and keeps this file aside."
 
@@ -60,6 +61,25 @@ class ContactsFile:
         self._guard = FileLock(self._beside("lock"))
 
     def read(self) -> AddressBook | None:
+        """Every use erases the rooms' keys that have passed their window, in old files too."""
+        if (book := self._stored()) is None:
+            return None
+        if book.on(today()).rooms != book.rooms or self._old_files():
+            with self.held():
+                book = (self._stored() or book).on(today())
+                self.save_if_possible(book)
+        return book
+
+    def save_if_possible(self, book: AddressBook) -> None:
+        """For a command that only reads, which a full disk or a hard link must not stop."""
+        try:
+            if (stored := self._stored()) and stored.rooms != book.rooms:
+                self._replace(self._target, _encoded(book, self.passphrase))
+            self.change_old_files(lambda old: old.on(today()))
+        except (OSError, SettingsError):
+            self._tell(f"{self.path} can't be changed, so its rooms' old keys are still there.")
+
+    def _stored(self) -> AddressBook | None:
         if self._draft.exists() or self._undo.exists():
             with self.held():
                 pass  # That tidies up after a killed process.
@@ -110,8 +130,16 @@ class ContactsFile:
 
     def save(self, book: AddressBook) -> None:
         """Only while it is held, as are the methods below."""
-        text = book.sealed(self.passphrase) if self.passphrase else book.to_json()
-        self._replace(self._target, text.encode())
+        self._replace(self._target, _encoded(book, self.passphrase))
+
+    def change_old_files(self, change: Callable[[AddressBook], AddressBook]) -> None:
+        """Those that were set aside hold rooms' keys too."""
+        for path in self._old_files():
+            phrase = self.passphrase if _is_locked(data := _contents(path)) else None
+            with suppress(InvalidAddressBook):  # It is damaged, or has a passphrase of its own.
+                old = AddressBook.unsealed(data, phrase) if phrase else AddressBook.from_json(data)
+                if (new := change(old)).rooms != old.rooms:
+                    self._replace(path, _encoded(new, phrase))
 
     def lock(self, book: AddressBook, passphrase: str) -> None:
         """The files set aside hold keys and names too."""
@@ -167,6 +195,10 @@ class ContactsFile:
                 f"{path} has another name, a hard link, which would keep what it holds today. "
                 "Nothing was changed. Remove the other name, or make it a symbolic link."
             )
+
+
+def _encoded(book: AddressBook, passphrase: str | None) -> bytes:
+    return (book.sealed(passphrase) if passphrase else book.to_json()).encode()
 
 
 def _contents(path: Path) -> bytes:

@@ -15,7 +15,7 @@ class Coder(Protocol):
     def shares(self, weights: Weights) -> Weights | None:
         """The shares of the first candidates, or None if this position carries no bits.
 
-        `weights` are positive, largest first.
+        For all but arithmetic coding, `weights` are positive, largest first.
         """
 
 

@@ -1,6 +1,6 @@
 """Puts a message into a run of choices, and takes it out again."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from random import Random
 from typing import Protocol
@@ -12,7 +12,8 @@ from stega_core.coders.interval import Interval, Point, bounds_of
 
 def sample(weights: Weights, rng: Random) -> int:
     """An ordinary draw, which carries nothing."""
-    return rng.choices(range(len(weights)), weights)[0]
+    bounds = bounds_of(weights)
+    return bisect_right(bounds, rng.randrange(bounds[-1])) - 1
 
 
 class Chooser(Protocol):

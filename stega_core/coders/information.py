@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-Weights = Sequence[int]
+import numpy as np
+from numpy.typing import NDArray
+
+Weights = Sequence[int] | NDArray[np.int64]
 
 _STEPS = 256
 
@@ -15,11 +18,12 @@ def _log2(number: int) -> int:
 
 def surprisal(weights: Weights, index: int) -> float:
     """The bits that a choice carries, as a multiple of 1/256: sums of these are exact."""
-    return (_log2(sum(weights)) - _log2(weights[index])) / _STEPS
+    return (_log2(int(np.sum(weights))) - _log2(int(weights[index]))) / _STEPS
 
 
 def divergence_from_uniform(weights: Weights) -> float:
     """The Kullback-Leibler divergence in bits, to within 1/256."""
+    weights = [int(weight) for weight in weights]
     total = sum(weights)
     scaled = sum(weight * _log2(weight * len(weights)) for weight in weights)
     return max(scaled - total * _log2(total), 0) / (total * _STEPS)

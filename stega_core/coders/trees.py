@@ -20,7 +20,7 @@ class VariableLength:
 
     def shares(self, weights: Weights) -> Weights:
         # A tree is its weight and its leaves' depths, in order. Comparing both breaks every tie.
-        forest = sorted((weight, [0]) for weight in weights)
+        forest = sorted((int(weight), [0]) for weight in weights)
         while len(forest) > 1:
             (a, left), (b, right) = heapq.heappop(forest), heapq.heappop(forest)
             heapq.heappush(forest, (a + b, sorted(depth + 1 for depth in left + right)))

@@ -8,14 +8,16 @@ from itertools import islice, product
 from math import inf
 
 from stega_core import errors
-from stega_core.copies.search import END, Found, Opened, Search
+from stega_core.copies.repairs import END
+from stega_core.copies.search import Found, Opened, Search
 from stega_core.copies.starts import starts, with_its_mark
 from stega_core.formats import FORMATS
 from stega_core.keys.master import MasterKey, RowHolder
 from stega_core.limits import MAX_BEGIN_CHARS, MAX_STORY_CHARS, check_text
 from stega_core.model import Model
 from stega_core.model.engine import Job
-from stega_core.story.context import Context, Predictor
+from stega_core.model.pins import OLDER_MODEL, PINS
+from stega_core.story.context import Predictor
 from stega_core.story.folding import composed
 from stega_core.story.format import Format
 from stega_core.story.parts import Part
@@ -137,6 +139,10 @@ class RowFinder:
         jobs = [self._open(model, match) for match in own if match.row.version in FORMATS]
         return [story for story in model.engine.run(jobs, long=len(jobs) > 2) if story]
 
+    @property
+    def may_be_older(self) -> bool:
+        return any(match.row.fingerprint == PINS[OLDER_MODEL].fingerprint for match in self.unread)
+
     def failure(self, series: bytes) -> errors.RevealError | None:
         """Why a story of this secret didn't open, though it is in the text."""
         for row, error in self._failures.items():
@@ -153,7 +159,7 @@ class RowFinder:
 
     def _open(self, model: Model, match: Match) -> Job[Found | None]:
         row, form, key = match.row, match.form, self._holder.keys[match.row.key_id]
-        digest, context = key.phrase_digest(form), Context(model, form, row.prompt)
+        digest, context = key.phrase_digest(form), form.context(model, row.prompt)
 
         def transcribe(line: str) -> Transcript:
             line = context.space + line.lstrip(" ")
@@ -162,6 +168,7 @@ class RowFinder:
 
         def judge(_: Transcript, reading: Reading) -> Job[Opened | None]:
             yield from ()
+            reading.fits = True  # Its digest has shown whose it is.
             messages = reading.extractor.messages(reading.size)
             piece = form.envelope.unseal(key.story_key(row.salt), messages, row.context())
             if piece is None:

@@ -13,6 +13,7 @@ REACH = 300
 """How far into a passage its story may start."""
 SHORTEST_BYTES, _SAMPLED_BYTES = 100, 160
 """Not counting spaces. No profile fits the smallest message into fewer than the first."""
+_HEADER_CHARS = 60
 _TAIL = 200
 """A story seldom goes on for more characters than these after its payload."""
 _NARROWEST, _RAGGED = 16, 0.6
@@ -42,7 +43,7 @@ def passages(cleaned: str) -> list[Passage]:
     lines, found = list(_LINE.finditer(cleaned)), list[Passage]()
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         begin, end = line.start(), min(line.end(), line.start() + REACH)
-        if _is_long(line[0]):
+        if _is_enough(line[0]):
             found.append(Passage(list(starts(cleaned, begin, end))))
         elif _is_wrapped(cleaned[begin : begin + REACH]):
             # From the last line's end, which tells a new message from a wrapped sentence.
@@ -62,8 +63,29 @@ def _head(cleaned: str, end: int) -> Iterator[Passage]:
     found, line = list(starts(cleaned, 0, min(end, 3 * REACH))), _LINE.match(cleaned, end)
     if roomy := [s for s in found if _is_enough(cleaned[s.offset : min(end, s.offset + REACH)])]:
         yield Passage(roomy)
-    elif found and (_ENDED.search(cleaned[:end].rstrip()) or not (line and _is_long(line[0]))):
+    elif found and (_ENDED.search(cleaned[:end].rstrip()) or not (line and _is_enough(line[0]))):
         yield Passage(found, preamble=True)
+
+
+def weigh_starts(cleaned: str, passage: Passage) -> tuple[dict[int, float], set[int]]:
+    """The doubt of each start, and those that are read whatever it costs."""
+    doubts = {start.offset: _doubt(cleaned, passage, start) for start in passage.starts}
+    likeliest = min(doubts, key=lambda offset: offset + REACH * doubts[offset])
+    clear = [
+        s.offset
+        for s in passage.starts
+        if not s.doubt and s.offset < passage.offset + _HEADER_CHARS
+    ]
+    assured = {likeliest, *clear[-1:]}
+    return doubts, assured | {passage.offset} if passage.leading else assured
+
+
+def _doubt(cleaned: str, passage: Passage, start: Start) -> float:
+    """A header reads as the start of the story's first sentence, which has a clear start in it."""
+    stop = STOP.search(cleaned, start.offset, start.offset + REACH)
+    end = stop.start() if stop else start.offset + SHORTEST_BYTES
+    clear = (other.offset for other in passage.starts if not other.doubt)
+    return start.doubt + (0.8 if any(start.offset < offset < end for offset in clear) else 0)
 
 
 def run_on(cleaned: str, begin: int, end: int) -> Iterator[Passage]:
@@ -81,7 +103,7 @@ def ends_soon(cleaned: str, end: int) -> bool:
 
 def may_be_story(alphabet: Alphabet, cleaned: str) -> bool:
     """Whether there is enough of it, with at most a typo outside the alphabet."""
-    data = "".join(composed(cleaned).split()).encode()[:_SAMPLED_BYTES]
+    data = "".join(composed(cleaned).split()).encode()[:SHORTEST_BYTES]
     foreign = sum(alphabet.outline(char) is None for char in data.decode(errors="ignore"))
     return len(data) >= SHORTEST_BYTES and foreign <= 1
 
@@ -90,12 +112,8 @@ def _is_enough(text: str) -> bool:
     return len(text.encode()) >= SHORTEST_BYTES
 
 
-def _is_long(line: str) -> bool:
-    return _is_enough(line) and bool(STOP.search(line))
-
-
 def _is_paragraph(line: str, following: str) -> bool:
-    return bool(_ENDED.search(line[-8:])) and _is_long(following) and not _HEADER.match(following)
+    return bool(_ENDED.search(line[-8:])) and _is_enough(following) and not _HEADER.match(following)
 
 
 def _is_wrapped(text: str) -> bool:

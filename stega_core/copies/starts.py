@@ -39,6 +39,8 @@ def starts(cleaned: str, begin: int, end: int) -> Iterator[Start]:
         small = first.islower()
         if opens or (set_off and not (wrapped and small)) or (after_time and not small):
             yield Start(found.start(), 0)
+        elif after_time:
+            yield Start(found.start(), 1)
         elif not between or (small and not wrapped):
             continue
         elif set(between) & set(_STOPS) or cleaned[found.start() - len(between) - 1].isdigit():

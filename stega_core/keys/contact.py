@@ -17,6 +17,7 @@ from stega_core import errors
 from stega_core.keys import KeyHolder, Recipient
 from stega_core.keys.address_book import AddressBook
 from stega_core.keys.address_book.cards import Card, Identity
+from stega_core.model.pins import DEFAULT_MODEL, PINS
 
 
 class Correspondent(NamedTuple):
@@ -29,48 +30,57 @@ class Correspondent(NamedTuple):
 
 class ContactRecipient(Recipient):
     def __init__(self, identity: Identity, card: Card) -> None:
-        self._pair, _ = _pair_keys(identity, card)
+        self._key = _pair_keys(identity, card)[3][0]
 
-    def story_key(self, noise: bytes, opening: bytes) -> tuple[bytes, bytes]:
-        key = _story_key(self._pair, noise[:-1], opening)
-        return noise[:-1] + key[-1:], key
+    def story_key(self, salt: bytes) -> bytes:
+        return self._key
 
 
 class ContactHolder(KeyHolder):
-    """A salt's last byte is its key's, so one HMAC rules out nearly every wrong key."""
-
-    salt_sizes = MappingProxyType({2: 8})
+    salt_sizes = MappingProxyType({3: 0, 2: 8})
 
     def __init__(self, book: AddressBook) -> None:
         if not book.contacts:
             raise errors.NotFromContact(cause="none")
         self._book = book
+        newest = PINS[DEFAULT_MODEL].fingerprint
+        self.may_need_older_model = any(
+            not newest.startswith(card.model) for card in book.contacts.values()
+        )
 
     @cached_property
-    def _pairs(self) -> dict[Hashable, bytes]:
-        pairs: dict[Hashable, bytes] = {}
+    def _pairs(self) -> dict[int, dict[Hashable, bytes]]:
+        pairs: dict[int, dict[Hashable, bytes]] = {version: {} for version in self.salt_sizes}
         for name, card in self._book.contacts.items():
-            to_them, from_them = _pair_keys(self._book.identity, card)
-            pairs |= {Correspondent(name, True): to_them, Correspondent(name, False): from_them}
+            for version, (to_them, from_them) in _pair_keys(self._book.identity, card).items():
+                pairs[version][Correspondent(name, own=True)] = to_them
+                pairs[version][Correspondent(name, own=False)] = from_them
         return pairs
 
     def keys(self, version: int, salt: bytes, opening: bytes) -> Mapping[Hashable, bytes]:
-        keys = {who: _story_key(pair, salt[:-1], opening) for who, pair in self._pairs.items()}
+        if version == 3:
+            return self._pairs[3]
+        # In format 2 each story has a key of its own, whose last byte ends the salt.
+        keys = {who: _story_key(pair, salt[:-1], opening) for who, pair in self._pairs[2].items()}
         return {who: key for who, key in keys.items() if key[-1] == salt[-1]}
 
     def refusal(self, cause: str) -> errors.RevealError:
         return errors.NotFromContact(cause=cause)
 
 
-def _pair_keys(identity: Identity, card: Card) -> list[bytes]:
-    """For stories to the card's owner, and for stories from them."""
+def _pair_keys(identity: Identity, card: Card) -> dict[int, list[bytes]]:
+    """In each format: for stories to the card's owner, and for stories from them."""
     if card.key == identity.key:
         raise errors.InvalidCard(cause="own")
     shared = identity.shared_with(card)
-    return [
-        HKDF(SHA256(), 32, None, b"stega-bot 2 contact" + writer_and_reader).derive(shared)
-        for writer_and_reader in (identity.key + card.key, card.key + identity.key)
-    ]
+    directions = identity.key + card.key, card.key + identity.key
+    return {
+        version: [
+            HKDF(SHA256(), size, None, b"stega-bot %d contact" % version + keys).derive(shared)
+            for keys in directions
+        ]
+        for version, size in ((3, 64), (2, 32))
+    }
 
 
 def _story_key(pair: bytes, noise: bytes, opening: bytes) -> bytes:

@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.hmac import HMAC
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from stega_core.errors import InvalidKey
+from stega_core.formats import CURRENT
 from stega_core.keys import Recipient, StoryStart
 from stega_core.story import envelope
 from stega_core.story.format import Format
@@ -76,27 +77,25 @@ class RowRecipient(Recipient):
     """For one secret. Once it is hidden, `rows` has each story's row under its part's number."""
 
     has_rows = True
-    noise_bytes = 32
 
     def __init__(self, key: MasterKey) -> None:
         self._key = key
         self.rows: dict[int, Row] = {}
 
-    def story_key(self, noise: bytes, opening: bytes) -> tuple[bytes, bytes]:
-        return noise, self._key.story_key(noise)
+    def story_key(self, salt: bytes) -> bytes:
+        return self._key.story_key(salt)
 
     def check(self, options: Options) -> None:
         """A row names its profile, so any will do."""
 
     def seal(self, start: StoryStart, noise: bytes) -> bytes:
-        form, part = start.context.form, start.part
-        salt, key = self.story_key(noise, b"")
+        form, part = CURRENT, start.part
         row = self.rows[part.number] = Row(
             version=form.version,
             prompt=start.context.prompt,
             lead=start.lead,
             bit_length=8 * (len(part.piece) + form.envelope.tag_bytes),
-            salt=salt,
+            salt=noise,
             profile=start.profile.name,
             fingerprint=start.context.model.fingerprint,
             key_id=self._key.id,
@@ -106,11 +105,11 @@ class RowRecipient(Recipient):
             part=part.number,
             parts=part.count,
         )
-        return form.envelope.seal(key, part.piece, row.context())
+        return form.envelope.seal(self.story_key(noise), part.piece, row.context())
 
     def accepts(self, start: StoryStart, line: str) -> bool:
         """The story must be long enough for the two phrases that find its row."""
-        form, number = start.context.form, start.part.number
+        form, number = CURRENT, start.part.number
         if phrases := form.phrases.pair(line, len(start.opening)):
             first, spare = map(self._key.phrase_digest(form), phrases)
             self.rows[number] = replace(self.rows[number], digest=first, spare_digest=spare)

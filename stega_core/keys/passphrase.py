@@ -34,6 +34,11 @@ _ACCENTED = (
 )
 _COMPOSED = re.compile(f"[{characters.pattern(_ACCENTED)}]")
 _MARKS = re.compile(f"[{characters.pattern('0300-036F 05B0-05C2 064B-0655 093C 094D')}]{{2,32}}")
+_KEYBOARDS = str.maketrans("\u0649\u060c\u061b\u061f\u3001\u3002", "\u064a,;?,.")
+_KEYBOARD_EXTRAS = re.compile(
+    "(?<=[\u0415\u0435])\u0308|(?<=[,;?.!]) |(?<=[\u0620-\u06d3]) (?=[\u0620-\u06d3])"
+)
+"""The dots of Russian's yo, a space after a mark, and one that may stand for a half-space."""
 _LOOK_ALIKES = re.compile(
     "[\u0649\u064a\u06cc\u0435\u0451\u0415\u0401\u200c\u060c\u061f\u3001\u3002]"
     "|[\u0620-\u06d3] [\u0620-\u06d3]"
@@ -44,7 +49,9 @@ _LOOK_ALIKES = re.compile(
 class Passphrase(Recipient, KeyHolder):
     """It writes and reads. Each story has a salt of its own, so each guess costs an Argon2id."""
 
-    salt_sizes = MappingProxyType({2: 8, 1: 10})
+    salt_bytes = 5
+    salt_sizes = MappingProxyType({3: salt_bytes, 2: 8, 1: 10})
+    may_need_older_model = True
 
     def __init__(self, passphrase: str) -> None:
         passphrase_bytes(passphrase)
@@ -54,12 +61,14 @@ class Passphrase(Recipient, KeyHolder):
         super().check(options)
         fold_passphrase(self._passphrase)
 
-    def story_key(self, noise: bytes, opening: bytes) -> tuple[bytes, bytes]:
-        return noise, stretch(fold_passphrase(self._passphrase), noise + opening)
+    def story_key(self, salt: bytes) -> bytes:
+        return stretch(fold_further(self._passphrase), b"stega-bot 3 passphrase" + salt)
 
     def keys(self, version: int, salt: bytes, opening: bytes) -> Mapping[Hashable, bytes]:
         fold = passphrase_bytes if version == 1 else fold_passphrase
         try:
+            if version == 3:
+                return {None: self.story_key(salt)}
             return {None: stretch(fold(self._passphrase), salt + opening)}
         except EmptyPassphrase:  # It has only invisible marks, which format 1 takes.
             return {}
@@ -90,8 +99,14 @@ def fold_passphrase(passphrase: str) -> bytes:
     return _encoded(text[:first] + rest[:1].translate(characters.LOWER) + rest[1:])
 
 
+def fold_further(passphrase: str) -> bytes:
+    """Format 3's rule: format 2's, and then the letters and marks in which keyboards differ."""
+    text = fold_passphrase(passphrase).decode().translate(_KEYBOARDS)
+    return _KEYBOARD_EXTRAS.sub("", text).encode()
+
+
 def has_look_alikes(passphrase: str) -> bool:
-    """Whether another keyboard may type it in a way that no folding undoes."""
+    """Whether another keyboard may type it in a way that format 2's folding doesn't undo."""
     return bool(_LOOK_ALIKES.search(passphrase)) or (
         not passphrase.isascii() and any(mark in passphrase for mark in ",?.")
     )

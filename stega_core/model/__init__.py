@@ -12,12 +12,17 @@ from stega_core.model.selection import start_backend
 
 
 class Model:
-    """A tokenizer, a chat template and an engine. One model serves any number of threads."""
+    """A tokenizer, an engine and any chat template. One model serves any number of threads."""
 
     def __init__(
-        self, name: str, bundle: Bundle, backend: str = "auto", threads: int | None = None
+        self,
+        name: str,
+        bundle: Bundle,
+        backend: str = "auto",
+        threads: int | None = None,
+        cache_dir: Path | str | None = None,
     ) -> None:
-        self.name = name
+        self.name, self.threads, self.cache_dir = name, threads, cache_dir
         self.fingerprint = bundle.fingerprint
         self.shape = bundle.weights.shape
         self.size = bundle.weights.size
@@ -51,9 +56,9 @@ def load_model(
     backend: str = "auto",
     threads: int | None = None,
 ) -> Model:
-    """Loads a Llama, Granite or Qwen chat model by hub name or from a folder.
+    """Loads a Llama, Granite or Qwen model by hub name or from a folder.
 
     The first load quantises it into `cache_dir`, by default the user's cache folder. Later loads
     import neither torch nor transformers, unless the back end is the reference.
     """
-    return Model(source, load_bundle(source, cache_dir), backend, threads)
+    return Model(source, load_bundle(source, cache_dir), backend, threads, cache_dir)

@@ -23,7 +23,10 @@ _DIMENSIONS = "hidden inner heads kv_heads head_size layers vocabulary epsilon"
 
 @dataclass(frozen=True)
 class Template:
-    """The tokens that the model's chat template puts around a user's message, and after a turn."""
+    """The tokens that the model's chat template puts around a user's message, and after a turn.
+
+    A base model has none before or after.
+    """
 
     before: list[int]
     after: list[int]

@@ -97,7 +97,10 @@ def _tokenizer(folder: Path, config: Any, shape: Shape) -> tuple[str, Template]:
     )
     tokenizer: Any = transformers.PreTrainedTokenizerFast.from_pretrained(folder)
     require(len(tokenizer) <= shape.vocabulary, "its tokenizer has more tokens than its weights")
-    require(tokenizer.chat_template and tokenizer.eos_token, "it has no chat template")
+    require(tokenizer.eos_token, "it has no token that ends a text")
+    text = json.dumps(definition, sort_keys=True, separators=(",", ":"))
+    if not tokenizer.chat_template:  # A base model.
+        return text, Template([], [], tokenizer.eos_token_id)
     chat = tokenizer.apply_chat_template(
         [{"role": "user", "content": "\0"}],
         tokenize=False,
@@ -106,7 +109,6 @@ def _tokenizer(folder: Path, config: Any, shape: Shape) -> tuple[str, Template]:
         **({"enable_thinking": False} if config.model_type == "qwen3" else {}),
     )
     before, after = (tokenizer.encode(text, add_special_tokens=False) for text in chat.split("\0"))
-    text = json.dumps(definition, sort_keys=True, separators=(",", ":"))
     return text, Template(before, after, tokenizer.eos_token_id)
 
 

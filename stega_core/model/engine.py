@@ -36,6 +36,8 @@ MAX_JOBS = 24
 """Each running job holds a key-value cache, so this bounds memory. A long call may have two
 thirds of them, which is enough to hide the wait for the weights."""
 
+_KEPT_PREFIXES = 32
+
 
 @dataclass(frozen=True)
 class Feed:
@@ -44,9 +46,9 @@ class Feed:
     tokens: Sequence[int]
     rows: int = 1
     prefix: tuple[int, ...] | None = None
-    """Starts a new sequence with these first. They are computed once and kept, so they must be
-    one of a few fixed texts, and never a user's. The logits after them are kept too, so `rows`
-    may be one more than `tokens` has, and a feed of no tokens costs no pass."""
+    """Starts a new sequence with these first. The latest few are kept, so they must never be a
+    secret's. The logits after them are kept too, so `rows` may be one more than `tokens` has, and
+    a feed of no tokens costs no pass."""
     back: int = 0
     """Drops this many tokens from the sequence's end first."""
     aside: Callable[[], object] | None = None
@@ -163,7 +165,12 @@ class Engine:
             while call := self._next_admitted(calls):
                 call.running += 1
                 self._advance(_Task(call, *call.waiting.popleft()), None)
-            self._pass()
+            batch = self._batch()
+            try:
+                self._pass(batch)
+            except Exception as error:  # If this thread died, every caller would wait for ever.
+                for task, _ in batch:
+                    task.call.fail(error)
 
     def _next_admitted(self, calls: list[_Call]) -> _Call | None:
         """Short calls first, and then the one with the fewest jobs running. A third of the places
@@ -192,15 +199,9 @@ class Engine:
         self._owed = self._owed + spent if len(kinds) == 2 and not long else 0
         return batch
 
-    def _pass(self) -> None:
-        batch = self._batch()
-        try:
-            steps = [step for task, count in batch if (step := self._step(task, count))]
-            logits = iter(self.backend.forward(steps) if steps else [])
-        except Exception as error:
-            for task, _ in batch:
-                task.call.fail(error)
-            return
+    def _pass(self, batch: list[tuple[_Task, int]]) -> None:
+        steps = [step for task, count in batch if (step := self._step(task, count))]
+        logits = iter(self.backend.forward(steps) if steps else [])
         for task, count in batch:
             task.position += count
             task.fed += count
@@ -238,6 +239,9 @@ class Engine:
             if prefix:
                 [last] = self.backend.forward([Step(cache, 0, prefix, 1)])
             self._prefixes[prefix] = cache, last
+        self._prefixes[prefix] = self._prefixes.pop(prefix)  # The stalest is first.
+        if len(self._prefixes) > _KEPT_PREFIXES:
+            del self._prefixes[next(iter(self._prefixes))]
         return self._prefixes[prefix]
 
     def _advance(self, task: _Task, logits: Floats | None) -> None:

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from stega_core.errors import ModelUnavailable
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M"
+OLDER_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+"""The default of formats 1 and 2."""
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LARGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 MULTILINGUAL_MODEL = "ibm-granite/granite-4.0-350m"
@@ -32,13 +34,29 @@ _TOKENIZER = {
     "special_tokens_map.json": "2b7379f3ae813529",
 }
 
+_BASE_TOKENIZER = _TOKENIZER | {
+    "tokenizer_config.json": "4bb9af56a342753d",
+    "special_tokens_map.json": "e786b595b9a23148",
+}
+
 PINS = {
     DEFAULT_MODEL: Pin(
+        "f8027fd0eaeea54caa13c31d31b9fdc459c38b49",
+        "c3f43358876d72d5d2170bac58a17eac3f27b1e5681b660145e172d9d13d7efb",
+        {
+            "model.safetensors": "7aaff6661428bed0",
+            "config.json": "34f7801487078de7",
+            **_BASE_TOKENIZER,
+        },
+        size=364_000_000,
+        note="The default.",
+    ),
+    OLDER_MODEL: Pin(
         "a10cc1512eabd3dde888204e902eca88bddb4951",
         "343689161d898ed802a76d1ae2dbf617c6d5548babcae16c959b664d6c42347f",
         {"model.safetensors": "e6bffe7435d7ddc1", "config.json": "224f72354f10d617", **_TOKENIZER},
         size=364_000_000,
-        note="The default.",
+        note="For older stories and cards.",
     ),
     SMALL_MODEL: Pin(
         "12fd25f77366fa6b3b4b768ec3050bf629380bac",

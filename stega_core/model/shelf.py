@@ -14,7 +14,7 @@ from stega_core.model.pins import DEFAULT_MODEL, PINS, pin_of
 
 
 @dataclass(eq=False)
-class _Slot:
+class _ModelSlot:
     size: int
     model: Model | None = None
     """None while it loads."""
@@ -48,7 +48,7 @@ class Shelf:
         self.memory = memory or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
         self._cache_dir, self._backend, self._threads = cache_dir, backend, threads
         self._changed = threading.Condition()
-        self._slots: OrderedDict[str, _Slot] = OrderedDict()  # By fingerprint, stalest first.
+        self._slots: OrderedDict[str, _ModelSlot] = OrderedDict()  # By fingerprint, stalest first.
         self._fingerprints: dict[str, str] = {}  # By each name that has been loaded.
         self._holders: Counter[int] = Counter()
         self._queue: deque[int] = deque()  # The threads that wait for room.
@@ -72,7 +72,7 @@ class Shelf:
         """Holds a model that the caller has loaded, for good."""
         with self._changed:
             self._fingerprints[model.name] = model.fingerprint
-            self._slots[model.fingerprint] = _Slot(model.size, model, kept=True)
+            self._slots[model.fingerprint] = _ModelSlot(model.size, model, kept=True)
 
     def loaded(self) -> list[str]:
         with self._changed:
@@ -119,7 +119,7 @@ class Shelf:
         for model in models:
             model.close()
 
-    def _take(self, name: str, thread: int) -> tuple[_Slot, Model]:
+    def _take(self, name: str, thread: int) -> tuple[_ModelSlot, Model]:
         if held := self._join(name, thread):
             return held
         bundle = load_bundle(name, self._cache_dir)  # Other models go on working meanwhile.
@@ -129,7 +129,7 @@ class Shelf:
         if slot is None:
             return self._take(name, thread)
         try:
-            model = Model(name, bundle, self._backend, self._threads)
+            model = Model(name, bundle, self._backend, self._threads, self._cache_dir)
             with self._changed:
                 slot.model = model
                 self._holders[thread] += 1
@@ -140,7 +140,7 @@ class Shelf:
                     del self._slots[bundle.fingerprint]
                 self._changed.notify_all()
 
-    def _join(self, name: str, thread: int) -> tuple[_Slot, Model] | None:
+    def _join(self, name: str, thread: int) -> tuple[_ModelSlot, Model] | None:
         """Newcomers let those who wait for room go first, or a busy model would never be idle."""
         with self._changed:
             while slot := self._slots.get(self._fingerprints.get(name, "")):
@@ -151,7 +151,7 @@ class Shelf:
                 self._changed.wait()
             return None
 
-    def _reserve(self, fingerprint: str, size: int, thread: int) -> _Slot | None:
+    def _reserve(self, fingerprint: str, size: int, thread: int) -> _ModelSlot | None:
         """A slot for the caller to fill, or None if another thread has made one."""
         self._queue.append(thread)
         try:
@@ -159,7 +159,7 @@ class Shelf:
                 turn = self._holders[thread] or self._queue[0] == thread
                 busy = any(p.users and not p.kept for p in self._slots.values())
                 if turn and (self._make_room(size) or self._holders[thread] or not busy):
-                    self._slots[fingerprint] = _Slot(size, users=1)
+                    self._slots[fingerprint] = _ModelSlot(size, users=1)
                     return self._slots[fingerprint]
                 self._changed.wait()
             return None

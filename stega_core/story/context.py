@@ -1,60 +1,40 @@
 """What the model sees before a story, and how a job asks for its logits."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import takewhile
 from operator import eq
 
 from stega_core.model import Model
 from stega_core.model.arithmetic import Floats
 from stega_core.model.engine import PASS_COST, Feed, Job
-from stega_core.story.alphabet import Position
-from stega_core.story.format import Format
+from stega_core.story.alphabet import SCRIPTS
 from stega_core.story.profiles import Profile
 from stega_core.story.tables import Draft
-from stega_core.story.vocabulary import Vocabulary, vocabulary_of
+from stega_core.story.vocabulary import vocabulary_of
 
 
-@dataclass(frozen=True)
-class Context:
-    """A model, a format and a prompt: with a profile, all that a story's tables rest on."""
+class Context(ABC):
+    """A model and a prompt: with a profile, all that a story's tables rest on."""
 
-    model: Model
-    form: Format
-    prompt: str
-    unfiltered: Vocabulary | None = None
-    """In place of the alphabet's, for the study's controls."""
+    version: int
+    alphabet = SCRIPTS
+    feed: Feed
+    """What the model sees before the story."""
+    space = ""
+    """What the story's first token starts with, and its text doesn't show."""
 
-    @cached_property
-    def feed(self) -> Feed:
-        return self.form.feed(self.model, self.prompt)
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.unfiltered or vocabulary_of(self.model, self.form.alphabet)
-
-    @property
-    def space(self) -> str:
-        """A space that ends the prompt belongs to the story's first token."""
-        return " " * self.prompt.endswith(" ")
+    def __init__(self, model: Model, prompt: str) -> None:
+        self.model, self.prompt = model, prompt
+        self.vocabulary = vocabulary_of(model, self.alphabet)
 
     def encode(self, line: str) -> list[int]:
         return self.model.encode(line and self.space + line)
 
+    @abstractmethod
     def draft(self, profile: Profile, opening: Sequence[int]) -> Draft | None:
-        """None if the opening is outside the alphabet."""
-        if opening or not self.form.first_token:
-            draft = Draft(
-                self.vocabulary, profile, position=Position.PAUSE if self.space else Position.SPACE
-            )
-        else:
-            position = Position.BEFORE_START if self.space else Position.START
-            draft = Draft(self.vocabulary, profile, self.form.first_token, position)
-        if self.form.bars_prompt:
-            asked = (self.feed.prefix or ())[len(self.model.template.before) :]
-            draft.bar([*asked, *self.feed.tokens])
-        return draft if draft.extend(opening) else None
+        """None if the format doesn't allow the opening."""
 
 
 class Predictor:

@@ -37,9 +37,10 @@ _MARKS = "0300-036F 0653-0655 093C 09BE 09D7 0B3E 0B56-0B57 0BBE 0BD7 1161-11C2 
 _DECOMPOSED = re.compile(f".[{characters.pattern(_MARKS)}]{{1,4}}")
 _BACKTICK_APOSTROPHE = re.compile(r"(?<=[A-Za-z])`(?!`)")
 
-_TYPED = str.maketrans(
+TRANSLATED = (
     characters.TYPED | MARKUP | dict.fromkeys(characters.chars(characters.LINE_BREAKS), BREAK)
 )
+_TYPED = str.maketrans(TRANSLATED)
 _SENTENCE_LETTERS = "A-Z" + characters.pattern(characters.LETTERS)
 
 

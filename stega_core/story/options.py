@@ -8,9 +8,9 @@ from stega_core import errors
 from stega_core.limits import MAX_BEGIN_CHARS, clean_prompt
 from stega_core.story import folding
 from stega_core.story.alphabet import SCRIPTS, Position, State
-from stega_core.story.languages import ENGLISH, Language, language_named
+from stega_core.story.languages import Language, language_named
 from stega_core.story.phrases import LETTER_RUN
-from stega_core.story.profiles import OTHER_LANGUAGES, Profile, profile_named
+from stega_core.story.profiles import Profile, profile_named
 from stega_core.story.styles import STYLES
 
 MAX_BEGIN_SENTENCES = 4
@@ -21,14 +21,15 @@ _REWRITTEN = re.compile(r"--|<<|>>|<3|[:;]-?[()DP]|[\x1b\\│┃]|&#?\w+;")
 class Options:
     prompt: str | None = field(default=None, repr=False)
     """What the text is about."""
-    style: str = "story"
+    style: str | None = None
+    """By default a story if it has a row, and a message if a person is to post it."""
     begin: str | None = field(default=None, repr=False)
     """The user's own first words."""
     language: str = "en"
     profile: str = "default"
 
     def __post_init__(self) -> None:
-        if self.style not in STYLES:
+        if self.style is not None and self.style not in STYLES:
             raise errors.UnknownStyle(f"There is no such style. Use one of {', '.join(STYLES)}.")
         _ = self.spoken, self.settings, self.topic, self.opening  # Each raises if it is wrong.
 
@@ -38,8 +39,6 @@ class Options:
 
     @cached_property
     def settings(self) -> Profile:
-        if self.profile == "default" and self.spoken != ENGLISH:
-            return OTHER_LANGUAGES
         return profile_named(self.profile)
 
     @cached_property

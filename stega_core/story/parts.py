@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from cryptography.hazmat.primitives.hashes import SHA256, Hash
 
+from stega_core.story.context import Context
+
 _CHECK_BYTES = 4
 HEADER_BYTES = _CHECK_BYTES + 2
 LONG_BYTES = 64
@@ -35,9 +37,15 @@ class Part:
         return cls(plain[:_CHECK_BYTES], number, count, plain[HEADER_BYTES:])
 
 
-def label(version: int, is_whole: bool) -> bytes:
-    """The associated data of a story with no row."""
-    return f"stega-bot {version} {'whole' if is_whole else 'part'}".encode()
+def label(context: Context, is_whole: bool, opening: bytes) -> bytes:
+    """The associated data of a story with no row.
+
+    Anyone can write a story's bits again with another model, which would unpack another secret.
+    """
+    name = f"stega-bot {context.version} {'whole' if is_whole else 'part'}"
+    if context.version < 3:
+        return name.encode()
+    return f"{name}:{context.model.fingerprint}:".encode() + opening
 
 
 def check_of(pieces: Sequence[bytes]) -> bytes:

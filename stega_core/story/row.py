@@ -35,7 +35,10 @@ class Row:
     @property
     def topic(self) -> str:
         """What the story is about, in words fit to show its author."""
-        return topic_of(self.prompt)
+        if self.version >= 3:
+            return self.prompt.partition(": ")[2]
+        about = re.search(r"It is about (?:this: (.*)|(.*?)\.?$)", self.prompt, re.MULTILINE)
+        return (about[1] or about[2]) if about else ""
 
     def context(self) -> bytes:
         """The associated data of the story's envelope."""
@@ -61,9 +64,3 @@ class Row:
         if {name: type(value) for name, value in values.items()} != kinds:
             raise InvalidRow
         return cls(**values)
-
-
-def topic_of(prompt: str) -> str:
-    """Of a prompt of any format. Empty if the user's own first words set the topic."""
-    about = re.search(r"It is about (?:this: (.*)|(.*?)\.?$)", prompt, re.MULTILINE)
-    return (about[1] or about[2]) if about else ""

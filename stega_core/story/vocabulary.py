@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 from numpy.typing import NDArray
 
+from stega_core.limits import MAX_BEGIN_CHARS
 from stega_core.model import Model
-from stega_core.story.alphabet import Alphabet, State
+from stega_core.story.alphabet import Alphabet, Position, State
 
 _UNPRINTABLE = [*range(33), *range(127, 161), 173]
 _BYTES = {256 + index: byte for index, byte in enumerate(_UNPRINTABLE)}
@@ -66,6 +67,21 @@ class Vocabulary:
 
     def data(self, tokens: Sequence[int]) -> bytes:
         return "".join(self.pieces[token] for token in tokens).encode(errors="surrogateescape")
+
+    def sentence_ends(self, tokens: Sequence[int], most: int, start: Position) -> list[int]:
+        """After how many tokens each of a text's first sentences ends, within an opening."""
+        state: State | None = State(start)
+        ends, word = list[int](), 0
+        for count, token in enumerate(tokens, 1):
+            if not (state := state and self.after(state, token)):
+                break
+            word = count - 1 if self.word_starts[token] else word
+            if self.alphabet.ends_sentence(state, self.text(tokens[word:count])):
+                ends.append(count)
+                length = len(self.text(tokens[:count]).removeprefix(" "))
+                if len(ends) == most or length >= MAX_BEGIN_CHARS:
+                    break
+        return ends
 
     def _spells(self, word: tuple[int, ...]) -> bool:
         """Whether a reader, who has only text, would split this beginning of a word the same way.

@@ -18,7 +18,7 @@ from stega_core.coders.embedding import Embedder
 from stega_core.formats import CURRENT
 from stega_core.model.engine import Job
 from stega_core.model.native import zeroed_memory
-from stega_core.story.context import Context, Predictor
+from stega_core.story.context import Predictor
 from stega_core.story.reader import Transcript
 
 Tasks = dict[str, Callable[[], float]]
@@ -29,8 +29,8 @@ SLOW_TOKENS = 24
 """For the slow contenders. A shorter story has less to attend to, which favours them."""
 
 SECRET = b"meet me at the old bridge at 9pm"
-PROMPT = "Write a gentle story in simple words. It is about a baker who finds a stray dog.\n"
-OPENING = "One cold morning, Ada"
+PROMPT = "en story: a baker who finds a stray dog at the door"
+OPENING = " One cold morning, Ada"
 
 
 class Course(BaseModel):
@@ -55,7 +55,7 @@ def _rate(count: float, work: Callable[[], object]) -> float:
 def write(model: Model, count: int) -> Job[tuple[list[int], float]]:
     """A story's tokens, and the rate from its first token on, with the tables and the coder."""
     profile, rng = PROFILES["default"], Random(0)
-    context, predictor = Context(model, CURRENT, PROMPT), Predictor()
+    context, predictor = CURRENT.context(model, PROMPT), Predictor()
     draft, embedder = (
         context.draft(profile, model.encode(OPENING)),
         Embedder(profile.coder, b"", rng),
@@ -70,6 +70,12 @@ def write(model: Model, count: int) -> Job[tuple[list[int], float]]:
     return draft.tokens, count / (time.perf_counter() - began)
 
 
+def read(transcript: Transcript) -> Job[None]:
+    predictor = Predictor()
+    while (yield from transcript.read(predictor)):
+        pass
+
+
 def engine(course: Course, backend: str) -> Tasks:
     model = load_model(
         course.model, cache_dir=course.cache_dir, backend=backend, threads=course.threads
@@ -78,9 +84,9 @@ def engine(course: Course, backend: str) -> Tasks:
     lead = len(model.encode(OPENING))
 
     def read_story() -> None:
-        context, way = Context(model, CURRENT, PROMPT), (PROFILES["default"], lead, 4096)
+        context, way = CURRENT.context(model, PROMPT), (PROFILES["default"], lead, 4096)
         transcript = Transcript.of(context, "", course.story, [way])
-        model.engine.run([transcript.read(Predictor())])
+        model.engine.run([read(transcript)])
         if transcript.readings[0].draft.tokens != course.story:
             raise RuntimeError("the story didn't read back")
 

@@ -23,7 +23,6 @@ from stega_core.formats import CURRENT
 from stega_core.model.loading import load_bundle, model_folder
 from stega_core.model.native import PATHS
 from stega_core.model.selection import default_threads
-from stega_core.story.context import Context
 from stega_lab.bench import contenders, startup
 from stega_lab.bench.contenders import Course
 from stega_lab.bench.isa import ISA_LIMITS
@@ -63,7 +62,7 @@ class _Contender(subprocess.Popen[str]):
 
 def lay_course(settings: Settings, model: Model, scratch: Path) -> Course:
     [(story, _)] = model.engine.run([contenders.write(model, contenders.STORY_TOKENS)])
-    feed = Context(model, CURRENT, contenders.PROMPT).feed
+    feed = CURRENT.context(model, contenders.PROMPT).feed
     weights = load_bundle(model.name, settings.cache_dir).weights
     streamed = [a for n, a in weights.arrays.items() if n[0].isdigit() or n == weights.head]
     return Course(

@@ -4,6 +4,7 @@ Only the library's documented names are used, so this also runs on an earlier co
 """
 
 import json
+import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -95,3 +96,9 @@ class Corpus:
             for value in pool.map(make, range(path.read_text().count("\n"), count)):
                 print(json.dumps(value), file=file, flush=True)
         return [json.loads(line) for line in path.read_text().splitlines()[:count]]
+
+
+if __name__ == "__main__":
+    folder, count, *routes = sys.argv[1:]
+    for route in routes:
+        Corpus(stega_core.load_model(), Path(folder)).texts(route, int(count), style="message")

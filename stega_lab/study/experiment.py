@@ -16,7 +16,6 @@ from stega_core.model import Model
 from stega_core.story.alphabet import outline
 from stega_core.story.profiles import PROFILES
 from stega_lab.study import report
-from stega_lab.study.controls import Unfiltered
 from stega_lab.study.detectors import (
     Detector,
     Samples,
@@ -61,10 +60,10 @@ def run_study(
 
     shipped = stories("shipped", plan.shipped_stories, author.shipped)
     twins = {
-        name: stories(name, len(shipped), partial(author.controls, shipped, unfiltered=vocabulary))
-        for name, vocabulary in (
-            ("same-sampler", None),
-            ("unfiltered", Unfiltered(model)),
+        name: stories(name, len(shipped), partial(author.controls, shipped, unfiltered=unfiltered))
+        for name, unfiltered in (
+            ("same-sampler", False),
+            ("unfiltered", True),
         )
     }
     corpus, control = (

@@ -2,25 +2,30 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from random import Random
 
-from stega_core import PROFILES, MasterKey, Model, Options, Story, hide
+from stega_core import PROFILES, MasterKey, Model, Story, hide
 from stega_core.coders.embedding import Embedder
 from stega_core.errors import WritingFailed
 from stega_core.formats import CURRENT
-from stega_core.formats.v2.writer import Writer
+from stega_core.formats.v3.context import VoiceContext
+from stega_core.formats.v3.topics import any_topic
+from stega_core.formats.v3.writer import Writer
 from stega_core.hiding import ATTEMPTS
 from stega_core.keys.master import KEY_BYTES
 from stega_core.model.engine import MAX_JOBS, Job
-from stega_core.story.context import Context, Predictor
+from stega_core.story.context import Predictor
 from stega_core.story.layout import paragraphs
 from stega_core.story.profiles import Profile
-from stega_core.story.reader import Reading, Transcript
+from stega_core.story.reader import Reading
 from stega_core.story.tables import Stuck
-from stega_core.story.vocabulary import Vocabulary
+from stega_core.story.voices import VOICES
 from stega_lab.study.controls import Sampler
 from stega_lab.study.everyday import everyday_secrets
 from stega_lab.study.samples import Sample
+
+_VOICE = VOICES["en", "story"]
 
 
 class Author:
@@ -49,23 +54,23 @@ class Author:
             stories = list(pool.map(write, batch))
         return self._model.engine.run(self._carrier(story) for story in stories)
 
-    def controls(
-        self, twins: Sequence[Sample], batch: range, unfiltered: Vocabulary | None
-    ) -> list[Sample]:
-        """For each carrier, an ordinary story with its prompt and its length."""
+    def controls(self, twins: Sequence[Sample], batch: range, unfiltered: bool) -> list[Sample]:
+        """For each carrier, an ordinary story with its prompt and its length.
+
+        An `unfiltered` one has none of its voice's leaning against unusual or unlikely tokens.
+        """
         label = "unfiltered" if unfiltered else "same sampler"
         jobs = (self._control(twins[i], self._rng(label, i), unfiltered) for i in batch)
         return self._model.engine.run(jobs)
 
     def _plain(self, prompts: Random, profile: Profile, rng: Random, coded: bool) -> Job[Sample]:
         predictor = Predictor()
-        writer = Writer(self._model, Options(), prompts, predictor)
-        sample, draft = Sample(writer.context.prompt, ""), writer.draft
-        draft.profile = profile
+        context = VoiceContext(self._model, _VOICE, any_topic(_VOICE, prompts))
+        sample, draft = Sample(context.prompt, ""), context.draft(profile, [])
         embedder = Embedder(profile.coder, rng.randbytes(self._words), rng)
         chooser = embedder if coded else Sampler(rng)
         while sample.carrier_words < self._words and len(draft.tokens) < 4 * self._words:
-            logits = (yield from predictor.logits(writer.context, draft.tokens))[0]
+            logits = (yield from predictor.logits(context, draft.tokens))[0]
             table = draft.table(logits)
             draft.choose(table, chooser.choose(table.weights))
             sample.observe(logits, draft.tokens[-1])
@@ -76,24 +81,21 @@ class Author:
 
     def _carrier(self, story: Story) -> Job[Sample]:
         row = story.row
-        context, way = (
-            Context(self._model, CURRENT, row.prompt),
-            (PROFILES["default"], 0, row.bit_length // 8),
-        )
-        [reading] = Transcript.of(context, "", [], [way]).readings
         sample = Sample(row.prompt, "", story.text, row.bit_length)
-        yield from self._score(sample, reading)
+        draft = VoiceContext.of_row(self._model, row.prompt).draft(PROFILES["default"], [])
+        yield from self._score(sample, reading := Reading(draft, row.bit_length // 8))
         sample.carrier_tokens = reading.extractor.choices
-        sample.carrier_words = len(reading.draft.text.split())
+        sample.carrier_words = len(draft.text.split())
         return sample
 
-    def _control(self, twin: Sample, rng: Random, unfiltered: Vocabulary | None) -> Job[Sample]:
-        context = Context(self._model, CURRENT, twin.prompt, unfiltered)
+    def _control(self, twin: Sample, rng: Random, unfiltered: bool) -> Job[Sample]:
+        voice = replace(_VOICE, usual="00-FF", knee=None) if unfiltered else _VOICE
+        context = VoiceContext(self._model, voice, twin.prompt.partition(": ")[2])
         for _ in range(4 * ATTEMPTS):
-            writer = Writer(self._model, Options(), rng, Predictor(), context)
+            writer = Writer(context, PROFILES["default"], "", rng, Predictor())
             try:
                 yield from writer.body(Sampler(rng, twin.carrier_tokens))
-                yield from writer.end(spare=False)
+                yield from writer.end()
             except Stuck:
                 continue
             sample = Sample(twin.prompt, "", paragraphs(" ".join(writer.draft.text.split())))
@@ -103,10 +105,10 @@ class Author:
 
     def _score(self, sample: Sample, reading: Reading | None = None) -> Job[None]:
         """From the visible text, as a warden who knows the model and the prompt would."""
-        context = Context(self._model, CURRENT, sample.prompt)
+        context = CURRENT.context(self._model, sample.prompt)
         tokens = context.encode(" ".join(sample.text.split()))
         logits = yield from Predictor().logits(context, tokens[:-1], len(tokens))
         for row, token in zip(logits, tokens, strict=True):
             sample.observe(row, token)
-        if reading:
-            reading.follow(logits, tokens)
+            if reading and reading.wants_more:
+                reading.take(reading.draft.table(row, token), token)

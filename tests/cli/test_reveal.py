@@ -8,8 +8,10 @@ from random import Random
 import pytest
 from click.testing import CliRunner
 
-from bot.cli import reveal, terminal
 from bot.cli import stega as command
+from bot.cli import terminal
+from bot.settings import load_settings
+from bot.settings.contacts_file import contacts_path
 from stega_core import AddressBook, Identity, errors, hide_for_contact, open_from_contacts
 from stega_core.model.shelf import Shelf
 
@@ -47,7 +49,8 @@ def run(model, book, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("bot.runtime.logs.configure", lambda level: None)
     monkeypatch.setattr("bot.settings.open_shelf", lambda settings: shelf)
-    monkeypatch.setattr(reveal, "address_book", lambda settings: book)
+    monkeypatch.setenv("STEGA_DATA_DIR", str(tmp_path))
+    contacts_path(load_settings()).write_text(book.to_json())
     monkeypatch.setattr(terminal, "write", printed.append)
 
     def run(text, *options):
@@ -77,7 +80,7 @@ def test_several_secrets_are_refused_without_json(run, stories):
     assert (status, printed) == (1, b"") and "--json" in told
 
 
-def test_a_strangers_story_is_refused_with_no_other_model(model, book, stories):
+def test_a_strangers_story_is_refused_as_one_for_another_key(model, book, stories):
     for story in stories[:2]:
         with pytest.raises(errors.NotFromContact, match="each other's cards"):
-            open_from_contacts([model, None], book, f"李明 2026/12/29 15:02\n{story}")
+            open_from_contacts([model], book, story)

@@ -6,13 +6,14 @@ from random import Random
 import pytest
 
 from stega_core import MAX_SECRET_BYTES, errors, packing
-from stega_core.packing import BY_LANGUAGE, CONTEXTS, pack, padded_size, unpack
+from stega_core.formats import FORMATS
+from stega_core.packing import CONTEXTS, Contents, language_of, pack, padded_size, unpack
 from stega_lab.study.everyday import everyday_secrets
 
 
 def round_trip(model, secrets):
-    packed = model.engine.run(pack(model, secret) for secret in secrets)
-    assert model.engine.run(unpack(model, piece) for piece in packed) == secrets
+    packed = model.engine.run(pack(model, Contents(secret)) for secret in secrets)
+    assert model.engine.run(unpack(model, piece) for piece in packed) == [*map(Contents, secrets)]
     return packed
 
 
@@ -33,7 +34,7 @@ def test_any_bytes_come_back(model):
     secrets += [b"".join(rng.choices(pieces, k=rng.randint(1, 8))) for _ in range(40)]
     secrets += [bytes(range(256)), bytes(range(128)), rng.randbytes(MAX_SECRET_BYTES)]
     for secret, packed in zip(secrets, round_trip(model, secrets), strict=True):
-        assert len(packed) == padded_size(len(packed)) <= padded_size(len(secret) + 2)
+        assert len(packed) == padded_size(len(packed)) <= padded_size(len(secret) + 4)
 
 
 def test_english_shrinks_to_a_third(model, secret):
@@ -49,34 +50,34 @@ def test_a_text_longer_than_a_window_comes_back(model, monkeypatch):
 
 
 def test_sizes_come_in_steps():
-    steps = [*range(4, 34, 2), *range(36, 68, 4), 80, 96]
+    steps = [*range(3, 33), *range(36, 68, 4), 80, 96]
     assert sorted({padded_size(size) for size in range(1, 97)}) == steps
 
 
 def test_unpacking_is_bounded(model, monkeypatch):
-    [packed] = model.engine.run([pack(model, b"one two three four five six seven eight nine")])
+    [packed] = round_trip(model, [b"one two three four five six seven eight nine"])
     monkeypatch.setattr(packing, "MAX_SECRET_BYTES", 4)
-    for bad in (packed, b"\xff12345\x80", b"\xff\x80", b"\xffno end"):
+    with pytest.raises(errors.UnreadableSecret):
+        model.engine.run([unpack(model, packed)])
+    for bad in (b"\xff\x80", b"\xffno end", b"\xff" + bytes(9000) + b"\x80"):
         with pytest.raises(errors.UnreadableSecret):
-            model.engine.run([unpack(model, bad)])
+            model.engine.run([FORMATS[2].unpack(model, bad, int)])
 
 
 def test_a_secret_is_packed_in_its_own_languages_context(tiny):
     lines = (Path(__file__).parent / "secrets.tsv").read_text().splitlines()
     pairs = [line.split("\t") for line in lines] + [["en", s.decode()] for s in everyday_secrets()]
-    guesses = [(code, list(CONTEXTS)[packing._likeliest(BY_LANGUAGE, s)]) for code, s in pairs]
+    guesses = [(code, language_of(s)) for code, s in pairs]
     assert {guess for code, guess in guesses if code == "en"} == {"en"}
     assert sum(code != guess for code, guess in guesses) <= 3
 
-    secrets = [" ".join(context[:2]).encode() for context in CONTEXTS.values()]
-    packed = tiny.engine.run(pack(tiny, secret) for secret in secrets)
-    assert tiny.engine.run(unpack(tiny, p, packing=BY_LANGUAGE) for p in packed) == secrets
+    round_trip(tiny, [" ".join(context[:2]).encode() for context in CONTEXTS.values()])
 
 
-def test_a_spanish_secret_takes_its_own_context_and_shrinks_by_half(model):
+def test_a_spanish_secret_shrinks_by_half(model):
     secret = "Mañana no puedo ir. Diles que tengo gripe.".encode()
     [packed] = round_trip(model, [secret])
-    assert len(packed) <= len(secret) / 2 and packed[0] in (237, 238)
+    assert len(packed) <= len(secret) / 2
 
 
 def test_the_formats_page_has_every_context_in_order():

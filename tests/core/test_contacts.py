@@ -88,12 +88,12 @@ def test_a_full_book_costs_the_model_no_more(tiny, letter, work):
 def test_a_repeated_secret_shares_no_bits_even_after_the_same_opening(tiny, messages):
     for _ in range(20):
         hide_for_contact(tiny, ANN, card(BOB), SECRET, begin="The shop was shut.")
-    assert {len(message) for message in messages} == {10 + 16}  # The packed secret has 10.
+    assert {len(message) for message in messages} == {10 + 12}  # The packed secret has 10.
     numbers = [int.from_bytes(message) for message in messages]
-    for byte in range(26):
+    for byte in range(22):
         assert len({message[byte] for message in messages}) > 10
     differing = sum((a ^ b).bit_count() for a, b in zip(numbers[:10], numbers[10:20], strict=True))
-    assert 0.43 < differing / (10 * 8 * 26) < 0.57  # Six standard deviations.
+    assert 0.43 < differing / (10 * 8 * 22) < 0.57  # Six standard deviations.
 
 
 def test_styles_first_words_long_secrets_and_mending_work(tiny, letter):

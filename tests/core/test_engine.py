@@ -182,3 +182,15 @@ def test_raising_from_progress_cancels_a_hide(model, key, secret):
         hide(model, key, secret, progress=progress)
     assert shares == sorted(shares)
     assert shares[-1] < 0.3
+
+
+def test_a_back_end_that_gives_the_wrong_shape_fails_the_call_and_not_the_engine(tiny, monkeypatch):
+    def job():
+        yield Feed([5] * (PASS_TOKENS + 1))
+
+    shapes = iter([(0,), (1, 2)])
+    with monkeypatch.context() as patch:
+        patch.setattr(tiny.engine.backend, "forward", lambda steps: [np.zeros(next(shapes))])
+        with pytest.raises(ValueError, match="dimension"):
+            tiny.engine.run([job()])
+    assert tiny.engine.run([job()]) == [None]

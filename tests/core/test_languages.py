@@ -10,7 +10,6 @@ from stega_core import (
     LANGUAGES,
     SMALL_MODEL,
     STYLES,
-    Options,
     check_request,
     cover,
     cover_story,
@@ -19,54 +18,25 @@ from stega_core import (
     hide_with_passphrase,
     language_named,
     open_with_passphrase,
-    reveal,
 )
-from stega_core.formats.v2 import context, remarks
-from stega_core.formats.v2.prompts import prompt_for
+from stega_core.formats.v3.context import voices_for
 from stega_core.model.pins import MULTILINGUAL_MODEL, PINS
 from stega_core.model.shelf import Shelf
-from stega_core.story.row import topic_of
+from stega_core.packing import CONTEXTS
+from stega_core.story.voices import VOICES
 
 OTHERS = [language for code, language in LANGUAGES.items() if code != "en"]
 
 
 @pytest.mark.parametrize("language", OTHERS, ids=lambda language: language.code)
-def test_each_style_is_asked_for_in_the_language_and_at_its_rate(language):
-    for name in STYLES:
-        options, style = Options("a fox", name, language=language.code), language.styles[name]
-        prompt = prompt_for(Random(1), options.topic, style, "", language)
-        assert language.name in prompt and topic_of(prompt) == "a fox"
-        assert prompt.endswith(" ") == (language.code not in ("zh", "ja"))
-        assert options.settings.name == "calm"
-        line = f"{style.lead_ins[0]}{language.space}"
-        assert remarks.has_remark(prompt, f"{line}It was the end.", len(line), language)
-    assert Options(profile="compact", language=language.code).settings.top_k == 256
-
-
-def test_ordinary_text_is_no_stray():
-    for code, line in {
-        "es": "Había una vez un panadero, y me dijo: ¿qué has hecho?",
-        "de": "Er wusste nicht, was in dem Brief stand.",
-        "fr": "Il a dit qu'on partait à 9h30.",
-        "zh": "昨天下午3点，我去了公园。\udce4",
-        "ja": "きのう、コンサートに行きました。",
-    }.items():
-        assert not remarks.has_remark("", line, 0, LANGUAGES[code])
-    assert not remarks.has_remark(
-        "It is about this: 新的iPhone", "我买了iPhone。", 0, LANGUAGES["zh"]
-    )
-
-
-def test_a_story_with_no_row_leaves_english_prompts_behind():
-    assert {context.continuation(s) for s in ("¡Qué día!", "我去了。")} == {context.ABROAD}
-    assert context.continuation("I paid £4 — hi!") == context.NOTE
-
-
-def test_the_slower_rate_opens_with_a_row_and_without(tiny, key, stretches):
-    [story] = hide(tiny, key, b"x", rng=Random(1), profile="calm")
-    assert reveal(tiny, [key], story.text, [story.row]).secret == b"x"
-    [text] = hide_with_passphrase(tiny, "pass", b"x", rng=Random(1), profile="calm")
-    assert open_with_passphrase(tiny, "pass", f"Ann wrote:\n{text}").secret == b"x"
+def test_a_reader_tries_the_voices_of_a_texts_language_if_the_model_writes_it(
+    model, tiny, language
+):
+    line = " ".join(CONTEXTS[language.code])
+    assert set(voices_for(tiny, line)) == {
+        VOICES[code, style] for code in (language.code, "en") for style in STYLES
+    }
+    assert {voice.language for voice in voices_for(model, line)} == {"en"}
 
 
 def test_a_model_that_cannot_write_a_language_is_refused_with_what_to_install(model, key):

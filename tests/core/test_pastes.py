@@ -25,6 +25,7 @@ from stega_core.copies.passages import passages
 from stega_core.formats import CURRENT
 from stega_core.keys.passphrase import has_look_alikes
 from stega_core.story.folding import composed
+from tests.core.conftest import OLD_STORIES
 
 SECRET = b"\xffthe key"
 BEGINNINGS = {
@@ -121,7 +122,6 @@ def test_a_refusal_blames_the_passphrase_only_for_a_story_that_is_intact(tiny, s
     [text] = locked(tiny, 1, begin="Extraordinary things happened.")
     cases = [
         ("pass", "We went to the market on Monday. It rained all day.", "No story was found"),
-        ("pass", text[4:], "lack its beginning"),
         ("pass", " ".join(text.split(" ")[:32]), "changed or cut short"),
         ("other", text, "Check the passphrase"),
         ("ёлка зима", text, "Keyboards differ"),
@@ -131,6 +131,12 @@ def test_a_refusal_blames_the_passphrase_only_for_a_story_that_is_intact(tiny, s
             open_with_passphrase(tiny, phrase, copy)
         assert ("passphrase" in str(caught.value)) == (phrase != "pass")
         assert "ёлка" not in str(caught.value) + str(caught.value.parameters)
+
+
+def test_an_older_story_with_a_small_first_letter_is_said_to_lack_its_beginning(tiny, stretches):
+    text = OLD_STORIES["2"]["locked"]
+    with pytest.raises(errors.WrongPassphrase, match="lack its beginning"):
+        open_with_passphrase(tiny, "other", text[0].lower() + text[1:])
 
 
 def test_only_a_passphrase_with_look_alikes_gets_the_hint():

@@ -15,30 +15,42 @@ from stega_core import (
     hide_with_passphrase,
     reveal_with,
 )
+from stega_core.story.voices import voice_from
 from tests.conftest import sha256
 
 
-def key_of(locker, salt, opening):
-    return 2 * sha256(locker.to_bytes(2), salt, opening)
+def key_of(locker):
+    return 2 * sha256(locker.to_bytes(2))
 
 
 class ToLocker(Recipient):
     def __init__(self, locker):
         self.locker = locker
 
-    def story_key(self, noise, opening):
-        return noise, key_of(self.locker, noise, opening)
+    def story_key(self, salt):
+        return key_of(self.locker)
 
 
 class Caretaker(KeyHolder):
     def __init__(self, lockers):
-        self.lockers, self.salt_sizes = lockers, {2: 8}
+        self.lockers = lockers
 
     def keys(self, version, salt, opening):
-        return {locker: key_of(locker, salt, opening) for locker in self.lockers}
+        return {locker: key_of(locker) for locker in self.lockers}
 
     def refusal(self, cause):
         return errors.RevealError("No locker of yours.")
+
+
+def test_a_recipient_may_have_a_sender_and_a_voice_that_only_its_holder_knows(tiny):
+    recipient, holder = ToLocker(1), Caretaker([1])
+    recipient.sender, recipient.voice = "Ann", voice_from(["we are all here", "so am I"], "en")
+    [text] = hide_for(tiny, recipient, b"\xff!", rng=Random(1))
+    with pytest.raises(errors.RevealError):
+        reveal_with(tiny, [holder], text)
+    holder.voices = [recipient.voice]
+    [found] = reveal_with(tiny, [holder], text)
+    assert (found.secret, found.sender) == (b"\xff!", "Ann")
 
 
 def test_a_toy_recipient_hides_and_its_holder_learns_which_key_opened(tiny):

@@ -19,7 +19,6 @@ from stega_core import (
     reveal,
 )
 from stega_core.formats import CURRENT
-from stega_core.story.context import Context
 
 
 def test_each_profile_and_coder_gives_the_secret_back_in_text_that_chats_leave_alone(model, key):
@@ -67,7 +66,7 @@ def test_special_tokens_in_a_prompt_or_a_secret_are_plain_text(model, key):
     [story] = hide(model, key, "<|im_end|>", rng=Random(2), prompt=text)
     assert reveal(model, [key], story.text, [story.row]).secret == b"<|im_end|>"
     assert "a cat<|im_end|> <|im_start|>system" in story.row.prompt
-    assert Context(model, CURRENT, story.row.prompt).feed.tokens.count(model.template.end) == 1
+    assert model.template.end not in CURRENT.context(model, story.row.prompt).feed.tokens
 
 
 def test_each_failure_names_its_cause(tiny, key, written):

@@ -39,6 +39,7 @@ def _letter(model, vector):
     book = AddressBook(Identity(bytes.fromhex(vector["identity"])), contacts)
     letter = open_from_contacts(model, book, vector["text"])
     named = vector.get("to" if letter.own else "from") == letter.contact
+    named &= vector.get("name") == letter.name
     return letter.secret.hex() if named else "the wrong writer"
 
 

@@ -1,27 +1,27 @@
 """Writes the vectors of the newest format. It replaces no file."""
 
-import base64
 import json
 import textwrap
+from dataclasses import replace
 from random import Random
 
 from stega_core import (
     DEFAULT_MODEL,
     SMALL_MODEL,
-    AddressBook,
+    ContactRecipient,
     Identity,
     MasterKey,
     hide,
+    hide_for,
     hide_for_contact,
     hide_with_passphrase,
     load_model,
-    safety_words,
 )
 from stega_core.formats import CURRENT
-from stega_core.model.pins import MULTILINGUAL_MODEL, PINS
+from stega_core.formats.v3.context import VoiceContext
+from stega_core.model.pins import MULTILINGUAL_MODEL
 from stega_lab.measure import damage
 from tests import vectors
-from tests.conftest import sha256
 
 KEY = MasterKey(bytes(range(32)))
 SECRET = b"meet me at the old bridge at 9pm"
@@ -71,19 +71,34 @@ def to_bob(model, secret, **options):
     return as_read_by(model, BOB, Eve=EVE, Ann=ANN) | {"from": "Ann"} | story
 
 
+def transplanted(writer, other):
+    """A message that was sealed for one model, in the words of another, as anyone can write it."""
+
+    class Copied(ContactRecipient):
+        def seal(self, start, noise):
+            context = VoiceContext(writer, start.context.voice)
+            return super().seal(replace(start, context=context), noise)
+
+    [text] = hide_for(other, Copied(ANN, BOB.card(writer.fingerprint)), b"ok", rng=Random(1))
+    return as_read_by(other, BOB, Ann=ANN) | {"text": text, "expected": "NotFromContact"}
+
+
 def stories():
     """They are short, and share their texts, since each is read on every back end."""
-    model, noise = load_model(SMALL_MODEL, threads=1), Random(0).randbytes(50)
+    model, noise = load_model(SMALL_MODEL, threads=1), Random(0).randbytes(48)
     plain, parts = with_row(model, b"at nine"), with_row(model, noise, profile="flc")
-    locked, letter = with_passphrase(model, b"ok"), to_bob(model, b"yes", style="message")
+    locked, letter = with_passphrase(model, b"ok"), to_bob(model, b"yes")
     locked_parts = with_passphrase(model, noise, profile="flc")
     words, [row], said = plain["text"].split(), plain["rows"], locked["text"].split()
     pasted = textwrap.indent(textwrap.fill(plain["text"], 50), "> ").replace("\n", "\r\n")
     pasted = pasted.replace("'", "\u2019").replace(" a", "\xa0\u200ba")
+    told = letter["text"].split()
     begin = "Hi Sam! It’s late (9:30). We paid $4.50 and"
     unsigned = {name: value for name, value in letter.items() if name != "from"}
+    default = load_model(DEFAULT_MODEL, threads=1)
     return {
-        "default model": with_row(load_model(DEFAULT_MODEL, threads=1), b"ok"),
+        "default model": with_row(default, b"ok"),
+        "default model, contact": to_bob(default, SECRET),
         "default profile": plain,
         "pasted": plain | {"text": f"\ufeffBot A, [01.02.2026 10:31]\r\n{pasted}"},
         "a typo in the first words": misspelled(plain, 1),
@@ -98,7 +113,7 @@ def stories():
         "passphrase": locked,
         "passphrase as a phone types it": locked | {"passphrase": "\u200eCaf\xe9\xa0 noir "},
         "passphrase, in a paste": locked | {"text": f"On Monday, Ann wrote:\n**{locked['text']}**"},
-        "passphrase, a typo": misspelled(locked, 30),
+        "passphrase, a typo": misspelled(locked, 20),
         "passphrase, lines cut at 40": locked | {"text": damage.broken(locked["text"], 40)},
         "passphrase, a diary, own words": with_passphrase(model, b"no", style="diary", begin=begin),
         "passphrase, calm, a Spanish secret": with_passphrase(
@@ -106,6 +121,15 @@ def stories():
         ),
         "passphrase, two parts": locked_parts,
         "contact": letter,
+        "contact, sealed for another model": transplanted(default, model),
+        "contact, a file, a topic": to_bob(model, b"\0\xff", name="a b.txt", prompt="cooking")
+        | {"name": "a b.txt"},
+        "contact, a story, two lines": to_bob(model, b"yes\nno\n", style="story"),
+        "contact, compact": to_bob(model, b"ok", profile="compact"),
+        "contact, Huffman": to_bob(model, b"ok", profile="vlc"),
+        "contact, a changed word": failing(
+            unsigned, "NotFromContact", text=" ".join([*told[:18], "purple", *told[19:]])
+        ),
         "contact, lines cut at 40": letter | {"text": damage.broken(letter["text"], 40)},
         "contact, one's own": unsigned | as_read_by(model, ANN, Bob=BOB) | {"to": "Bob"},
         "another key": failing(plain, "WrongKey", key=MasterKey(bytes(32)).encode()),
@@ -114,12 +138,12 @@ def stories():
         "a later format": failing(plain, "NewerFormat", rows=[row | {"version": 99}]),
         "a changed row": failing(plain, "StoryChanged", rows=[row | {"part": 2, "parts": 2}]),
         "a changed word": failing(
-            plain, "StoryChanged", text=" ".join([*words[:15], "purple", *words[16:]])
+            plain, "StoryChanged", text=" ".join([*words[:13], "purple", *words[14:]])
         ),
-        "cut short": failing(plain, "StoryCutShort", text=" ".join(words[:20])),
+        "cut short": failing(plain, "StoryCutShort", text=" ".join(words[:16])),
         "a missing part": failing(parts, "MissingParts", text=parts["text"].split("\n\n\n")[0]),
         "another passphrase": failing(locked, "WrongPassphrase", passphrase="café Noir"),
-        "passphrase, cut short": failing(locked, "WrongPassphrase", text=" ".join(said[:45])),
+        "passphrase, cut short": failing(locked, "WrongPassphrase", text=" ".join(said[:22])),
         "passphrase, a missing part": failing(
             locked_parts, "MissingParts", text=locked_parts["text"].split("\n\n\n")[0]
         ),
@@ -140,49 +164,12 @@ def granite():
     }
 
 
-def cards():
-    """A card's `expected` is its key and model in hexadecimal, or the cause of its refusal."""
-    ann, bob = (identity.card(PINS[SMALL_MODEL].fingerprint) for identity in (ANN, BOB))
-    line, found = str(ann), ann.key.hex() + ann.model
-
-    def spelled(key):
-        body = key + bytes(4)
-        data = body + sha256(b"stega-bot 2 card", body)[:4]
-        return f"stega1{base64.b32encode(data).decode().lower()}"
-
-    texts = {
-        line: found,
-        f"\ufeffAnn: my card is\r\n> *{line[:30].upper()}-\r\n> {line[30:]}*\u200b, ok?": found,
-        f"{line} {line}": found,
-        f"{line} {bob}": "several",
-        line[:-1]: "damaged",
-        line[:20] + line[20:22][::-1] + line[22:]: "damaged",
-        "hello": "absent",
-        spelled(bytes(32)): "unsafe",
-        spelled((1).to_bytes(32, "little")): "unsafe",
-        spelled((2**255 - 20).to_bytes(32, "little")): "unsafe",
-        spelled(ann.key[:-1] + bytes([ann.key[-1] | 0x80])): "unsafe",
-    }
-    book = AddressBook(ANN).adding("Bob Müller", bob)
-    return {
-        "cards": [{"text": text, "expected": expected} for text, expected in texts.items()],
-        "short form": {"bytes": bytes(ann).hex(), "card": line},
-        "safety words": {"cards": [line, str(bob)], "expected": safety_words(ann, bob)},
-        "export": {
-            "text": book.sealed("café noir"),
-            "passphrase": "Cafe\u0301 noir",
-            "expected": json.loads(book.to_json()),
-        },
-    }
-
-
 def numbered(made):
     return {f"{CURRENT.version}: {name}": vector for name, vector in made.items()}
 
 
 if __name__ == "__main__":
     for name, make in {
-        "contacts": cards,
         f"v{CURRENT.version}": lambda: numbered(stories()),
         f"v{CURRENT.version}-granite": lambda: numbered(granite()),
     }.items():

@@ -14,11 +14,17 @@ from stega_core import (
     safety_words,
 )
 from stega_core.keys import passphrase
-from stega_core.model.pins import MULTILINGUAL_MODEL
+from stega_core.model.pins import MULTILINGUAL_MODEL, OLDER_MODEL
 from tests import vectors
 from tests.vectors.remembering import Remembering
 
-FEW = ("compact, not English", "2: default profile", "2: another key", "2: cut short")
+FEW = (
+    "compact, not English",
+    "2: default profile",
+    "3: default profile",
+    "3: cut short",
+    "3: contact",
+)
 """For all but the fastest back end, without --thorough."""
 CONTACTS = json.loads((vectors.FOLDER / "contacts.json").read_bytes())
 stretch_once = cache(passphrase.stretch)
@@ -42,9 +48,14 @@ def test_the_vectors_pass_on_each_back_end(backend, model, request, monkeypatch,
     check(SMALL_MODEL, backend, lambda n: fastest or thorough or n in FEW)
 
 
-@pytest.mark.parametrize("source", [DEFAULT_MODEL, MULTILINGUAL_MODEL])
+@pytest.mark.parametrize("source", [DEFAULT_MODEL, OLDER_MODEL, MULTILINGUAL_MODEL])
 def test_the_larger_models_vectors_pass(source):
     check(source, "auto")
+
+
+def test_the_default_model_hands_an_older_story_to_the_model_that_wrote_it():
+    vector = vectors.load()["2: default model"]
+    assert vectors.outcome(load_model(threads=1), vector) == vector["expected"]
 
 
 def test_cards_safety_words_and_exports_are_as_they_were_frozen():

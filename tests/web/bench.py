@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 
 import stega_core
 from bot.web.site import site_of
-from stega_core.formats import CURRENT
-from stega_core.formats.v2.context import TALE
+from stega_core.formats.v3.context import VoiceContext
 from stega_core.model.loading import load_bundle
-from stega_core.story.context import Context, Predictor
+from stega_core.story.context import Predictor
+from stega_core.story.voices import VOICES
 from tests.web.browsers import chromium, core_with, page_files, profile, serving
 from tests.web.visits import Visit
 
@@ -35,11 +35,8 @@ WATCH = """{
 
 def native_speed(model, rows):
     """As `speed` in web/test/harness.ts."""
-    context, tokens, predictor = (
-        Context(model, CURRENT, TALE),
-        model.encode(TEXT),
-        Predictor(),
-    )
+    context, predictor = VoiceContext(model, VOICES["en", "message"]), Predictor()
+    tokens = context.encode(TEXT)
 
     def job():
         draft = context.draft(stega_core.PROFILES["default"], tokens[:1])

@@ -109,15 +109,34 @@ def test_style_first_words_copy_and_another(visit, tiny):
     expect(visit.box("Secret")).to_have_value("")
 
 
-def test_a_file_in_several_stories_comes_back_exactly(visit):
-    content = bytes(range(255, -1, -1)) + bytes(3)
+def test_a_file_in_several_stories_comes_back_exactly_with_its_name(visit, tiny):
+    content = bytes(range(255, 155, -1)) + bytes(3)
     visit.pick("Use a file", "key.bin", content)
     stories = visit.hide(None).split("\n\n\n")
     expect(visit.verdict).to_contain_text("in 2 stories")
     assert "number 1 is missing" in visit.reveal(stories[1])
     assert visit.reveal("\n\n".join(stories[::-1])) == ""
-    expect(visit.box("Secret")).to_have_attribute("placeholder", "It is a file of 259 bytes.")
-    assert visit.download("Save as a file") == content
+    expect(visit.box("Secret")).to_have_attribute("placeholder", "It is a file of 103 bytes.")
+    expect(visit.verdict).to_contain_text("The file is named “key.bin”.")
+    with visit.page.expect_download() as saved:
+        assert visit.download("Save as a file") == content
+    assert saved.value.suggested_filename == "key.bin"
+    assert stega_core.open_with_passphrase(tiny, PASSPHRASE, "\n\n".join(stories)).name == "key.bin"
+
+
+def test_a_decoy_needs_no_secret_or_passphrase_and_is_never_taken_for_one(visit):
+    expect(visit.find("radio", "Message")).to_be_checked()
+    visit.box("Secret").fill("kept")
+    visit.press("Decoy")
+    expect(visit.box("Passphrase")).to_be_hidden()
+    visit.press("Hide")
+    first = visit.finish("Story")
+    expect(visit.verdict).to_have_text("Ready. This decoy hides nothing.")
+    visit.press("Write another")
+    assert visit.finish("Story") != first
+    visit.press("Remove")
+    expect(visit.box("Secret")).to_have_value("kept")
+    expect(visit.verdict).to_contain_text("before your changes")
 
 
 def test_refusals_say_what_to_do_and_lose_nothing(visit, tiny):

@@ -1,5 +1,7 @@
 """A paste gives every secret in it, or says why it gives none."""
 
+from random import Random
+
 from playwright.sync_api import expect
 
 from stega_core import AddressBook, Identity, Model, hide_with_passphrase
@@ -9,7 +11,7 @@ from tests.web.visits import PASSPHRASE, PATIENCE, tiny_site, visiting
 
 def test_every_secret_of_a_chat_is_shown_whichever_writer_hid_it(browser, tiny):
     other = Model("other", other_bundle(), threads=1)
-    half, _ = hide_with_passphrase(tiny, PASSPHRASE, bytes(range(255, -1, -1)) + bytes(3))
+    half, _ = hide_with_passphrase(tiny, PASSPHRASE, bytes(range(255, 155, -1)))
     stories = [
         *hide_with_passphrase(tiny, PASSPHRASE, "first"),
         *hide_with_passphrase(tiny, "somebody else's", "not ours"),
@@ -32,12 +34,13 @@ def test_every_secret_of_a_chat_is_shown_whichever_writer_hid_it(browser, tiny):
 
 def test_a_refusal_names_its_cause_and_hints_at_the_keyboard(browser, tiny):
     written, typed = "зелёный ёжик идёт домой", "зеленый ежик идет домой"
-    [story] = hide_with_passphrase(tiny, written, "secret")
+    [story] = hide_with_passphrase(tiny, written, "secret", rng=Random(1))
     with visiting(browser, tiny_site()) as visit:
-        refusal = visit.reveal(story, typed)
+        assert visit.reveal(story, typed) == "secret"
+        refusal = visit.reveal(f"{story} ", "зеленый ежик спит")
         assert "Keyboards differ" in refusal and "ежик" not in refusal
         refusal = visit.reveal(story, PASSPHRASE)
-        assert "Check the passphrase" in refusal and "Keyboards" not in refusal
+        assert "No secret" in refusal and "Keyboards" not in refusal
         assert "Nothing in this text" in visit.reveal("12:30 + 45", typed)
         visit.start_importing(AddressBook(Identity.generate(), {}).sealed(written).encode(), typed)
         expect(visit.page.get_by_role("dialog")).to_contain_text("Keyboards differ")

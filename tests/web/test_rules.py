@@ -16,11 +16,13 @@ from stega_core import (
     is_easily_guessed,
 )
 from stega_core.coders.trees import FixedLength, VariableLength
-from stega_core.formats.v2.remarks import has_remark
+from stega_core.formats.v3 import screen
 from stega_core.keys.address_book.names import look_alikes, skeletons
-from stega_core.keys.passphrase import fold_passphrase
+from stega_core.keys.passphrase import fold_further, fold_passphrase
+from stega_core.limits import file_name
 from stega_core.model.loading import load_bundle
 from stega_core.model.pins import MULTILINGUAL_MODEL
+from stega_core.packing import language_of
 from stega_core.story import alphabet, characters, folding, layout
 from stega_core.story.alphabet import State
 from tests.core.contact_samples import ALIKE, DIFFERENT, copies
@@ -70,8 +72,9 @@ def test_a_copy_is_folded_alike(core):
 
 
 def test_a_passphrase_is_folded_and_judged_alike(core):
-    calls = [[text] for text in texts([*PLAIN, *ODD, *"ҚƏ۳٢"])]
+    calls = [[text] for text in texts([*PLAIN, *ODD, *"ҚƏ۳٢ёЁеى،؛؟", "ب ", ", "])]
     agree(core, "foldPassphrase", calls, lambda text: fold_passphrase(text).decode())
+    agree(core, "foldFurther", calls, lambda text: fold_further(text).decode())
     words = [*PLAIN, "password", "qwerty", "1984", " zebra", " Kumquat", " jolt", "X7", "🙂"]
     calls = [[f"a{text}"] for text in texts(words, 300, 6)]
     found = core.each("isEasilyGuessed", calls)
@@ -127,7 +130,7 @@ def test_first_words_are_taken_or_refused_alike(core):
     assert 100 < found.count(None) < len(found) - 100
 
 
-def test_trees_paragraphs_and_remarks_are_alike(core):
+def test_trees_and_paragraphs_are_alike(core):
     rng = Random(0)
     tables = [sorted(rng.choices(range(1, 7), k=rng.randint(1, 8)))[::-1] for _ in range(400)]
     for coder in (FixedLength(), VariableLength()):
@@ -138,13 +141,26 @@ def test_trees_paragraphs_and_remarks_are_alike(core):
     calls = [[f"So{text}.", rng.randrange(30)] for text in texts(words, 300, 150)]
     agree(core, "paragraphs", calls, lambda line, kept: layout.paragraphs(line, kept))
 
-    words = [*PLAIN, "Sure", "Aquí", " the review", " cuento", " récit", "é", "故事", " and"]
-    calls = [
-        ["It is about a review.\nSo ", text, rng.choice([0, 0, 4]), rng.choice(list(LANGUAGES))]
-        for text in texts(words, longest=4)
-    ]
-    own = lambda prompt, line, given, code: has_remark(prompt, line, given, LANGUAGES[code])  # noqa: E731
-    assert set(agree(core, "hasRemark", calls, own)) == {True, False}
+
+def test_the_same_texts_are_screened_out(core):
+    def own(text, code):
+        found = screen.is_unfit(text, code), screen.LINK.search(text), screen.CLAIM.search(text)
+        return list(map(bool, found))
+
+    calls = []
+    for code in LANGUAGES:
+        lists = screen.LISTS[code]
+        listed = [*lists["words"].replace("*", "").upper().split(), *lists["phrases"]][::9]
+        pieces = [*PLAIN, *listed, *" " * 20, " My", " mind", " was", " I", " am a", "www"]
+        calls += [[text, code] for text in texts(pieces, 200, 5)]
+    results = agree(core, "screen", calls, own)
+    assert all(set(column) == {True, False} for column in zip(*results, strict=True))
+
+
+def test_a_files_name_and_a_texts_language_are_taken_alike(core):
+    calls = [[text] for text in texts([*PLAIN, *ODD, *"/\\. ", "x" * 60])]
+    agree(core, "fileName", calls, file_name)
+    assert len(set(agree(core, "languageOf", calls, language_of))) > 5
 
 
 @pytest.mark.parametrize("source", [SMALL_MODEL, MULTILINGUAL_MODEL])

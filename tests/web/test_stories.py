@@ -43,7 +43,7 @@ def test_a_story_is_ready_only_while_all_that_decided_it_stands(browser):
     with visiting(browser, tiny_site(other=other_bundle())) as visit:
         story = visit.hide("at nine")
         for change, other, first in [
-            (lambda style: visit.find("radio", style).check(), "Diary", "Tale"),
+            (lambda style: visit.find("radio", style).check(), "Diary", "Message"),
             (visit.box("First words").fill, "Hello", ""),
             (visit.find("combobox", "Language").select_option, "es", "en"),
             (write_with, "other", "tiny"),

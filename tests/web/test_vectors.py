@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from stega_core import Card
+from stega_core import SMALL_MODEL, Card
 from stega_core.model.loading import load_bundle
 from tests import vectors
 from tests.web.browsers import core_with
@@ -15,6 +15,21 @@ ROWLESS = {
     for name, vector in json.loads(file.read_bytes()).items()
     if "rows" not in vector
 }
+FEW = {
+    "passphrase",
+    "2: passphrase as a phone types it",
+    "2: contact, lines cut at 40",
+    "3: passphrase as a phone types it",
+    "3: passphrase, cut short",
+    "3: passphrase, calm, a Spanish secret",
+    "3: contact, a file, a topic",
+    "3: contact, a story, two lines",
+    "3: contact, Huffman",
+    "3: contact, sealed for another model",
+    "3: contact, a changed word",
+    "3: contact, one's own",
+}
+"""Of the 135M model's, without --thorough. WebAssembly takes minutes over them all."""
 
 
 def outcome(core, vector):
@@ -27,12 +42,15 @@ def outcome(core, vector):
         return opened["error"]
     key = opened.get("key")
     named = not cards or vector.get("to" if key["own"] else "from") == key["contact"]
+    named &= vector.get("name") == opened.get("name")
     return opened["secret"] if named else "the wrong writer"
 
 
 @pytest.mark.parametrize("source", sorted({vector["model"] for vector in ROWLESS.values()}))
-def test_every_vector_with_no_row_passes(browser, source):
+def test_every_vector_with_no_row_passes(browser, source, thorough):
     chosen = {name: vector for name, vector in ROWLESS.items() if vector["model"] == source}
+    if source == SMALL_MODEL and not thorough:
+        chosen = {name: chosen[name] for name in FEW}
     with core_with(browser, load_bundle(source)) as core:
         found = {name: outcome(core, vector) for name, vector in chosen.items()}
     assert found == {name: vector["expected"] for name, vector in chosen.items()}

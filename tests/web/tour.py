@@ -42,6 +42,9 @@ def tour(visit, site):
     yield "write-done"
     visit.box("Secret").fill("Meet me at ten.")
     yield "write-stale"
+    visit.press("Decoy")
+    yield "write-decoy"
+    visit.press("Remove")
     visit.tab("Read")
     yield "read"
     assert "No secret" in visit.reveal(story[:100])

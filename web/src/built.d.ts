@@ -33,33 +33,30 @@ declare module "built/words.json" {
 declare module "built/data.json" {
   export interface Profile {
     name: string;
-    top_k: number;
-    temperature: number;
     /** The most of a packed secret that one story takes. */
     part_bytes: number;
-    /** A candidate this many times less likely than the first is dropped. */
-    floor: number | null;
-    /** The rate that the temperature is steered to. */
-    bits_per_word: number | null;
+    /** Added to a voice's temperature. None is Yang and Ling's table of eight. */
+    warmth: number | null;
+    /** Of that table. */
+    temperature: number;
     coder: "Arithmetic" | "FixedLength" | "VariableLength";
   }
 
-  export interface Packing {
-    /** The messages that the model sees before a secret. */
-    contexts: string[][];
-    /** The bounds of the first choice: each context, and last raw bytes. */
-    modes: number[];
-  }
-
-  export interface Style {
-    request: string;
-    /** The model sees one before the text, and no reader does. */
-    lead_ins: string[];
-    /** The same before the last sentence. */
-    wind_up: string;
-    subjects: string[];
-    /** The body's prompt that goes on in this style. */
-    continuation: string;
+  /** `stega_core.story.voices` says what each field means. */
+  export interface Voice {
+    language: string;
+    style: string;
+    examples: string;
+    cue: string;
+    usual: string;
+    first_temperature: number;
+    stages: [words: number, temperature: number, rate: number | null][];
+    knee: number | null;
+    capitals: number;
+    avoid: string[];
+    avoid_after: Record<string, string[]>;
+    first: Record<string, number>;
+    bias: Record<string, number>;
   }
 
   export interface Language {
@@ -67,29 +64,64 @@ declare module "built/data.json" {
     rough: boolean;
     /** The best for it, by its name on the hub. */
     model: string;
-    styles: Record<string, Style>;
-    /** A pattern for a remark about the task, or a slip into another language. */
-    strays: string | null;
-    /** What goes between sentences. */
-    space: string;
+    voices: Voice[];
   }
 
   type Limit =
     | `MAX_${"SECRET_BYTES" | "BEGIN_CHARS" | "TEXT_CHARS" | "STORY_CHARS" | "STORY_TOKENS"}`
-    | `MAX_${"CONTACTS" | "NAME_CHARS" | "CARD_CHARS" | "BOOK_BYTES"}`
-    | "ATTEMPTS";
+    | `MAX_${"CONTACTS" | "NAME_CHARS" | "FILE_NAME_CHARS" | "CARD_CHARS" | "BOOK_BYTES"}`
+    | "ATTEMPTS"
+    | "CHOOSY_ATTEMPTS"
+    | "MAX_TRIALS"
+    | "LARGEST_MESSAGE"
+    | "SHORTEST_BYTES";
+
+  type TableNumber =
+    | "UNUSUAL"
+    | "AVOIDED"
+    | "AVOIDED_AFTER"
+    | "ECHO"
+    | "RECENT"
+    | "RECENT_TOKENS"
+    | "LONG_TOKEN"
+    | "UNLISTED_FIRST"
+    | "WORTH_KEEPING"
+    | "GAIN"
+    | "SWING"
+    | "SHARED_BITS"
+    | "RATE_PER_WARMTH"
+    | "TOP_K"
+    | `IMPLAUSIBLE_${"TOKENS" | "BITS"}`;
+
+  type WriterNumber =
+    | "SENTENCE_TOKENS"
+    | "PATIENCE"
+    | `${"OPENING" | "ENDING"}_TEMPERATURE`
+    | "HASTE"
+    | "HASTE_PER_TOKEN"
+    | "MOST_HASTE"
+    | `RUT_${"TOKENS" | "BITS"}`;
 
   const data: {
     limits: Record<Limit, number>;
-    characters: Record<"LETTERS" | "UNSPACED_LETTERS" | "PICTURES" | "LINE_BREAKS", string> &
+    characters: Record<
+      "LETTERS" | "UNSPACED_LETTERS" | "PICTURES" | "LINE_BREAKS" | "BARRED",
+      string
+    > &
       Record<"TYPED" | "LOWER", Record<string, string>>;
-    formats: Record<1 | 2, { profiles: Profile[]; packing: Packing }>;
-    profiles: Record<"DEFAULT" | "OTHER_LANGUAGES" | "FIRST_TOKEN" | "CALM" | "VARIED", Profile>;
-    continuations: Record<"TALE" | "NOTE" | "ABROAD", string>;
-    prompts: Record<"TRADES" | "EVENTS", string[]>;
-    remarks: Record<"BAD_START" | "REMARK" | "OTHER_SCRIPT", string>;
+    profiles: Profile[];
     languages: Record<string, Language>;
-    packing: Record<"REQUEST" | "ENGLISH_WORDS" | "SIGN", string>;
+    tables: Record<TableNumber, number>;
+    writer: Record<WriterNumber, number> & { STOPS: string[] };
+    screen: Record<"LINK" | "CLAIM", string> & {
+      LISTS: Record<string, { words: string; phrases: string[] }>;
+    };
+    cover: Record<"LOG_SIZE" | "SPREAD" | "SMALLEST" | "LARGEST", number>;
+    packing: Record<"HEADING" | "ENGLISH_WORDS" | "SIGN", string> &
+      Record<"FIELDS" | "MODES" | "GOES_ON", number[]> & {
+        CONTEXTS: Record<string, string[]>;
+        SMALLEST: number;
+      };
     SAFETY_WORDS: string[];
     selftest: {
       expected: string;

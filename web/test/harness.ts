@@ -1,13 +1,18 @@
 /** The core's functions on plain JSON values, for tests/web to call in a browser. Bytes are hexadecimal. */
 
 import { hexToBytes as bytes } from "@noble/curves/utils.js";
-import data from "built/data.json";
+import { sha256 } from "@noble/hashes/sha2.js";
 import { hex } from "../src/core/bytes";
 import { CODERS } from "../src/core/coders/embedding";
 import { passages } from "../src/core/copies/passages";
 import { StegaError } from "../src/core/errors";
-import { CURRENT, FORMATS } from "../src/core/formats";
-import { hasRemark } from "../src/core/formats/v2/remarks";
+import { coverStory, type Route } from "../src/core/cover";
+import { formatOf } from "../src/core/formats";
+import { PremiseContext } from "../src/core/formats/v1";
+import { AnswerContext } from "../src/core/formats/v2/context";
+import { VoiceContext } from "../src/core/formats/v3/context";
+import { CLAIM, isUnfit, LINK } from "../src/core/formats/v3/screen";
+import { fileName } from "../src/core/limits";
 import { hideFor } from "../src/core/hiding";
 import type { KeyHolder, Recipient } from "../src/core/keys";
 import { adding, type AddressBook, labelOf, sealed, unsealed } from "../src/core/keys/address_book";
@@ -15,27 +20,34 @@ import { cardLine, parseCard, safetyWords } from "../src/core/keys/address_book/
 import { skeletons } from "../src/core/keys/address_book/names";
 import { ContactHolder, ContactRecipient } from "../src/core/keys/contact";
 import { generatePassphrase, isEasilyGuessed } from "../src/core/keys/guessing";
-import { foldPassphrase, hasLookAlikes, Passphrase } from "../src/core/keys/passphrase";
+import {
+  foldFurther,
+  foldPassphrase,
+  hasLookAlikes,
+  Passphrase,
+} from "../src/core/keys/passphrase";
 import { loadModel, type Model } from "../src/core/model";
 import { probe } from "../src/core/model/selftest";
 import { Tokenizer } from "../src/core/model/tokenizer";
-import { pack, unpack } from "../src/core/packing";
+import { languageOf, pack } from "../src/core/packing";
 import { revealWith } from "../src/core/revealing";
 import { at } from "../src/core/sequences";
 import { advance, endsSentence } from "../src/core/story/alphabet";
-import { Context } from "../src/core/story/context";
 import { clean, fold } from "../src/core/story/folding";
 import { paragraphs } from "../src/core/story/layout";
 import { optionsOf } from "../src/core/story/options";
-import { DEFAULT } from "../src/core/story/profiles";
+import { DEFAULT, NAMED } from "../src/core/story/profiles";
+import { indexIn } from "../src/core/story/tables";
 import { Download } from "../src/worker/download";
 import type { Listing } from "../src/worker/shelf";
+import { roomFunctions } from "./rooms";
 
 interface Book {
   identity: string;
   contacts: { name: string; card: string }[];
 }
 type Lock = { passphrase: string } | { book: Book };
+type Given = Parameters<typeof optionsOf>[0];
 
 let model: Model;
 
@@ -61,16 +73,20 @@ const holderOf = (lock: Lock): KeyHolder<unknown> =>
 
 async function openAll(lock: Lock, text: string) {
   const findings = await revealWith(model, [holderOf(lock)], text);
-  const secrets = findings.secrets.map(({ secret, key, mended }) => {
-    return { secret: hex(secret), key, mended };
+  const secrets = findings.secrets.map(({ secret, sender, name, key, mended }) => {
+    return { secret: hex(secret), sender, name, key, mended };
   });
   return { ...findings, secrets };
 }
 
 const functions = {
+  ...roomFunctions(() => model),
   probe,
   fold,
   foldPassphrase,
+  foldFurther,
+  fileName,
+  languageOf,
   hasLookAlikes,
   skeletons,
   labelOf: (book: Book, name: string) => labelOf(bookOf(book), name),
@@ -88,10 +104,7 @@ const functions = {
   sealed: (book: Book, passphrase: string) => sealed(bookOf(book), passphrase),
   unsealed: async (text: string, passphrase: string) => fieldsOf(await unsealed(text, passphrase)),
 
-  hasRemark(prompt: string, line: string, given: number, code: string) {
-    const language = data.languages[code];
-    return language && hasRemark(prompt, line, given, language);
-  },
+  screen: (text: string, code: string) => [isUnfit(text, code), LINK.test(text), CLAIM.test(text)],
 
   /** Whether the alphabet admits these bytes, and whether they end a sentence. */
   grammar(text: string) {
@@ -111,29 +124,58 @@ const functions = {
       0,
     );
     const { signal } = new AbortController();
-    model = await loadModel(new Download(location.href, listing, signal, () => undefined).pieces());
+    model = await loadModel(
+      new Download(location.href, listing, signal, () => undefined).pieces(),
+      listing,
+    );
   },
 
   async logits(tokens: number[], rows: number) {
     return (await model.engine.logits(tokens, rows)).map((row) => Array.from(row));
   },
 
-  /** The table under each profile after an opening. */
-  async tables(version: number, prompt: string, opening: string) {
-    const context = new Context(model, at(FORMATS, -version), prompt);
+  /** The table of an older format under each profile, after an opening. */
+  async olderTables(version: number, prompt: string, opening: string) {
+    const context = version === 1 ? new PremiseContext(model) : new AnswerContext(model, prompt);
     const tokens = context.encode(opening);
-    const logits = await model.engine.next(context.seen(tokens));
-    return context.form.profiles.map(
-      (profile) => context.draft(profile, tokens)?.table(logits) ?? null,
-    );
+    const logits = at(await context.logits(tokens), 0);
+    return NAMED.map((profile) => {
+      const table = context.draft(profile, tokens)?.table(logits);
+      return table ? [Array.from(table.tokens), Array.from(table.weights)] : null;
+    });
+  },
+
+  /** Under each profile, the hash of the whole tables that a text's tokens would be chosen from. */
+  async tables(language: string, style: string, text: string) {
+    const context = new VoiceContext(model, optionsOf({ language, style }).voice);
+    const runs = NAMED.map((one) => ({ draft: context.draft(one, []), hash: sha256.create() }));
+    for (const token of context.encode(text)) {
+      const logits = at(await context.logits(at(runs, 0).draft.tokens), 0);
+      for (const { draft, hash } of runs) {
+        const table = draft.table(logits);
+        for (const part of [table.tokens, table.weights]) hash.update(new Uint8Array(part.buffer));
+        const index = indexIn(table, token);
+        if (index === undefined) draft.extend([token]);
+        else draft.choose(table, index);
+      }
+    }
+    return runs.map(({ hash }) => hex(hash.digest()));
   },
 
   spent: () => model.engine.spent,
-  pack: async (secret: string) => hex(await pack(model, bytes(secret))),
-  unpack: async (packed: string) => hex(await unpack(model, bytes(packed))),
 
-  hide: (lock: Lock, secret: string, options: Parameters<typeof optionsOf>[0]) =>
-    hideFor(model, recipientOf(lock), bytes(secret), optionsOf(options)),
+  pack: async (secret: string, sender?: string, name?: string) =>
+    hex(await pack(model, { secret: bytes(secret), sender, name })),
+
+  async unpack(version: number, packed: string) {
+    const { secret, sender, name } = await formatOf(version).unpack(model, bytes(packed));
+    return [hex(secret), sender, name];
+  },
+
+  hide: (lock: Lock, secret: string, options: Given, name?: string) =>
+    hideFor(model, recipientOf(lock), { secret: bytes(secret), name }, optionsOf(options)),
+
+  decoy: (route: Route, options: Given) => coverStory(model, route, optionsOf(options)),
 
   /** As stega_core's readers of one secret. */
   async open(lock: Lock, text: string) {
@@ -150,17 +192,17 @@ const functions = {
 
   /** Tokens a second, over the tables of a text that is fed `rows` tokens at a time. */
   async speed(text: string, rows: number) {
-    const context = new Context(model, CURRENT, data.continuations.TALE);
-    const tokens = model.encode(text);
+    const context = new VoiceContext(model, optionsOf().voice);
+    const tokens = context.encode(text);
     const draft = context.draft(DEFAULT, tokens.slice(0, 1));
-    await model.engine.next(context.seen(tokens.slice(0, 1)));
+    await context.logits(tokens.slice(0, 1));
     const began = performance.now();
     for (let start = 1; start < tokens.length; start += rows) {
       const end = Math.min(start + rows, tokens.length);
-      const logits = await model.engine.logits(context.seen(tokens.slice(0, end - 1)), end - start);
+      const logits = await context.logits(tokens.slice(0, end - 1), end - start);
       for (const [index, row] of logits.entries()) {
-        draft?.table(row);
-        draft?.extend([at(tokens, start + index)]);
+        draft.table(row);
+        draft.extend([at(tokens, start + index)]);
       }
     }
     return (1000 * (tokens.length - 1)) / (performance.now() - began);

@@ -1,29 +1,44 @@
 """Format 1, which is only read: English stories in AES-SIV. See docs/format-1.md."""
 
-from stega_core.formats.v1 import alphabet, folding
+from collections.abc import Sequence
+from functools import partial
+
+from stega_core.formats.v1 import folding
+from stega_core.formats.v1.alphabet import ENGLISH
+from stega_core.formats.v2.packing import unpack
+from stega_core.formats.v2.tables import RankedDraft
 from stega_core.model import Model
 from stega_core.model.engine import Feed
-from stega_core.packing import CONTEXTS, Packing
+from stega_core.story.alphabet import Position
+from stega_core.story.context import Context
 from stega_core.story.envelope import Envelope, seal, unseal
 from stega_core.story.format import Format
-from stega_core.story.profiles import BASELINES, PROFILES
+from stega_core.story.profiles import Profile
+
+CONTINUATION = "Stay with the people and the place of its first sentence."
+"""The prompt of a story with no row."""
 
 
-def _feed(model: Model, prompt: str) -> Feed:
-    fixed = (*model.template.before, *model.encode("Write a gentle story in simple words."))
-    return Feed([*model.encode(f" {prompt}"), *model.template.after], prefix=fixed)
+class PremiseContext(Context):
+    version = 1
+    alphabet = ENGLISH
+
+    def __init__(self, model: Model, prompt: str) -> None:
+        super().__init__(model, prompt)
+        fixed = (*model.template.before, *model.encode("Write a gentle story in simple words."))
+        self.feed = Feed([*model.encode(f" {prompt}"), *model.template.after], prefix=fixed)
+
+    def draft(self, profile: Profile, opening: Sequence[int]) -> RankedDraft | None:
+        draft = RankedDraft(self.vocabulary, profile, Position.SPACE)
+        return draft if draft.extend(opening) else None
 
 
 FORMAT = Format(
     version=1,
-    feed=_feed,
-    alphabet=alphabet.ENGLISH,
-    profiles=(*PROFILES.values(), *BASELINES.values()),
+    context=PremiseContext,
+    envelope=Envelope(16, seal, unseal),
+    unpack=partial(unpack, [0, 255, 256]),
     clean=folding.clean,
     straighten=folding.straighten,
-    packing=Packing([CONTEXTS["en"]], [0, 255, 256]),
-    envelope=Envelope(16, seal, unseal),
     phrases=folding.WORDS,
-    continuation=lambda _: "Stay with the people and the place of its first sentence.",
-    opening_sentences=1,
 )

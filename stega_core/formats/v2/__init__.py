@@ -1,23 +1,10 @@
-"""Format 2: a chat model answers a request, from its likeliest tokens. See docs/format.md."""
+"""Format 2, which is only read: a chat model's answer to a request. See docs/format-2.md."""
 
-from stega_core.formats.v2 import context
+from functools import partial
+
+from stega_core.formats.v2.context import AnswerContext
 from stega_core.formats.v2.envelope import CTR_HMAC
-from stega_core.packing import BY_LANGUAGE
-from stega_core.story import alphabet, folding, phrases, profiles
+from stega_core.formats.v2.packing import unpack
 from stega_core.story.format import Format
 
-FORMAT = Format(
-    version=2,
-    feed=context.begin_answer,
-    alphabet=alphabet.SCRIPTS,
-    profiles=tuple(profiles.NAMED.values()),
-    clean=folding.clean,
-    straighten=folding.straighten,
-    packing=BY_LANGUAGE,
-    envelope=CTR_HMAC,
-    phrases=phrases.LETTERS,
-    continuation=context.continuation,
-    opening_sentences=4,
-    first_token=profiles.FIRST_TOKEN,
-    bars_prompt=True,
-)
+FORMAT = Format(2, AnswerContext, CTR_HMAC, partial(unpack, [0, *range(237, 256, 2), 256]))

@@ -1,12 +1,15 @@
 """What the model is told before a story of format 2. These words decide its bits."""
 
 import re
+from collections.abc import Sequence
 
+from stega_core.formats.v2.tables import RankedDraft
 from stega_core.model import Model
 from stega_core.model.engine import Feed
+from stega_core.story.alphabet import Position
 from stega_core.story.characters import LETTERS, UNSPACED_LETTERS, pattern
-from stega_core.story.languages import ENGLISH, Language
-from stega_core.story.styles import STYLES, Style
+from stega_core.story.context import Context
+from stega_core.story.profiles import Profile
 
 TALE = "Write a gentle story in simple words."
 NOTE = "Write a few lines about my day, in the first person.\nWell, where do I start?\n"
@@ -18,8 +21,6 @@ _PERSONAL = re.compile(
 )
 _BEYOND_ASCII = re.compile(f"[{pattern(f'{LETTERS} {UNSPACED_LETTERS}')}]")
 
-_FIXED_HEADS = [f"{style.request} It is about" for style in STYLES.values()]
-
 
 def continuation(first_sentence: str) -> str:
     """The prompt for a story with no row, whose only sign of its style is how it opens."""
@@ -28,23 +29,28 @@ def continuation(first_sentence: str) -> str:
     return NOTE if _PERSONAL.search(first_sentence) else TALE
 
 
-def suits(prompt: str, style: Style, language: Language) -> bool:
-    return prompt == (ABROAD if language != ENGLISH else TALE if style.name == "story" else NOTE)
+class AnswerContext(Context):
+    """The prompt's first line is a request, and the rest starts the model's answer."""
 
+    version = 2
 
-def begin_answer(model: Model, prompt: str) -> Feed:
-    """The prompt's first line is the request, and the rest starts the model's answer.
+    def __init__(self, model: Model, prompt: str) -> None:
+        super().__init__(model, prompt)
+        request, _, answer = prompt.partition("\n")
+        self.space = " " if prompt.endswith(" ") else ""
+        self._asked = [
+            *model.encode(request),
+            *model.template.after,
+            *model.encode(answer.removesuffix(" ")),
+        ]
+        fixed = len(self._asked) - 1 if prompt in (TALE, NOTE, ABROAD) else 0
+        self.feed = Feed(self._asked[fixed:], prefix=(*model.template.before, *self._asked[:fixed]))
 
-    What many prompts start with goes in the prefix, which the engine computes once.
-    """
-    request, _, answer = prompt.partition("\n")
-    tokens = [
-        *model.encode(request),
-        *model.template.after,
-        *model.encode(answer.removesuffix(" ")),
-    ]
-    heads = (model.encode(head) for head in _FIXED_HEADS if request.startswith(head))
-    fixed = next((len(head) for head in heads if tokens[: len(head)] == head), 0)
-    if prompt in (TALE, NOTE, ABROAD):
-        fixed = len(tokens) - 1
-    return Feed(tokens[fixed:], prefix=(*model.template.before, *tokens[:fixed]))
+    def draft(self, profile: Profile, opening: Sequence[int]) -> RankedDraft | None:
+        if opening:
+            position = Position.PAUSE if self.space else Position.SPACE
+        else:
+            position = Position.BEFORE_START if self.space else Position.START
+        draft = RankedDraft(self.vocabulary, profile, position)
+        draft.bar(self._asked)
+        return draft if draft.extend(opening) else None

@@ -1,8 +1,7 @@
-"""An identity with its contacts, and the JSON that holds them."""
+"""An identity with its contacts and rooms, and the JSON that holds them."""
 
+import dataclasses
 import json
-import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,14 +9,15 @@ from functools import cached_property
 from stega_core import errors
 from stega_core.keys.address_book import exports
 from stega_core.keys.address_book.cards import Card, Identity
-from stega_core.keys.address_book.names import skeletons
+from stega_core.keys.address_book.names import clean_name, skeletons
+from stega_core.keys.address_book.room import Room
 
 MAX_CONTACTS = 1000
 """A reader tries each, so this bounds the chance of a false opening."""
+MAX_ROOMS = 20
 MAX_NAME_CHARS = 64
 
 _TAG_BYTES = 4
-_UNSHOWABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +29,7 @@ class AddressBook:
 
     identity: Identity = field(default_factory=Identity.generate)
     contacts: Mapping[str, Card] = field(default_factory=dict)
+    rooms: tuple[Room, ...] = ()
 
     def name_of(self, name: str) -> str:
         """A contact's name as it was added, from that name, one like it, or its label."""
@@ -61,14 +62,16 @@ class AddressBook:
             raise errors.ContactConflict
         if len(others) >= MAX_CONTACTS:
             raise errors.ContactConflict(cause="full", limit=MAX_CONTACTS)
-        return AddressBook(self.identity, others | {name: card})
+        return dataclasses.replace(self, contacts=others | {name: card})
 
     def without(self, name: str) -> "AddressBook":
         gone = self.name_of(name)
-        return AddressBook(self.identity, {n: c for n, c in self.contacts.items() if n != gone})
+        return dataclasses.replace(
+            self, contacts={n: c for n, c in self.contacts.items() if n != gone}
+        )
 
     def merged(self, other: "AddressBook") -> "AddressBook":
-        """With the contacts that only `other` has. A look-alike pair that it holds stays a pair."""
+        """With the contacts and rooms that only `other` has. A look-alike pair stays a pair."""
         ours, theirs = ({card.key for card in book.contacts.values()} for book in (self, other))
         new = {name: card for name, card in other.contacts.items() if card.key not in ours}
         for name in new:
@@ -77,7 +80,44 @@ class AddressBook:
                 raise errors.ContactConflict
         if len(self.contacts) + len(new) > MAX_CONTACTS:
             raise errors.ContactConflict(cause="full", limit=MAX_CONTACTS)
-        return AddressBook(self.identity, {**self.contacts, **new})
+        book = dataclasses.replace(self, contacts={**self.contacts, **new})
+        for room in other.rooms:
+            known = book._copy_of(room)
+            book = book.with_room(known.merged(room) if known else room)
+        return book
+
+    def room_named(self, name: str) -> Room:
+        if found := next((r for r in self.rooms if skeletons(r.name) & skeletons(name)), None):
+            return found
+        raise errors.InvalidRoom(cause="unknown")
+
+    def with_room(self, room: Room) -> "AddressBook":
+        """Adds it, or puts it in the place of its earlier state."""
+        others = [other for other in self.rooms if other.id != room.id]
+        if any(skeletons(other.name) & skeletons(room.name) for other in others):
+            raise errors.InvalidRoom(cause="name")
+        if len(others) >= MAX_ROOMS:
+            raise errors.InvalidRoom(cause="full", limit=MAX_ROOMS)
+        rooms = sorted([*others, room], key=lambda one: one.id)
+        return dataclasses.replace(self, rooms=tuple(rooms))
+
+    def joining(self, invited: Room) -> "AddressBook":
+        """If the room is here already, its earlier stories still open."""
+        known = self._copy_of(invited)
+        return self.with_room(
+            dataclasses.replace(known.rejoined(invited), me=invited.me) if known else invited
+        )
+
+    def leaving(self, name: str) -> "AddressBook":
+        gone = self.room_named(name)
+        return dataclasses.replace(self, rooms=tuple(r for r in self.rooms if r is not gone))
+
+    def on(self, today: int) -> "AddressBook":
+        """Without the keys that are older than their rooms' windows."""
+        return dataclasses.replace(self, rooms=tuple(room.on(today) for room in self.rooms))
+
+    def _copy_of(self, room: Room) -> Room | None:
+        return next((known for known in self.rooms if known.id == room.id), None)
 
     def _tagged(self, name: str) -> str:
         return f"{name} #{self.contacts[name].key[:_TAG_BYTES].hex()}"
@@ -102,7 +142,9 @@ class AddressBook:
     def to_json(self) -> str:
         """It has the private key in the clear."""
         contacts = [{"name": name, "card": str(card)} for name, card in self.contacts.items()]
-        return json.dumps({"identity": self.identity.material.hex(), "contacts": contacts})
+        fields = {"identity": self.identity.material.hex(), "contacts": contacts}
+        rooms = [room.to_fields() for room in self.rooms]
+        return json.dumps(fields | {"rooms": rooms} if rooms else fields)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "AddressBook":
@@ -112,6 +154,9 @@ class AddressBook:
             if len(listed) > MAX_CONTACTS:
                 raise errors.InvalidAddressBook
             contacts = {_clean_name(c["name"]): Card.parse(c["card"]) for c in listed}
+            book = cls(identity, contacts)
+            for room in fields.get("rooms", ()):
+                book = book.with_room(Room.from_fields(room))
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
             raise errors.InvalidAddressBook from None
         except errors.InvalidInput:
@@ -119,7 +164,7 @@ class AddressBook:
         keys = {card.key for card in contacts.values()} - {identity.key}
         if len(listed) != len(keys) or any(len(name) > MAX_NAME_CHARS for name in contacts):
             raise errors.InvalidAddressBook
-        return cls(identity, contacts)
+        return book
 
     def sealed(self, passphrase: str) -> str:
         """The text of an export file."""
@@ -133,7 +178,4 @@ class AddressBook:
 
 def _clean_name(name: str) -> str:
     """A label is longer than its name, so this leaves room for one."""
-    name = unicodedata.normalize("NFC", " ".join(name[: 16 * MAX_NAME_CHARS].split()))
-    if not 0 < len(name) <= MAX_NAME_CHARS + len(" #") + 2 * _TAG_BYTES or _UNSHOWABLE.search(name):
-        raise errors.InvalidName(limit=MAX_NAME_CHARS)
-    return name
+    return clean_name(name, MAX_NAME_CHARS, len(" #") + 2 * _TAG_BYTES)

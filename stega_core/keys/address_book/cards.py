@@ -20,7 +20,7 @@ _KEY_BYTES, _MODEL_BYTES, _CHECK_BYTES = 32, 4, 4
 _PRIME = 2**255 - 19
 _PREFIX = "stega1"
 _LINE = re.compile(f"{_PREFIX}([a-z2-7]{{64}})")
-_NOISE = str.maketrans(
+NOISE = str.maketrans(
     dict.fromkeys([*characters.TYPED, *characters.chars(characters.LINE_BREAKS), *"->*_~`|"])
 )
 """What a messenger or a mail program may put inside a long line."""
@@ -63,7 +63,7 @@ class Card:
             found = {given}
         else:
             text = given if isinstance(given, str) else given.decode(errors="replace")
-            text = text.translate(_NOISE).translate(characters.LOWER)
+            text = text.translate(NOISE).translate(characters.LOWER)
             lines = (base64.b32decode(line.upper()) for line in _LINE.findall(text))
             if not (found := set(filter(_is_whole, lines))):
                 if _PREFIX in text:

@@ -1,9 +1,10 @@
-"""Which names look alike, after the skeletons of Unicode's UTS #39 and with its data."""
+"""What a name may be, and which look alike, by the skeletons and data of Unicode's UTS #39."""
 
 import re
 import unicodedata
 from functools import cache
 
+from stega_core.errors import InvalidName
 from stega_core.story import characters
 
 UNSEEN = (
@@ -12,11 +13,21 @@ UNSEEN = (
 )
 """Unicode's default ignorable characters, the Arabic tatweel and the blank of Braille."""
 
+UNSHOWABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+"""Characters that would steer a terminal, or turn the text around them."""
+
 _UNSEEN = re.compile(f"[{characters.pattern(UNSEEN)}]")
 _TOLD_APART = "\u0131\u05df\u067e"
 """Unicode's data would merge Turkish's two i's, Hebrew's final nun and vav, and peh and theh."""
 _ASIAN = range(0x0900, 0x1200)
 """Here it merges letters of one alphabet, such as Thai's, which their readers tell apart."""
+
+
+def clean_name(name: str, limit: int, room_for_label: int = 0) -> str:
+    name = unicodedata.normalize("NFC", " ".join(name[: 16 * limit].split()))
+    if not 0 < len(name) <= limit + room_for_label or UNSHOWABLE.search(name):
+        raise InvalidName(limit=limit)
+    return name
 
 
 @cache

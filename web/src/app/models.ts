@@ -9,6 +9,9 @@ import { t } from "./words";
 
 export const SITE = new URL(".", location.href).href;
 
+/** The default model of formats 1 and 2. */
+export const OLDER = "SmolLM2-360M-Instruct";
+
 /** In gigabytes, as a browser reports it. */
 const LITTLE_MEMORY = 2;
 
@@ -49,7 +52,8 @@ export function readers(): Listing[] {
 
 export function nameOf(model: Listing): string {
   const names: Record<string, string> = {
-    "SmolLM2-360M-Instruct": t("Standard"),
+    "SmolLM2-360M": t("Standard"),
+    [OLDER]: t("Earlier"),
     "SmolLM2-135M-Instruct": t("Small"),
     "SmolLM2-1.7B-Instruct": t("Large"),
     "granite-4.0-350m": t("Multilingual"),

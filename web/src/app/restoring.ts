@@ -1,7 +1,13 @@
 /** What restoring a backup changes. It never destroys a key, and adds no contact unasked. */
 
 import { equalBytes } from "../core/bytes";
-import { type AddressBook, adding, type Contact } from "../core/keys/address_book";
+import {
+  type AddressBook,
+  adding,
+  type Contact,
+  haveSameRooms,
+  withRoomsOf,
+} from "../core/keys/address_book";
 import { keyOf } from "../core/keys/address_book/cards";
 import { StegaError } from "../core/errors";
 import { withKey } from "./contacts";
@@ -36,7 +42,7 @@ export function planFor(current: AddressBook | undefined, backup: AddressBook): 
   return { kind: "merge", absent };
 }
 
-/** Of a backup of the same identity, only the `chosen` contacts are added. */
+/** Of a backup of the same identity, only the `chosen` contacts are added, and every room. */
 export function restoring(
   { current, former }: Books,
   backup: AddressBook,
@@ -48,7 +54,7 @@ export function restoring(
     return [books, { kind, added: [...backup.contacts], refused: [] }];
   }
   const report: Restored = { kind, added: [], refused: [] };
-  let merged = current;
+  let merged = withRoomsOf(current, backup);
   for (const contact of chosen) {
     try {
       merged = adding(merged, contact.name, contact.card);
@@ -63,6 +69,7 @@ export function restoring(
 
 const isCopy = (one: AddressBook, other: AddressBook): boolean =>
   sameIdentity(one, other) &&
+  haveSameRooms(one, other) &&
   one.contacts.length === other.contacts.length &&
   one.contacts.every(({ card }) => withKey(other, card.key));
 

@@ -78,6 +78,7 @@ export async function reveal(models: Listing[], before?: Gathered): Promise<void
         unread: more.unread,
         tried: [...tried, model],
       };
+      if (more.unfinished) throw new StegaError("TextTooLarge");
     }
   }).catch((error: unknown) => {
     // A reading that did not end takes nothing away.

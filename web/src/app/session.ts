@@ -20,7 +20,10 @@ export type Sheet =
   | { kind: "export" | "import" | "erase" };
 
 /** What the models that were `tried` have made of a paste. A passphrase's key has no label. */
-export interface Gathered extends Omit<Findings<Correspondent | undefined>, "cause"> {
+export interface Gathered extends Omit<
+  Findings<Correspondent | undefined>,
+  "cause" | "unfinished"
+> {
   tried: Listing[];
 }
 
@@ -38,7 +41,7 @@ export const sheet = fleeting<Sheet | undefined>(undefined);
 export const writing = {
   secret: fleeting(""),
   /** It takes the place of the typed secret. One's card is looked up when needed: it can change. */
-  attached: fleeting<{ name: string; bytes: Uint8Array } | "card" | undefined>(undefined),
+  attached: fleeting<{ name: string; bytes: Uint8Array } | "card" | "decoy" | undefined>(undefined),
   /** As they were when chosen. None for a passphrase. */
   reader: fleeting<Contact | undefined>(undefined),
   passphrase: fleeting(""),

@@ -1,8 +1,9 @@
-/** All that the page keeps but for its own files: the contacts, and a few choices. Never a secret. */
+/** All that the page keeps but for its own files: contacts, rooms and a few choices. Never a secret. */
 
 import { computed, signal } from "@preact/signals";
 import { clear, createStore, getMany, promisifyRequest, update } from "idb-keyval";
-import { type AddressBook, newBook } from "../core/keys/address_book";
+import { type AddressBook, bookOn, haveSameRooms, newBook } from "../core/keys/address_book";
+import { today } from "../core/keys/address_book/chain";
 import type { Books } from "./restoring";
 
 export interface Choices {
@@ -29,6 +30,25 @@ export const erased = signal(false);
 /** The browser has dropped the identity since the page read it. */
 export class CardGone extends Error {}
 
+/** Without the keys that are older than their rooms' windows. */
+const asOfToday = ({ current, former }: Books): Books => ({
+  current: current && bookOn(current, today()),
+  former: former.map((one) => bookOn(one, today())),
+});
+
+/** One transaction reads and writes, so two tabs can't undo each other's changes. */
+const rewrite = (edit: (old: Books) => Books): Promise<void> =>
+  store("readwrite", async (things) => {
+    const [current, former = []] = (await Promise.all(
+      ["book", "former"].map((key) => promisifyRequest<unknown>(things.get(key))),
+    )) as [AddressBook?, AddressBook[]?];
+    const edited = asOfToday(edit({ current, former }));
+    things.put(edited.current, "book");
+    things.put(edited.former, "former");
+    await promisifyRequest(things.transaction);
+  });
+
+/** It also erases the rooms' old keys from what is stored. */
 export async function recall(): Promise<void> {
   try {
     const [current, former = [], chosen = {}] = (await getMany(
@@ -36,8 +56,12 @@ export async function recall(): Promise<void> {
       store,
     )) as [AddressBook?, AddressBook[]?, Choices?];
     if (erased.value) return;
-    books.value = { current, former };
+    books.value = asOfToday({ current, former });
     choices.value = chosen;
+    if ([current, ...former].some((one) => one && !haveSameRooms(one, bookOn(one, today())))) {
+      // If the disk is full the books still open, and the next load tries again.
+      await rewrite((old) => old).catch(() => undefined);
+    }
   } catch {
     lasting.value = false;
   }
@@ -50,23 +74,12 @@ async function storing(write: () => Promise<unknown>): Promise<void> {
   await recall();
 }
 
-/** One transaction reads and writes, so two tabs can't undo each other's changes. */
 export async function changeBooks(edit: (old: Books) => Books): Promise<void> {
   if (!lasting.value) {
-    if (!erased.value) books.value = edit(books.value);
+    if (!erased.value) books.value = asOfToday(edit(books.value));
     return;
   }
-  await storing(() =>
-    store("readwrite", async (things) => {
-      const [current, former = []] = (await Promise.all(
-        ["book", "former"].map((key) => promisifyRequest<unknown>(things.get(key))),
-      )) as [AddressBook?, AddressBook[]?];
-      const edited = edit({ current, former });
-      things.put(edited.current, "book");
-      things.put(edited.former, "former");
-      await promisifyRequest(things.transaction);
-    }),
-  ).catch(async (error: unknown) => {
+  await storing(() => rewrite(edit)).catch(async (error: unknown) => {
     await recall(); // The edit may have refused because this tab was behind.
     throw error;
   });

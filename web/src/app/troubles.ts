@@ -1,6 +1,6 @@
 /** The words for each failure. They name the cause and the next step, and never a user's data. */
 
-import { type Details, type ErrorName, StegaError } from "../core/errors";
+import { type Details, type ErrorName, type RoomErrorName, StegaError } from "../core/errors";
 import { hasLookAlikes } from "../core/keys/passphrase";
 import * as limits from "../core/limits";
 import type { Cause } from "../core/copies/probing";
@@ -63,7 +63,9 @@ function backupTrouble({ cause }: Details): string {
   }
 }
 
-const WORDS: Record<ErrorName, (details: Details) => string> = {
+type Wordings<Name extends string> = Record<Name, (details: Details) => string>;
+
+const WORDS: Wordings<Exclude<ErrorName, RoomErrorName>> & Partial<Wordings<RoomErrorName>> = {
   EmptySecret: () =>
     t("There is nothing to hide yet. Type a secret, or choose a file that isn’t empty."),
   SecretTooLarge: () =>
@@ -87,6 +89,10 @@ const WORDS: Record<ErrorName, (details: Details) => string> = {
     }),
   ContactConflict: conflict,
   InvalidAddressBook: backupTrouble,
+  InvalidRoom: () =>
+    t(
+      "Nothing was imported: with the rooms kept here, there would be too many, or two with one name. Where the backup was made, leave a room and export again.",
+    ),
   WritingFailed: () =>
     t("The writer couldn’t finish a story. Try again, with other first words or none."),
   WrongPassphrase: () =>
@@ -162,7 +168,8 @@ export function wordsFor(error: unknown): string {
   if (error === undefined) return "";
   if (error instanceof Refusal) return error.words();
   if (error instanceof CardGone) return t("This browser has erased your card and contacts.");
-  if (error instanceof StegaError) return WORDS[error.name](error.details);
+  const words = error instanceof StegaError ? WORDS[error.name]?.(error.details) : undefined;
+  if (words !== undefined) return words;
   if (error instanceof DOMException && error.name === "QuotaExceededError") {
     return t("This device is out of storage. Free some space, and try again.");
   }

@@ -1,6 +1,11 @@
 /** Each failure a user can meet, under stega_core's name for it. The app has the words. */
 
+/** No screen writes to a room or joins one, so the app has no words for these. */
+export type RoomErrorName = "InvalidInvitation" | "InvalidVoice" | "WrongClock";
+
 export type ErrorName =
+  | RoomErrorName
+  | "InvalidRoom"
   | "EmptySecret"
   | "SecretTooLarge"
   | "TextTooLarge"

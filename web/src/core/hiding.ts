@@ -1,69 +1,80 @@
 /** The one way to write: `hideFor`. */
 
 import data from "built/data.json";
-import { equalBytes, joined, utf8 } from "./bytes";
+import { equalBytes } from "./bytes";
 import { CODERS, Embedder } from "./coders/embedding";
 import { StegaError } from "./errors";
-import { CURRENT } from "./formats";
-import { Writer } from "./formats/v2/writer";
-import type { Recipient } from "./keys";
-import { checkSecretSize, MAX_STORY_CHARS } from "./limits";
+import { VoiceContext, voicesFor } from "./formats/v3/context";
+import { Writer } from "./formats/v3/writer";
+import { messageFor, type Recipient } from "./keys";
+import { checkSecretSize, fileName, MAX_STORY_CHARS } from "./limits";
 import type { Model } from "./model";
-import { pack, unpack } from "./packing";
-import { randomBytes } from "./random";
+import { type Contents, pack, unpack } from "./packing";
 import { lengthOf, same } from "./sequences";
 import { fold } from "./story/folding";
 import { paragraphs } from "./story/layout";
 import { type Begin, NO_BEGIN, type Options } from "./story/options";
-import { label, type Part, partBytes, split } from "./story/parts";
+import { type Part, split } from "./story/parts";
+import { DEFAULT } from "./story/profiles";
 import { tokensOf } from "./story/reader";
 import { Stuck } from "./story/tables";
 
-const { ATTEMPTS } = data.limits;
-/** After these, any opening will do, even one that leads to another style. */
-const CHOOSY_ATTEMPTS = 6;
+/** After the choosy ones a message may claim a fact, since a long one can hardly avoid it. */
+const { ATTEMPTS, CHOOSY_ATTEMPTS } = data.limits;
 
 /** Gets the share of the work done, and the stories so far. The last may yet be started again. */
 export type Progress = (share: number, texts: string[]) => void;
 
-/** One story, or several if the secret is long. */
+/** One story, or several if the secret is long. A file's name is packed with it. */
 export async function hideFor(
   model: Model,
   recipient: Recipient,
-  secret: Uint8Array,
-  options: Options,
+  { secret, name: given }: Omit<Contents, "sender">,
+  { voice: chosen, begin }: Options,
   progress: Progress = () => undefined,
 ): Promise<string[]> {
   checkSecretSize(secret.length);
-  const packed = await pack(model, secret);
-  if (!equalBytes(await unpack(model, packed), secret)) throw new StegaError("WritingFailed");
-  const texts: string[] = [];
+  const name = given ? fileName(given) : undefined;
+  const { sender, voice = chosen } = recipient;
+  const packed = await pack(model, { secret, sender, name });
+  const back = await unpack(model, packed);
+  if (!equalBytes(back.secret, secret) || back.name !== name) throw new StegaError("WritingFailed");
+  const [context, texts] = [new VoiceContext(model, voice), [] as string[]];
 
   async function write(part: Part, choosy: boolean): Promise<string> {
     // Several stories with the same first words would stand out.
-    const own = part.number === 1 ? options : { ...options, begin: NO_BEGIN };
+    const own = part.number === 1 ? begin : NO_BEGIN;
     let embedder: Embedder | undefined = undefined;
-    const writer = new Writer(model, own, (line) => {
+    const writer = new Writer(context, own.coded, choosy, (line) => {
       const share = 0.95 * (embedder?.fraction ?? 0); // The ending takes the rest.
-      const text = shown(own.begin, line).replace(/\ufffd$/, "");
+      const text = shown(own, line).replace(/\ufffd$/, "");
       progress((texts.length + share) / part.count, [...texts, text]);
     });
-    await writer.open(choosy);
-    const noise = randomBytes(recipient.noiseBytes);
-    const [salt, key] = await recipient.storyKey(noise, utf8(writer.draft.text));
-    const { envelope, version } = CURRENT;
-    const sealed = envelope.seal(key, partBytes(part), label(version, part.count === 1));
-    embedder = new Embedder(CODERS[own.profile.coder], joined(salt, sealed));
+    if (own.coded) {
+      await writer.leaveWord();
+      await writer.firstSentence();
+    }
+    const { draft } = writer;
+    const [lead, opening] = [draft.tokens.length, draft.text];
+    embedder = new Embedder(
+      CODERS[DEFAULT.coder],
+      await messageFor(recipient, context, part, opening),
+    );
     await writer.body(embedder);
-    const carrying = [...writer.draft.tokens];
-    await writer.end(part.count > 1);
+    const carrying = [...draft.tokens];
+    await writer.end();
     // The same tokens give the same tables, so it is enough that a reader finds those.
-    const line = writer.draft.text;
-    if (!same(tokensOf(model, line).slice(0, carrying.length), carrying)) throw new Stuck();
-    return laidOut(own.begin, line);
+    const tokens = tokensOf(model, context.space + draft.text);
+    const isFound =
+      context.leads(tokens).includes(lead) &&
+      (!!recipient.voice ||
+        voicesFor(model, draft.text).some(({ language }) => language === voice.language));
+    if (!isFound || !same(tokens.slice(0, carrying.length), carrying)) throw new Stuck();
+    if (recipient.accepts?.(draft.text.slice(opening.length)) === false) throw new Stuck();
+    return laidOut(own, draft.text);
   }
 
-  for (const part of split(packed, options.profile.part_bytes)) {
+  for (const part of split(packed, DEFAULT.part_bytes)) {
     for (let attempt = 0; texts.length < part.number; attempt++) {
       if (attempt === ATTEMPTS) throw new StegaError("WritingFailed");
       try {

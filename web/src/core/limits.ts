@@ -11,6 +11,7 @@ export const {
   MAX_STORY_TOKENS,
   MAX_CONTACTS,
   MAX_NAME_CHARS,
+  MAX_FILE_NAME_CHARS,
   MAX_CARD_CHARS,
   MAX_BOOK_BYTES,
 } = data.limits;
@@ -22,4 +23,16 @@ export function checkSecretSize(bytes: number): void {
 
 export function checkText(text: string): void {
   if (text.length > MAX_TEXT_CHARS) throw new StegaError("TextTooLarge");
+}
+
+/** A name that is safe to show and to save under: short, with no folder or control character. */
+export function fileName(name: string): string {
+  const last = name.split(/[/\\]/).at(-1) ?? "";
+  const shown = Array.from(last.replace(/(?![ \u200c])[\p{C}\p{Z}]/gu, "_"));
+  return (
+    shown
+      .slice(-MAX_FILE_NAME_CHARS)
+      .join("")
+      .replace(/^[. ]+/, "") || "_"
+  );
 }

@@ -7,18 +7,20 @@ import { Scan } from "./copies/scanning";
 import type { Found } from "./copies/search";
 import { StegaError } from "./errors";
 import type { KeyHolder } from "./keys";
-import { checkText } from "./limits";
+import { checkText, fileName } from "./limits";
 import type { Model } from "./model";
-import { type Packing, unpack } from "./packing";
+import type { Contents } from "./packing";
 import { at, range, sortedBy } from "./sequences";
+import type { Format } from "./story/format";
 import { checkOf } from "./story/parts";
 
-export interface Revealed<Label> {
-  secret: Uint8Array;
+export interface Revealed<Label> extends Contents {
   /** Whether the copy was damaged. The secret is exact all the same. */
   mended: boolean;
   /** The label that its holder gave the key that opened it. */
   key: Label;
+  /** Only copies of its first story share it. */
+  storyId: Uint8Array;
   /** Where its first story is in the text, once that is cleaned. */
   start: number;
 }
@@ -32,6 +34,8 @@ export interface Findings<Label> {
   cause: Cause;
   /** What another model may yet open. */
   unread: Passage[];
+  /** Whether the text was too long to try to its end with so many keys. */
+  unfinished: boolean;
 }
 
 /**
@@ -49,8 +53,14 @@ export async function revealWith<Label>(
   checkText(text);
   const scan = new Scan(holders, text, unread);
   const stories = await scan.read(model, progress);
-  const { cause } = scan;
-  const findings: Findings<Label> = { secrets: [], incomplete: [], cause, unread: scan.unread };
+  const { cause, unfinished } = scan;
+  const findings: Findings<Label> = {
+    secrets: [],
+    incomplete: [],
+    cause,
+    unfinished,
+    unread: scan.unread,
+  };
   let unreadable = false;
   for (const copies of bySecret(stories)) {
     const { opened, start } = at(copies, 0);
@@ -59,15 +69,17 @@ export async function revealWith<Label>(
     const numbers = range(1, count + 1);
     const parts = numbers.map((n) => exactFirst.find((story) => story.opened.part.number === n));
     const missing = numbers.filter((n) => !parts[n - 1]);
-    const pieces = parts.flatMap((story) => (story ? [story.opened.part.piece] : []));
+    const present = parts.flatMap((story) => (story ? [story.opened] : []));
+    const pieces = present.map(({ part }) => part.piece);
     if (missing.length) {
       findings.incomplete.push({ missing, parts: count });
       continue;
     }
-    const secret =
-      equalBytes(checkOf(pieces), series) && (await unpacked(model, pieces, opened.form.packing));
+    const contents =
+      equalBytes(checkOf(pieces), series) && (await unpacked(model, pieces, opened.form));
     const mended = parts.some((story) => story?.mended);
-    if (secret) findings.secrets.push({ secret, mended, key: opened.key, start });
+    const { storyId } = at(present, 0);
+    if (contents) findings.secrets.push({ ...contents, mended, key: opened.key, storyId, start });
     else unreadable = true;
   }
   if (unreadable && !findings.secrets.length) throw new StegaError("UnreadableSecret");
@@ -75,9 +87,10 @@ export async function revealWith<Label>(
 }
 
 /** One story that holds nonsense must not cost the reader the others. */
-async function unpacked(model: Model, pieces: Uint8Array[], packing: Packing) {
+async function unpacked(model: Model, pieces: Uint8Array[], form: Format) {
   try {
-    return await unpack(model, joined(...pieces), packing);
+    const contents = await form.unpack(model, joined(...pieces));
+    return { ...contents, name: contents.name && fileName(contents.name) };
   } catch (error) {
     if (error instanceof StegaError && error.name === "UnreadableSecret") return undefined;
     throw error;

@@ -7,7 +7,17 @@ export function at<T>(items: ArrayLike<T>, index: number): T {
   return item;
 }
 
-export const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
+export function sum(numbers: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < numbers.length; i++) total += numbers[i] ?? 0;
+  return total;
+}
+
+export function highest(numbers: ArrayLike<number>): number {
+  let best = -Infinity;
+  for (let i = 0; i < numbers.length; i++) best = Math.max(best, numbers[i] ?? best);
+  return best;
+}
 
 export const range = (start: number, end: number): number[] =>
   Array.from({ length: end - start }, (_, i) => start + i);

@@ -2,6 +2,7 @@
 
 import { expose } from "comlink";
 import type { Passage } from "../core/copies/passages";
+import { coverStory, type Route } from "../core/cover";
 import { type Details, type ErrorName, StegaError } from "../core/errors";
 import { hideFor, type Progress } from "../core/hiding";
 import type { KeyHolder, Recipient } from "../core/keys";
@@ -10,6 +11,7 @@ import type { Card, Identity } from "../core/keys/address_book/cards";
 import { ContactHolder, ContactRecipient, type Correspondent } from "../core/keys/contact";
 import { Passphrase } from "../core/keys/passphrase";
 import { loadModel, type Model } from "../core/model";
+import type { Contents } from "../core/packing";
 import { revealWith } from "../core/revealing";
 import type { Options } from "../core/story/options";
 import { Download, type Loading } from "./download";
@@ -70,7 +72,7 @@ const jobs = {
   load: (site: string, listing: Listing, report: (progress: Loading) => void) =>
     job(async () => {
       const download = new Download(site, listing, current.signal, report);
-      model = await loadModel(download.pieces());
+      model = await loadModel(download.pieces(), listing);
       model.engine.beforePass = async () => {
         await nextTurn();
         current.signal.throwIfAborted();
@@ -78,8 +80,11 @@ const jobs = {
       return download.kept;
     }),
 
-  hide: (seal: Seal, secret: Uint8Array, options: Options, report: Progress) =>
-    job(() => hideFor(loaded(), recipientOf(seal), secret, options, paced(report))),
+  hide: (seal: Seal, contents: Contents, options: Options, report: Progress) =>
+    job(() => hideFor(loaded(), recipientOf(seal), contents, options, paced(report))),
+
+  decoy: (route: Route, options: Options, report: Progress) =>
+    job(() => coverStory(loaded(), route, options, paced(report))),
 
   reveal: (
     locks: Lock[],

@@ -3,6 +3,8 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { StegaError } from "../../core/errors";
+import { bookOn } from "../../core/keys/address_book";
+import { today } from "../../core/keys/address_book/chain";
 import { MAX_BOOK_BYTES } from "../../core/limits";
 import { cancel, run } from "../jobs";
 import { FileButton, Form } from "../parts/Field";
@@ -26,7 +28,7 @@ export function Export() {
   const { passphrase, trouble } = useBackup();
   const refused = useSignal(false);
   async function seal() {
-    const [held, phrase] = [book.value, passphrase.value];
+    const [held, phrase] = [book.value && bookOn(book.value, today()), passphrase.value];
     if (!held) throw new CardGone();
     if (!accept(phrase, refused)) return;
     save(

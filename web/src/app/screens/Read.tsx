@@ -34,13 +34,16 @@ function asCard(secret: Uint8Array): Card | undefined {
   }
 }
 
-function verdictOn({ key, mended }: Revealed): string {
+function verdictOn({ key, name, mended }: Revealed): string {
   const source = !key
     ? t("Opened with the passphrase.")
     : key.own
       ? t("You wrote this to {name}.", { name: key.contact })
       : t("From {name}.", { name: key.contact });
-  return mended ? `${source} ${t("The copy was damaged, but the secret is exact.")}` : source;
+  const sentences = [source];
+  if (name) sentences.push(t("The file is named “{name}”.", { name }));
+  if (mended) sentences.push(t("The copy was damaged, but the secret is exact."));
+  return sentences.join(" ");
 }
 
 /** Only the first is scrolled to, and only the last can clear them all. */
@@ -76,7 +79,10 @@ function Secret({ found, index, count }: { found?: Revealed; index: number; coun
             </button>
           )}
           {text && <CopyButton text={text} />}
-          <button type="button" onClick={() => save(text ? "note.txt" : "note.bin", found.secret)}>
+          <button
+            type="button"
+            onClick={() => save(found.name ?? (text ? "note.txt" : "note.bin"), found.secret)}
+          >
             {t("Save as a file")}
           </button>
           {index === count - 1 && (

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Listing } from "../../worker/shelf";
-import { chosen, isKept, listings, nameOf, remove, smallest } from "../models";
+import { chosen, isKept, listings, nameOf, OLDER, remove, smallest } from "../models";
 import { Confirm } from "../parts/Confirm";
 import { Select } from "../parts/Field";
 import { Trouble } from "../parts/Notice";
@@ -16,6 +16,7 @@ const trouble = signal<unknown>(undefined);
 const erasing = signal(false);
 
 function about(model: Listing): string {
+  if (model.name === OLDER) return t("For older stories and cards.");
   if (model.languages.length > 1)
     return tn("Writes {n} language.", "Writes {n} languages.", model.languages.length);
   return model === smallest.value && listings.value.length > 1

@@ -7,7 +7,7 @@ import { utf8 } from "../../core/bytes";
 import { cardBytes } from "../../core/keys/address_book/cards";
 import { StegaError } from "../../core/errors";
 import { checkSecretSize } from "../../core/limits";
-import { optionsOf } from "../../core/story/options";
+import { DEFAULT_STYLE, optionsOf } from "../../core/story/options";
 import { at } from "../../core/sequences";
 import type { Seal } from "../../worker/main";
 import { idOf, labelled, withKey } from "../contacts";
@@ -34,9 +34,13 @@ const language = () =>
 const contact = () => reader.value && withKey(book.value, reader.value.card.key);
 const model = () => writerFor(language(), contact()?.card);
 
-const style = () => choices.value.style ?? "story";
+const style = () => choices.value.style ?? DEFAULT_STYLE;
+
+const isDecoy = () => attached.value === "decoy";
 
 function file() {
+  if (attached.value === "decoy")
+    return { name: t("None: this is a decoy"), bytes: new Uint8Array() };
   if (attached.value !== "card") return attached.value;
   return {
     name: t("Your card"),
@@ -53,6 +57,8 @@ function seal(): Seal | undefined {
 
 const wanted = (): Recipe => ({
   secret: file()?.bytes ?? utf8(secret.value),
+  name: typeof attached.value === "object" ? attached.value.name : undefined,
+  decoy: isDecoy() ? (reader.value ? "contact" : "passphrase") : undefined,
   seal: seal(),
   writer: model(),
   style: style(),
@@ -73,11 +79,11 @@ function lackingWriter(): Error {
 async function hide(): Promise<void> {
   if (!book.value && (reader.value || attached.value === "card")) throw new CardGone();
   const recipe = wanted();
-  const { seal, writer } = recipe;
-  checkSecretSize(recipe.secret.length);
+  const { secret, name, decoy, seal, writer } = recipe;
+  if (!decoy) checkSecretSize(secret.length);
   const options = optionsOf(recipe);
   if (!seal) throw new Refusal(() => t("That contact has been removed. Choose who can read it."));
-  if ("passphrase" in seal && !accept(seal.passphrase, refused)) return;
+  if (!decoy && "passphrase" in seal && !accept(seal.passphrase, refused)) return;
   if (!writer) throw lackingWriter();
   await run("write", async (job) => {
     await job.load(writer);
@@ -86,7 +92,11 @@ async function hide(): Promise<void> {
       if (job.live) draft.value = texts;
     });
     try {
-      const texts = await job.call((jobs) => jobs.hide(seal, recipe.secret, options, report));
+      const texts = await job.call((jobs) =>
+        decoy
+          ? jobs.decoy(decoy, options, report)
+          : jobs.hide(seal, { secret, name }, options, report),
+      );
       written.value = { recipe, texts };
     } finally {
       draft.value = [];
@@ -109,7 +119,14 @@ function Secret() {
         value={secret}
         rows={3}
         placeholder={t("What you really want to say. It stays on this device.")}
-        action={<FileButton label={t("Use a file")} look="link" onFile={pick} />}
+        action={
+          <div class="links">
+            <button type="button" class="link" onClick={() => (attached.value = "decoy")}>
+              {t("Decoy")}
+            </button>
+            <FileButton label={t("Use a file")} look="link" onFile={pick} />
+          </div>
+        }
       />
     );
   }
@@ -119,7 +136,7 @@ function Secret() {
       <div class="attached">
         <Icon name="file" />
         <bdi>{held.name}</bdi>
-        <span class="hint">{tn("{n} byte", "{n} bytes", held.bytes.length)}</span>
+        <span class="hint">{!isDecoy() && tn("{n} byte", "{n} bytes", held.bytes.length)}</span>
         <button
           type="button"
           class="round"
@@ -129,6 +146,13 @@ function Secret() {
           <Icon name="close" />
         </button>
       </div>
+      {isDecoy() && (
+        <p class="hint">
+          {t(
+            "It reads like the others, and hides nothing. Post some, so that no one can tell which texts matter.",
+          )}
+        </p>
+      )}
     </fieldset>
   );
 }
@@ -158,7 +182,7 @@ function Reader() {
           }
         />
       )}
-      {!reader.value && (
+      {!reader.value && !isDecoy() && (
         <NewPassphrase
           refused={refused}
           value={passphrase}
@@ -182,8 +206,8 @@ function Manner() {
         label={t("Style")}
         value={style()}
         options={[
-          ["story", t("Tale")],
           ["message", t("Message")],
+          ["story", t("Tale")],
           ["review", t("Review")],
           ["diary", t("Diary")],
         ]}
@@ -231,7 +255,9 @@ function Actions({ texts }: { texts: string[] }) {
 
 function verdictOn(texts: string[], stale: boolean): string {
   if (stale) return t("Don’t send this story: it is from before your changes. Hide again.");
-  if (texts.length === 1) return t("Ready. Send it just as it is.");
+  if (isDecoy()) return t("Ready. This decoy hides nothing.");
+  if (texts.length === 1)
+    return t("Ready. Send it just as it is, or write another if it doesn’t sound like you.");
   return tn(
     "Ready, in {n} story. Your reader needs them all.",
     "Ready, in {n} stories. Your reader needs them all.",

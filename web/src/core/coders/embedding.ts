@@ -2,11 +2,11 @@
 
 import { randomBytes } from "../random";
 import { at, bisect } from "../sequences";
-import { bitLength, boundsOf, Interval, Point } from "./interval";
+import { boundsOf, Interval, Point } from "./interval";
 import { fixedLength, variableLength } from "./trees";
 
-/** From a table's weights, largest first, to the shares of its first candidates. */
-export type Coder = (weights: readonly number[]) => readonly number[];
+/** From a table's weights to the shares of its first candidates. Trees need the largest first. */
+export type Coder = (weights: ArrayLike<number>) => ArrayLike<number>;
 
 export const CODERS = {
   Arithmetic: (weights) => weights,
@@ -30,11 +30,10 @@ export class Embedder {
   }
 
   get fraction(): number {
-    const { bits, width } = this.point.interval;
-    return Math.min((bits + 1 - bitLength(width)) / (8 * this.message.length), 1);
+    return Math.min(this.point.interval.carried / (8 * this.message.length), 1);
   }
 
-  choose(weights: readonly number[]): number {
+  choose(weights: ArrayLike<number>): number {
     return this.point.choose(boundsOf(this.coder(weights)));
   }
 }
@@ -48,8 +47,12 @@ export class Extractor {
     return this.intervals.length - 1;
   }
 
+  get bits(): number {
+    return at(this.intervals, -1).carried;
+  }
+
   /** Records a choice, unless no message could have made it. */
-  follow(weights: readonly number[], index: number): boolean {
+  follow(weights: ArrayLike<number>, index: number): boolean {
     const shares = this.coder(weights);
     if (index >= shares.length) return false;
     this.intervals.push(at(this.intervals, -1).narrow(boundsOf(shares), index));

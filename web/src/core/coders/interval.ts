@@ -33,6 +33,11 @@ export class Interval {
     readonly bits = PRECISION,
   ) {}
 
+  /** The bits that the choices so far carry, to within one. */
+  get carried(): number {
+    return this.bits + 1 - bitLength(this.width);
+  }
+
   narrow(bounds: Bounds, index: number): Interval {
     const edge = (i: number) => (this.width * BigInt(at(bounds, i))) / BigInt(at(bounds, -1));
     const start = edge(index);

@@ -3,7 +3,7 @@
 import { at } from "../sequences";
 
 /** A balanced tree over as many candidates as fill one. */
-export const fixedLength = (weights: readonly number[]): number[] =>
+export const fixedLength = (weights: ArrayLike<number>): number[] =>
   new Array<number>(2 ** (31 - Math.clz32(weights.length))).fill(1);
 
 /** A tree's weight, and then its leaves' depths in order. Comparing them all breaks every tie. */
@@ -15,8 +15,8 @@ function compare(a: Tree, b: Tree): number {
 }
 
 /** A canonical Huffman tree. */
-export function variableLength(weights: readonly number[]): number[] {
-  const forest = weights.map((weight): Tree => [weight, 0]);
+export function variableLength(weights: ArrayLike<number>): number[] {
+  const forest = Array.from(weights, (weight): Tree => [weight, 0]);
   while (forest.length > 1) {
     const pair = forest.sort(compare).splice(0, 2);
     const depths = pair.flatMap(([, ...leaves]) => leaves.map((depth) => depth + 1));

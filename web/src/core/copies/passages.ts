@@ -2,6 +2,7 @@
 
 import { textOf, utf8 } from "../bytes";
 import { composed } from "../story/folding";
+import { at, sortedBy } from "../sequences";
 import type { Alphabet } from "../story/alphabet";
 import { CLOCK, type Start, starts } from "./starts";
 
@@ -11,6 +12,7 @@ export const REACH = 300;
 /** Not counting spaces. No profile fits the smallest message into fewer. */
 export const SHORTEST_BYTES = 100;
 const SAMPLED_BYTES = 160;
+const HEADER_CHARS = 60;
 /** A story seldom goes on for more characters than these after its payload. */
 const TAIL = 200;
 /** A wrapped line has this many characters, and this share of the longest line's. */
@@ -42,7 +44,7 @@ export function passages(cleaned: string): Passage[] {
   const lines = [...cleaned.matchAll(/[^\n\r]+/g)];
   const found = lines.flatMap(({ 0: line, index: begin }, index) => {
     const end = begin + Math.min(line.length, REACH);
-    if (isLong(line)) return passageOf([...starts(cleaned, begin, end)]);
+    if (isEnough(line)) return passageOf([...starts(cleaned, begin, end)]);
     if (isWrapped(cleaned.slice(begin, begin + REACH))) {
       // From the last line's end, which tells a new message from a wrapped sentence.
       const first = [...starts(cleaned, Math.max(begin - 8, 0), end)].filter(
@@ -68,7 +70,35 @@ function head(cleaned: string, end: number): Passage[] {
   );
   if (roomy.length) return passageOf(roomy);
   const ended = ENDED.test(cleaned.slice(Math.max(end - 8, 0), end).trimEnd());
-  return ended || !isLong(lineAt(cleaned, end)) ? passageOf(found, true) : [];
+  return ended || !isEnough(lineAt(cleaned, end)) ? passageOf(found, true) : [];
+}
+
+export interface WeighedStart extends Start {
+  /** It is read whatever it costs, so an exact copy always opens. */
+  assured: boolean;
+}
+
+/** The lowest is read first. */
+export const rankOf = ({ offset, doubt }: Start): number => offset + REACH * doubt;
+
+export function weighStarts(cleaned: string, passage: Passage): WeighedStart[] {
+  const doubted = passage.starts.map((start) => withHeader(cleaned, passage, start));
+  const likeliest = at(sortedBy(doubted, rankOf), 0);
+  const afterHeader = passage.starts.findLast(
+    ({ offset, doubt }) => !doubt && offset < passage.offset + HEADER_CHARS,
+  );
+  const assured = [likeliest.offset, afterHeader?.offset, passage.leading && passage.offset];
+  return doubted.map((start) => ({ ...start, assured: assured.includes(start.offset) }));
+}
+
+/** A header reads as the start of the story's first sentence, which has a clear start in it. */
+function withHeader(cleaned: string, passage: Passage, { offset, doubt }: Start): Start {
+  const stop = cleaned.slice(offset, offset + REACH).search(STOP);
+  const end = offset + (stop < 0 ? SHORTEST_BYTES : stop);
+  const header = passage.starts.some(
+    (other) => !other.doubt && offset < other.offset && other.offset < end,
+  );
+  return { offset, doubt: doubt + (header ? 0.8 : 0) };
 }
 
 /** Where the next story may start, if it is on the line in which one ended at about `end`. */
@@ -87,7 +117,7 @@ export function endsSoon(cleaned: string, end: number): boolean {
 
 /** Whether there is enough of it, with at most a typo outside the alphabet. */
 export function mayBeStory(alphabet: Alphabet, cleaned: string): boolean {
-  const data = utf8(composed(cleaned).replace(/[ \n\r]/g, "")).subarray(0, SAMPLED_BYTES);
+  const data = utf8(composed(cleaned).replace(/[ \n\r]/g, "")).subarray(0, SHORTEST_BYTES);
   const chars = Array.from(textOf(data).replace(/\ufffd$/, ""));
   return (
     data.length >= SHORTEST_BYTES && chars.filter((char) => !alphabet.isListed(char)).length <= 1
@@ -98,10 +128,8 @@ const hasHeader = (lines: string[]): boolean => lines.slice(1).some((line) => HE
 
 const isEnough = (text: string): boolean => utf8(text).length >= SHORTEST_BYTES;
 
-const isLong = (line: string): boolean => isEnough(line) && STOP.test(line);
-
 const isParagraph = (line: string, following: string): boolean =>
-  ENDED.test(line.slice(-8)) && isLong(following) && !HEADER.test(following);
+  ENDED.test(line.slice(-8)) && isEnough(following) && !HEADER.test(following);
 
 /** Whether most of its first lines end inside a sentence, at about the same width. */
 function isWrapped(text: string): boolean {

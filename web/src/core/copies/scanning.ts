@@ -1,27 +1,30 @@
 /** Finds every story in a paste. */
 
 import { utf8 } from "../bytes";
-import { CURRENT, FORMATS } from "../formats";
+import { CURRENT } from "../formats";
 import type { KeyHolder } from "../keys";
 import type { Model } from "../model";
 import { sortedBy } from "../sequences";
+import { OlderProbe } from "./older";
 import { type Passage, passages, REACH, runOn, SHORTEST_BYTES } from "./passages";
-import { type Cause, CAUSES, lookupsIn, Probe } from "./probing";
+import { type Cause, CAUSES, Probe } from "./probing";
 import type { Found } from "./search";
-import { cached } from "./unsealing";
+import { KeyCache } from "./unsealing";
 
 /** The characters for which a reading may go on into the next message by chance. */
 const OVERRUN = 60;
+/** Format 2's smallest message and its opening seldom take fewer. */
+const OLDER_WORDS = 56;
 
 export class Scan<Label> {
-  /** What no model has yet shown to be its own. */
+  /** What has not opened. Models are too alike for one to rule out the others. */
   unread: Passage[];
   private readonly cleaned: string;
-  private readonly holders: KeyHolder<Label>[];
+  private readonly keys: KeyCache<Label>;
   private readonly causes = new Set<Cause>();
 
   constructor(holders: readonly KeyHolder<Label>[], text: string, unread?: Passage[]) {
-    this.holders = holders.map(cached);
+    this.keys = new KeyCache(holders);
     this.cleaned = CURRENT.clean(text);
     this.unread = unread ?? passages(this.cleaned);
   }
@@ -31,39 +34,43 @@ export class Scan<Label> {
     return CAUSES.find((cause) => this.causes.has(cause)) ?? "none";
   }
 
+  /** Whether it has tried all the tags that one paste may, and left the rest. */
+  get unfinished(): boolean {
+    return this.keys.isSpent;
+  }
+
   /** The stories that open with this model. */
   async read(model: Model, progress: (share: number) => void): Promise<Found<Label>[]> {
-    const { cleaned, holders } = this;
-    const forms = FORMATS.filter(({ version }) => holders.some((one) => version in one.saltSizes));
+    const { cleaned, keys } = this;
     let queue = [...this.unread].reverse();
     this.unread = [];
     const [stories, opened, refused] = [[] as Found<Label>[], [] as string[], [] as string[]];
-    // Up to these the text is in an opened story, in one of this model's, and in a likely one.
-    let [done, settled, followed] = [0, 0, 0];
+    // Up to these the text is in an opened story, and in a likely one.
+    let [done, followed] = [0, 0];
 
     function moveOn(earliest: number, end: number): void {
       queue = sortedBy([...queue, ...runOn(cleaned, earliest, end)], ({ offset }) => -offset);
     }
 
-    for (let passage; (passage = queue.pop());) {
+    for (let passage; !keys.isSpent && (passage = queue.pop());) {
       const { offset, preamble } = passage;
       const isHere = (text: string) => cleaned.startsWith(text, offset);
       done = Math.max(done, ...opened.filter(isHere).map((text) => offset + text.length));
       if (offset < done || refused.some(isHere)) continue;
-      const lookups = lookupsIn(cleaned, passage, forms);
-      if (!lookups.length) continue;
       progress(offset / cleaned.length);
-      const probe = new Probe(model, holders, cleaned);
+      const probe = new Probe(model, keys, cleaned, passage);
+      const older = new OlderProbe(model, keys, cleaned, passage);
       // It is a later paragraph, unless a reading ran on by chance.
       const inside = offset < followed;
-      let story = await probe.read(
-        inside
-          ? lookups.filter(({ assured, sentences }) => assured && sentences[0] === 1)
-          : lookups,
-      );
+      // A look for an older story costs no Argon2id unless there is one.
+      const isLong = cleaned.slice(offset, offset + 2 * REACH).split(/\s+/).length >= OLDER_WORDS;
+      let story = isLong ? await older.read(true) : undefined;
+      story ??= (await probe.read()) ?? (await older.read(inside));
       if (!story && !inside && !preamble) {
-        story = await probe.mend();
+        story = (await probe.mend()) ?? (await older.mend());
         this.causes.add(probe.cause);
+        // Another model's story, or one of format 3, seems a changed one of format 2.
+        if (older.cause !== "changed" || probe.cause !== "key") this.causes.add(older.cause);
       }
 
       if (story) {
@@ -74,18 +81,11 @@ export class Scan<Label> {
         moveOn(done - 8, done);
         continue;
       }
-      refused.push(cleaned.slice(offset, Math.max(offset, probe.end) + 2 * REACH));
-      if (offset < settled) continue;
-      if (!preamble) {
-        if (probe.whole && !inside) moveOn(probe.end - OVERRUN, probe.end);
-        followed = Math.max(followed, probe.end - OVERRUN);
-      }
-      if (probe.certain && !preamble) {
-        settled = probe.end - OVERRUN;
-        this.dropBefore(offset);
-      } else {
-        this.unread.push(passage);
-      }
+      refused.push(cleaned.slice(offset, Math.max(offset, older.end) + 2 * REACH));
+      this.unread.push(passage);
+      if (preamble) continue;
+      if (older.whole && !inside) moveOn(older.end - OVERRUN, older.end);
+      followed = Math.max(followed, older.end - OVERRUN);
     }
     return stories;
   }

@@ -1,18 +1,17 @@
 /** Reads the places where one story may be, and then tries the cheapest repairs, within a budget. */
 
+import { CURRENT } from "../formats";
 import { MAX_STORY_CHARS } from "../limits";
 import type { Model } from "../model";
-import { at, bisect, distinct } from "../sequences";
+import { PASS_TOKENS } from "../model/engine";
+import { at, bisect, distinct, sum } from "../sequences";
 import { composed } from "../story/folding";
 import type { Format } from "../story/format";
 import type { Part } from "../story/parts";
 import type { Reading, Transcript } from "../story/reader";
-import { PUT_OFF, Repairer } from "./repairs";
+import { END, PUT_OFF, Repairer } from "./repairs";
 import { firstLetters, respellings, unbroken } from "./spelling";
 import { isSmall } from "./starts";
-
-/** After each line. No table has it, so a lost last character is repaired as any other is. */
-const END = " \0";
 
 const MAX_GUESSES = 64;
 /** Mending may cost this many readings of as much of the story as has made sense so far. */
@@ -20,10 +19,20 @@ const [BUDGET, LIGHT_BUDGET] = [4, 1];
 /** What a reading costs before it makes any progress. */
 const CONTEXT_TOKENS = 50;
 const FIRST_CHUNK = 6;
+/** The bits of a first token that a writer would seldom pick. */
+const ODD_START = 9;
+/** A repair by surprise may cost less than nothing, and other line breaks should come first. */
+const BEFORE_REPAIRS = 24;
+/** Format 3's tables let in any text, so a reading is judged after each so many tokens. */
+const CHECKED_CHUNK = 16;
+/** About as many tokens as hold a check byte. */
+const HEAD_TOKENS = 15;
+/** The most that a guess may cost if no key fits a check byte. */
+const DEAREST_LIGHTLY = 8;
 /** A repair that takes a reading this many tokens on was probably right. */
 const CONFIRMED = 3;
 const DEAREST = 30;
-const OTHER_PROFILE = 3;
+const [OTHER_PROFILE, OTHER_WARMTH] = [3, 18];
 const [RESPELLING, CHEAPEST_RESPELLING] = [24, 13];
 /** The cost of putting back a first letter that seems lost, and how many are tried. */
 const [LOST_FIRST, FIRST_LETTERS] = [1, 6];
@@ -58,6 +67,7 @@ export interface Found<Label> {
 interface Origin {
   start: number;
   line: string;
+  transcribe: Transcribe;
 }
 
 interface Guess {
@@ -73,6 +83,17 @@ interface Guess {
 function outdoes(one: Reading, other: Reading): boolean {
   const calmer = one.draft.bits * other.choices < other.draft.bits * one.choices;
   return one.lead === other.lead && one.choices >= other.choices && calmer;
+}
+
+const isChecked = ({ context }: Transcript): boolean => context.version === CURRENT.version;
+
+const anyFits = ({ readings }: Transcript): boolean => readings.some(({ fits }) => fits);
+
+/** Until a key fits, no further than the last opening's check byte. */
+function nextChunk(transcript: Transcript): number {
+  if (anyFits(transcript)) return CHECKED_CHUNK;
+  const read = transcript.readings[0]?.draft.tokens.length ?? 0;
+  return Math.min(Math.max(transcript.lead + HEAD_TOKENS - read, FIRST_CHUNK), PASS_TOKENS);
 }
 
 export class Search<Label> {
@@ -97,7 +118,7 @@ export class Search<Label> {
     start: number,
     transcribe: Transcribe,
     doubt: number,
-    chunk: number,
+    chunk = PASS_TOKENS,
   ): Promise<Found<Label> | undefined> {
     const given = text.slice(start, start + (MAX_STORY_CHARS * 9) / 8); // Room for line breaks.
     for (const copy of distinct([composed(given), given])) {
@@ -115,27 +136,45 @@ export class Search<Label> {
     doubt: number,
     chunk: number,
   ): Promise<Found<Label> | undefined> {
-    const origin = { start, line: form.straighten(cleaned) };
+    const origin = { start, line: form.straighten(cleaned), transcribe };
     const [best = "", ...others] = unbroken(this.model, form.straighten, cleaned).map(
       (line) => line + END,
     );
     const transcript = transcribe(best);
     this.transcripts.push(transcript);
     this.failed.push(() => {
+      const checked = isChecked(transcript);
+      const read = Math.max(0, ...transcript.readings.map(({ draft }) => draft.text.length));
       for (const [rank, line] of others.entries()) {
-        const cost = doubt + 4 * (rank + 1);
+        if (checked && line.startsWith(best.slice(0, read + 1))) continue;
+        const cost = doubt + 4 * (rank + 1) - (checked ? BEFORE_REPAIRS : 0);
         this.offer({ cost, make: () => transcribe(line), origin, carried: doubt });
       }
-      const make = () => this.respell(transcript, transcribe, origin, doubt);
+      const make = () => this.respell(transcript, origin, doubt);
       this.offer({ cost: doubt + CHEAPEST_RESPELLING, make, origin, carried: doubt });
       this.offerRepairs(transcript, origin, doubt, 0);
       if (start && !isSmall(best)) return;
-      const first = doubt + (isSmall(best) ? LOST_FIRST : CHEAPEST_RESPELLING);
+      const first = doubt + (isSmall(best) ? this.lostFirst(transcript) : CHEAPEST_RESPELLING);
       for (const [rank, line] of firstLetters(this.model, best).slice(0, FIRST_LETTERS).entries()) {
-        this.offer({ cost: first + rank, make: () => transcribe(line), origin, carried: DEAREST });
+        this.offer({
+          cost: first + rank,
+          make: () => transcribe(line),
+          origin,
+          carried: 2 * DEAREST,
+        });
       }
     });
     return this.attempt(transcript, origin, chunk);
+  }
+
+  /** The cost of a capital before a small first letter. Many a message starts with one. */
+  private lostFirst(transcript: Transcript): number {
+    if (!isChecked(transcript)) return LOST_FIRST;
+    const isOdd = transcript.readings.every(
+      ({ lead, draft }) => lead || (draft.surprisals[0] ?? ODD_START) >= ODD_START,
+    );
+    const isFirst = transcript === this.transcripts[0];
+    return transcript.lead && isOdd && isFirst ? -2 * BEFORE_REPAIRS : CHEAPEST_RESPELLING;
   }
 
   /** Judges the readings that were put off as unlikely. */
@@ -149,13 +188,15 @@ export class Search<Label> {
 
   /** `lightly` suits a text that is probably undamaged. */
   async mend(lightly: boolean): Promise<Found<Label> | undefined> {
-    const budget = lightly ? LIGHT_BUDGET : BUDGET;
+    const checked = this.transcripts.some(isChecked);
+    const budget = lightly ? LIGHT_BUDGET * (checked ? 2 : 1) : BUDGET;
     for (const offer of this.failed) offer();
     const { engine } = this.model;
     const began = engine.spent;
     for (let guesses = 0; guesses < MAX_GUESSES;) {
       const guess = this.queue.pop();
       if (!guess || engine.spent - began >= budget * (CONTEXT_TOKENS + this.furthest)) break;
+      if (lightly && checked && guess.cost > DEAREST_LIGHTLY) break;
       const transcript = guess.make();
       if (!transcript) continue;
       guesses++;
@@ -175,7 +216,8 @@ export class Search<Label> {
     origin: Origin,
     chunk: number,
   ): Promise<Found<Label> | undefined> {
-    await transcript.read(chunk);
+    if (isChecked(transcript)) return this.attemptChecked(transcript, origin);
+    while (await transcript.read(chunk)) chunk = Math.min(2 * chunk, PASS_TOKENS);
     for (const reading of transcript.readings) {
       this.furthest = Math.max(this.furthest, reading.choices);
       if (origin.start && transcript.readings.some((other) => outdoes(other, reading))) {
@@ -183,6 +225,26 @@ export class Search<Label> {
       } else {
         const found = await this.judged(transcript, reading, origin);
         if (found) return found;
+      }
+    }
+    return undefined;
+  }
+
+  private async attemptChecked(
+    transcript: Transcript,
+    origin: Origin,
+  ): Promise<Found<Label> | undefined> {
+    for (let going = true; going;) {
+      going = await transcript.read(nextChunk(transcript));
+      for (const reading of transcript.readings.filter(({ fits }) => fits !== false)) {
+        this.furthest = Math.max(this.furthest, reading.choices);
+        // Each opening may cost an Argon2id, so the others wait while one fits a key.
+        const hasRival = transcript.readings.some((one) => one.fits && one.lead !== reading.lead);
+        if (going && hasRival && !reading.fits) continue;
+        const found = await this.judged(transcript, reading, origin);
+        if (found) return found;
+        // The first goes on, to find a slip in an opening.
+        if (reading.fits === false && reading !== transcript.readings[0]) reading.wantsMore = false;
       }
     }
     return undefined;
@@ -215,6 +277,10 @@ export class Search<Label> {
     inherited: number,
     since: number,
   ): void {
+    if (isChecked(transcript)) {
+      this.offerChecked(transcript, origin, inherited, since);
+      return;
+    }
     for (const [rank, reading] of transcript.readings.entries()) {
       const rivals = transcript.readings.filter((other) => other.lead === reading.lead);
       const behind = Math.max(...rivals.map((other) => other.choices)) - reading.choices;
@@ -231,17 +297,47 @@ export class Search<Label> {
     }
   }
 
-  /** An opening came from no table, so only the tokenizer can say what is odd in it. */
-  private respell(
+  /** With no key that fits, the slip may be in an opening, so such a repair is read anew. */
+  private offerChecked(
     transcript: Transcript,
-    transcribe: Transcribe,
     origin: Origin,
-    doubt: number,
-  ): undefined {
+    inherited: number,
+    since: number,
+  ): void {
+    const fitting = transcript.readings.filter(({ fits }) => fits);
+    for (const reading of fitting.length ? fitting : transcript.readings.slice(0, 1)) {
+      const isUsual = reading.draft.profile === at(transcript.readings, 0).draft.profile;
+      const base =
+        inherited + (isUsual ? 0 : OTHER_WARMTH) + (reading.fits ? 0 : this.handicap(reading));
+      const mayBeOpening = !reading.fits && transcript.lead > reading.lead;
+      for (const { cost, slip, line, apply } of new Repairer(transcript, reading).bySurprise(
+        since,
+      )) {
+        const make = mayBeOpening && slip ? () => origin.transcribe(line()) : apply;
+        this.offer({
+          cost: base + cost,
+          make,
+          origin,
+          carried: inherited + 2 * slip,
+          putOff: !slip,
+        });
+      }
+    }
+  }
+
+  /** A reading that no key fits counts for as much less as it follows worse than the first. */
+  private handicap({ draft: { surprisals } }: Reading): number {
+    const rival = this.transcripts[0]?.readings[0]?.draft.surprisals ?? [];
+    const worse = sum(surprisals.slice(0, rival.length)) - sum(rival.slice(0, surprisals.length));
+    return Math.max(worse, 0) + (this.transcripts.some(anyFits) ? DEAREST : 0);
+  }
+
+  /** An opening came from no table, so only the tokenizer can say what is odd in it. */
+  private respell(transcript: Transcript, origin: Origin, doubt: number): undefined {
     const opening = transcript.context.vocabulary.text(transcript.tokens.slice(0, transcript.lead));
     for (const [gain, line] of respellings(this.model, transcript.line, opening.length)) {
       const cost = doubt + Math.max(RESPELLING - gain, CHEAPEST_RESPELLING - gain / 64);
-      this.offer({ cost, make: () => transcribe(line), origin, carried: cost });
+      this.offer({ cost, make: () => origin.transcribe(line), origin, carried: cost });
     }
   }
 }

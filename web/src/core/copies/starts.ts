@@ -33,6 +33,8 @@ export function* starts(cleaned: string, begin: number, end: number): Generator<
     if (stamp && !opens && !/[\n\r]/.test(between)) continue; // A header's date or time.
     if (opens || (SET_OFF.test(between) && !(wrapped && small)) || (afterTime && !small)) {
       yield { offset, doubt: 0 };
+    } else if (afterTime) {
+      yield { offset, doubt: 1 };
     } else if (between && (wrapped || !small)) {
       yield { offset, doubt: AFTER_STOP.test(between) || /\p{Nd}/u.test(before) ? 1 : 2 };
     }

@@ -20,51 +20,47 @@ export interface Correspondent {
 }
 
 export class ContactRecipient implements Recipient {
-  readonly noiseBytes = 8;
-  private readonly pair: Uint8Array;
+  readonly saltBytes = 0;
+  private readonly key: Uint8Array;
 
   constructor(identity: Identity, card: Card) {
-    [this.pair] = pairKeys(identity, keyOf(identity), card);
+    this.key = pairKey(3, sharedWith(identity, card), keyOf(identity), card.key);
   }
 
-  storyKey(noise: Uint8Array, opening: Uint8Array): Promise<[Uint8Array, Uint8Array]> {
-    const key = storyKey(this.pair, noise, opening);
-    return Promise.resolve([joined(noise.subarray(0, -1), key.subarray(-1)), key]);
+  storyKey(): Promise<Uint8Array> {
+    return Promise.resolve(this.key);
   }
 }
 
-/** A salt's last byte is its key's, so one HMAC rules out nearly every wrong key. */
 export class ContactHolder implements KeyHolder<Correspondent> {
-  readonly saltSizes = { 2: 8 };
-  private readonly pairs: Keys<Correspondent>;
+  readonly saltSizes = { 3: 0, 2: 8 };
+  private readonly pairs: Record<2 | 3, Keys<Correspondent>> = { 2: [], 3: [] };
 
   constructor({ identity, contacts }: AddressBook) {
     const own = keyOf(identity);
-    this.pairs = contacts.flatMap(({ name, card }): Keys<Correspondent> => {
-      const [toThem, fromThem] = pairKeys(identity, own, card);
-      return [
-        [{ contact: name, own: true }, toThem],
-        [{ contact: name, own: false }, fromThem],
-      ];
-    });
+    for (const { name, card } of contacts) {
+      const shared = sharedWith(identity, card);
+      for (const version of [2, 3] as const) {
+        this.pairs[version].push(
+          [{ contact: name, own: true }, pairKey(version, shared, own, card.key)],
+          [{ contact: name, own: false }, pairKey(version, shared, card.key, own)],
+        );
+      }
+    }
   }
 
-  keys(_: number, salt: Uint8Array, opening: Uint8Array): Promise<Keys<Correspondent>> {
-    const keys: Keys<Correspondent> = this.pairs.map(([who, pair]) => [
+  keys(version: number, salt: Uint8Array, opening: Uint8Array): Promise<Keys<Correspondent>> {
+    if (version === 3) return Promise.resolve(this.pairs[3]);
+    // In format 2 each story has a key of its own, whose last byte ends the salt.
+    const keys: Keys<Correspondent> = this.pairs[2].map(([who, pair]) => [
       who,
-      storyKey(pair, salt, opening),
+      hmac(sha512, pair, joined(salt.subarray(0, -1), opening)),
     ]);
     return Promise.resolve(keys.filter(([, key]) => key.at(-1) === salt.at(-1)));
   }
 }
 
-/** For stories to the card's owner, and for stories from them. */
-function pairKeys(identity: Identity, own: Uint8Array, card: Card): [Uint8Array, Uint8Array] {
-  const shared = sharedWith(identity, card);
-  const derived = (writer: Uint8Array, reader: Uint8Array) =>
-    hkdf(sha256, shared, undefined, joined(utf8("stega-bot 2 contact"), writer, reader), 32);
-  return [derived(own, card.key), derived(card.key, own)];
+function pairKey(version: 2 | 3, shared: Uint8Array, writer: Uint8Array, reader: Uint8Array) {
+  const info = joined(utf8(`stega-bot ${String(version)} contact`), writer, reader);
+  return hkdf(sha256, shared, undefined, info, version === 3 ? 64 : 32);
 }
-
-const storyKey = (pair: Uint8Array, salt: Uint8Array, opening: Uint8Array): Uint8Array =>
-  hmac(sha512, pair, joined(salt.subarray(0, -1), opening));

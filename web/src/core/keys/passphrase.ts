@@ -15,25 +15,26 @@ const MARKS = new RegExp(`[${pattern("0300-036F 05B0-05C2 064B-0655 093C 094D")}
 
 /** It both writes and reads. Each story has a salt of its own, so each guess costs an Argon2id. */
 export class Passphrase implements Recipient, KeyHolder<undefined> {
-  readonly noiseBytes = 8;
-  readonly saltSizes = { 2: 8, 1: 10 };
+  readonly saltBytes = 5;
+  readonly saltSizes = { 3: this.saltBytes, 2: 8, 1: 10 };
   private readonly folded: string;
 
   constructor(private readonly passphrase: string) {
     this.folded = foldPassphrase(passphrase);
   }
 
-  async storyKey(noise: Uint8Array, opening: Uint8Array): Promise<[Uint8Array, Uint8Array]> {
-    return [noise, await stretch(this.folded, joined(noise, opening))];
+  storyKey(salt: Uint8Array): Promise<Uint8Array> {
+    return stretch(foldFurther(this.passphrase), joined(utf8("stega-bot 3 passphrase"), salt));
   }
 
   async keys(version: number, salt: Uint8Array, opening: Uint8Array): Promise<Keys<undefined>> {
+    if (version === 3) return [[undefined, await this.storyKey(salt)]];
     const words = version === 1 ? this.passphrase.normalize("NFC").trim() : this.folded;
     return [[undefined, await stretch(words, joined(salt, opening))]];
   }
 }
 
-/** The same text however a keyboard types the same words. */
+/** Format 2's rule: the same text however a keyboard types the same words. */
 export function foldPassphrase(passphrase: string): string {
   const words = untyped(passphrase)
     .replace(LINE_BREAK, " ")
@@ -54,11 +55,29 @@ export function foldPassphrase(passphrase: string): string {
     .replace(/[^"'([¿¡]/, lower);
 }
 
+const KEYBOARDS: Partial<Record<string, string>> = {
+  "\u0649": "\u064a",
+  "\u060c": ",",
+  "\u061b": ";",
+  "\u061f": "?",
+  "\u3001": ",",
+  "\u3002": ".",
+};
+/** The dots of Russian's yo, a space after a mark, and one that may stand for a half-space. */
+const KEYBOARD_EXTRAS =
+  /(?<=[\u0415\u0435])\u0308|(?<=[,;?.!]) |(?<=[\u0620-\u06d3]) (?=[\u0620-\u06d3])/g;
+
+/** Format 3's rule: format 2's, and then the letters and marks in which keyboards differ. */
+export const foldFurther = (passphrase: string): string =>
+  Array.from(foldPassphrase(passphrase), (char) => KEYBOARDS[char] ?? char)
+    .join("")
+    .replace(KEYBOARD_EXTRAS, "");
+
 /** The Arabic and Persian yeh, Russian ye and yo, marks, a half-space, and a space in Persian. */
 const LOOK_ALIKES =
   /[\u0649\u064a\u06cc\u0435\u0451\u0415\u0401\u060c\u061f\u3001\u3002]|\u200c|[\u0620-\u06d3] [\u0620-\u06d3]/;
 
-/** Whether another keyboard may type it in a way that no folding undoes. */
+/** Whether another keyboard may type it in a way that format 2's folding doesn't undo. */
 export const hasLookAlikes = (passphrase: string): boolean =>
   LOOK_ALIKES.test(passphrase) || (/\P{ASCII}/u.test(passphrase) && /[,?.]/.test(passphrase));
 

@@ -14,7 +14,7 @@ export interface Shape {
   epsilon: number;
 }
 
-/** The tokens that the chat template puts around a user's message, and after a turn. */
+/** The tokens that the chat template puts around a user's message, and after a turn, if any. */
 export interface Template {
   before: number[];
   after: number[];

@@ -1,5 +1,6 @@
 /** One sequence of tokens and its cache. Only what differs from the last sequence is computed. */
 
+import { sum } from "../sequences";
 import type { Backend } from "./backend";
 
 /** The most that a pass takes. It bounds memory, and the wait for a Cancel. */
@@ -7,6 +8,9 @@ export const PASS_TOKENS = 32;
 
 /** A pass reads every weight, which takes about as long as this many more tokens. */
 const PASS_COST = 3;
+
+/** In bytes of cache. It holds two languages' voices, or one's with all else that a reader needs. */
+const KEPT_PREFIXES = 48 << 20;
 
 export class Engine {
   /** The work so far, in tokens. */
@@ -18,24 +22,60 @@ export class Engine {
   /** It is the last block in memory, so it grows in place. */
   private readonly cache: number;
   private held: readonly number[] = [];
+  /** Copies of the cache after each prefix, the stalest first. */
+  private readonly prefixes = new Map<string, Uint8Array>();
 
   constructor(readonly backend: Backend) {
     this.cache = backend.allocate(0);
   }
 
-  /** What follows each of the last `rows` tokens, at most PASS_TOKENS. It lasts until the next call. */
-  async logits(tokens: readonly number[], rows = 1): Promise<Float32Array[]> {
+  /**
+   * What follows each of the last `rows` tokens, at most PASS_TOKENS. It lasts until the next call.
+   *
+   * The first `fixed` tokens are a prefix that is worth keeping, and don't count as spent.
+   */
+  async logits(tokens: readonly number[], rows = 1, fixed = 0): Promise<Float32Array[]> {
+    const prefix = tokens.slice(0, fixed);
+    if (this.shared(prefix, fixed) < fixed) await this.recall(prefix);
+    this.spent += PASS_COST + tokens.length - this.shared(tokens, tokens.length - rows);
+    return this.feed(tokens, rows);
+  }
+
+  /** How many of these tokens the cache holds. */
+  private shared(tokens: readonly number[], most: number): number {
+    let count = 0;
+    while (count < most && tokens[count] === this.held[count]) count++;
+    return count;
+  }
+
+  private async recall(prefix: readonly number[]): Promise<void> {
+    const name = prefix.join();
+    let kept = this.prefixes.get(name);
+    if (kept) {
+      this.resize(prefix.length).set(kept);
+      this.held = prefix;
+    } else {
+      await this.feed(prefix, 0);
+      kept = this.resize(prefix.length).slice();
+    }
+    this.prefixes.delete(name);
+    this.prefixes.set(name, kept);
+    let size = sum(Array.from(this.prefixes.values(), ({ length }) => length));
+    for (const [stale, { length }] of this.prefixes) {
+      if (size <= KEPT_PREFIXES) break;
+      this.prefixes.delete(stale);
+      size -= length;
+    }
+  }
+
+  private async feed(tokens: readonly number[], rows: number): Promise<Float32Array[]> {
     const wanted = tokens.length - rows;
-    let position = 0;
-    while (position < wanted && tokens[position] === this.held[position]) position++;
-    this.spent += PASS_COST + tokens.length - position;
-    for (;;) {
+    for (let position = this.shared(tokens, wanted); ;) {
       await this.beforePass();
       const last = tokens.length - position <= PASS_TOKENS;
       const end = last ? tokens.length : Math.min(position + PASS_TOKENS, wanted);
       this.held = tokens.slice(0, position);
-      this.backend.free(this.cache);
-      this.backend.allocate(this.backend.cacheBytes(end));
+      this.resize(end);
       const logits = this.backend.forward([
         { cache: this.cache, position, tokens: tokens.slice(position, end), rows: last ? rows : 0 },
       ]);
@@ -45,10 +85,11 @@ export class Engine {
     }
   }
 
-  /** What follows the last token. */
-  async next(tokens: readonly number[]): Promise<Float32Array> {
-    const [row] = await this.logits(tokens);
-    if (!row) throw new RangeError("there are no tokens to follow");
-    return row;
+  /** A shorter sequence's cache is the start of a longer one's. */
+  private resize(length: number): Uint8Array {
+    const size = this.backend.cacheBytes(length);
+    this.backend.free(this.cache);
+    this.backend.allocate(size);
+    return this.backend.bytes(this.cache, size);
   }
 }

@@ -38,15 +38,20 @@ export class Tokenizer {
   }
 
   bytes(tokens: readonly number[]): Uint8Array {
-    return Uint8Array.from(tokens.flatMap((token) => this.bytesOf(token)));
+    return bytesIn(tokens.map((token) => this.spelling(token)).join(""));
   }
 
-  private bytesOf(token: number): number[] {
+  /** A token's bytes, one in each character. A whole vocabulary takes little memory that way. */
+  spelling(token: number): string {
     const added = this.added.get(token);
-    if (added !== undefined) return [...utf8(added)];
-    return Array.from(this.library.id_to_token(token) ?? "", (char) => {
-      const code = char.charCodeAt(0);
-      return UNPRINTABLE[code - 256] ?? code;
-    });
+    if (added !== undefined) return spellingOf(added);
+    return (this.library.id_to_token(token) ?? "").replace(/[\u0100-\u0143]/g, (char) =>
+      String.fromCharCode(UNPRINTABLE[char.charCodeAt(0) - 256] ?? 0),
+    );
   }
 }
+
+export const spellingOf = (text: string): string => String.fromCharCode(...utf8(text));
+
+export const bytesIn = (spelling: string): Uint8Array =>
+  Uint8Array.from(spelling, (char) => char.charCodeAt(0));

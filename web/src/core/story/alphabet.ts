@@ -47,8 +47,6 @@ function isListed(char: string): boolean {
 }
 
 export type Position =
-  | "before start"
-  | "start"
   | "space"
   | "joint"
   | "word"
@@ -103,8 +101,6 @@ const WORD: Moves = { ...TEXT, ...MARKS, "-": "joint", "/": "joint", "'": "apost
 const STOP: Moves = { ...SPACE, ".": "stop", stop: "stop" };
 
 const MOVES: Record<Position, Moves> = {
-  "before start": { " ": "start" },
-  start: { letter: "word", unspaced: "unspaced" },
   space: { ...TEXT, sign: "joint", "&": "pause", "-": "pause", dash: "dash", picture: "picture" },
   joint: { ...TEXT, sign: "joint" },
   word: WORD,

@@ -1,45 +1,36 @@
 /** What the model sees before a story. */
 
 import type { Model } from "../model";
-import type { Format } from "./format";
+import type { Alphabet } from "./alphabet";
 import type { Profile } from "./profiles";
-import { Draft } from "./tables";
+import type { Draft } from "./tables";
 import { type Vocabulary, vocabularyOf } from "./vocabulary";
 
-/** A model, a format and a prompt: with a profile, all that a story's tables rest on. */
-export class Context {
+/** A model and a prompt: with a profile, all that a story's tables rest on. */
+export abstract class Context {
+  abstract readonly version: number;
+  /** What the story's first token starts with, and its text doesn't show. */
+  readonly space: string = "";
   readonly vocabulary: Vocabulary;
-  /** A space that ends the prompt belongs to the story's first token. */
-  private readonly space: string;
-  private readonly feed: number[];
 
   constructor(
     readonly model: Model,
-    readonly form: Format,
-    readonly prompt: string,
+    alphabet: Alphabet,
+    /** What the model sees before the story. */
+    protected readonly feed: readonly number[],
   ) {
-    this.vocabulary = vocabularyOf(model, form.alphabet);
-    this.space = prompt.endsWith(" ") ? " " : "";
-    this.feed = form.feed(model, prompt);
+    this.vocabulary = vocabularyOf(model, alphabet);
   }
 
   encode(line: string): number[] {
     return this.model.encode(line && this.space + line);
   }
 
-  /** All that the model sees when a story begins so. */
-  seen(story: readonly number[]): number[] {
-    return [...this.feed, ...story];
+  /** What follows each of the story's last `rows` tokens, until the engine is next used. */
+  logits(story: readonly number[], rows = 1): Promise<Float32Array[]> {
+    return this.model.engine.logits([...this.feed, ...story], rows, this.feed.length - 1);
   }
 
-  /** None if the opening is outside the alphabet. */
-  draft(profile: Profile, opening: readonly number[]): Draft | undefined {
-    const { vocabulary, space, form } = this;
-    const draft =
-      opening.length || !form.firstToken
-        ? new Draft(vocabulary, profile, space ? "pause" : "space")
-        : new Draft(vocabulary, profile, space ? "before start" : "start", form.firstToken);
-    if (form.barsPrompt) draft.bar(this.feed.slice(this.model.template.before.length));
-    return draft.extend(opening) ? draft : undefined;
-  }
+  /** None if the format doesn't allow the opening. */
+  abstract draft(profile: Profile, opening: readonly number[]): Draft | undefined;
 }

@@ -2,7 +2,6 @@
 
 export interface Envelope {
   tagBytes: number;
-  seal(key: Uint8Array, plain: Uint8Array, context: Uint8Array): Uint8Array;
   /** The contents of whichever candidate was sealed with this key and context. */
   unseal(
     key: Uint8Array,

@@ -1,13 +1,12 @@
 /** How a user wants a text written, checked before any model work. */
 
-import data, { type Language, type Style } from "built/data.json";
 import { utf8 } from "../bytes";
 import { StegaError } from "../errors";
 import { MAX_BEGIN_CHARS } from "../limits";
 import { at, lengthOf } from "../sequences";
 import { LETTER } from "./characters";
 import { clean, fold, straighten } from "./folding";
-import { DEFAULT, OTHER_LANGUAGES, type Profile } from "./profiles";
+import { type Voice, voicesOf } from "./voices";
 import { advance, endsSentence, type State } from "./alphabet";
 
 /** The user's own first words: as the story shows them, and as a reader's fold leaves them. */
@@ -19,21 +18,20 @@ export interface Begin {
 export const NO_BEGIN: Begin = { typed: "", coded: "" };
 
 export interface Options {
-  profile: Profile;
-  style: Style;
-  language: Language;
+  voice: Voice;
   begin: Begin;
 }
 
-const MAX_BEGIN_SENTENCES = 4;
+export const MAX_BEGIN_SENTENCES = 4;
 const REWRITTEN = /--|<<|>>|<3|[:;]-?[()DP]|[\\│┃\p{Cc}]|&#?\w+;/u;
 
-export function optionsOf({ style = "story", language = "en", begin = "" } = {}): Options {
-  const spoken = data.languages[language];
-  const form = spoken?.styles[style];
-  if (!form) throw new RangeError("there is no such language or style");
-  const profile = language === "en" ? DEFAULT : OTHER_LANGUAGES;
-  return { profile, style: form, language: spoken, begin: beginOf(begin) };
+/** A person posts what the page writes, so by default it is a message. */
+export const DEFAULT_STYLE = "message";
+
+export function optionsOf({ style = DEFAULT_STYLE, language = "en", begin = "" } = {}): Options {
+  const voice = voicesOf(language).find((one) => one.style === style);
+  if (!voice) throw new RangeError("there is no such language or style");
+  return { voice, begin: beginOf(begin) };
 }
 
 function beginOf(text: string): Begin {

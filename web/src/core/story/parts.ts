@@ -3,6 +3,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { joined, utf8 } from "../bytes";
 import { at, range } from "../sequences";
+import type { Context } from "./context";
 
 const CHECK_BYTES = 4;
 export const HEADER_BYTES = CHECK_BYTES + 2;
@@ -33,9 +34,19 @@ export function parsePart(plain: Uint8Array, isWhole: boolean): Part | undefined
   };
 }
 
-/** A story's associated data. */
-export const label = (version: number, isWhole: boolean): Uint8Array =>
-  utf8(`stega-bot ${String(version)} ${isWhole ? "whole" : "part"}`);
+/**
+ * A story's associated data.
+ *
+ * Anyone can write a story's bits again with another model, which would unpack another secret.
+ */
+export function label(
+  { version, model }: Context,
+  isWhole: boolean,
+  opening: Uint8Array,
+): Uint8Array {
+  const name = `stega-bot ${String(version)} ${isWhole ? "whole" : "part"}`;
+  return version < 3 ? utf8(name) : joined(utf8(`${name}:${model.pin.fingerprint}:`), opening);
+}
 
 /** The fewest even parts of at most `most` bytes. */
 export function split(packed: Uint8Array, most: number): Part[] {

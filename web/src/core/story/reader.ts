@@ -1,34 +1,17 @@
 /** Follows a story's choices. The text is all there, so the model sees many tokens in one pass. */
 
 import { CODERS, Extractor } from "../coders/embedding";
-import { MAX_BEGIN_CHARS, MAX_STORY_CHARS, MAX_STORY_TOKENS } from "../limits";
+import { MAX_STORY_CHARS, MAX_STORY_TOKENS } from "../limits";
 import type { Model } from "../model";
 import { PASS_TOKENS } from "../model/engine";
-import { at, lengthOf } from "../sequences";
-import { Context } from "./context";
-import type { Format } from "./format";
-import { DEFAULT, type Profile } from "./profiles";
-import { Draft, type Table } from "./tables";
-import { vocabularyOf } from "./vocabulary";
+import { at } from "../sequences";
+import type { Context } from "./context";
+import type { Profile } from "./profiles";
+import { type Draft, indexIn, type Table } from "./tables";
 
 /** Of the longest story that a folded text could start with. */
 export const tokensOf = (model: Model, line: string): number[] =>
   model.encode(Array.from(line).slice(0, MAX_STORY_CHARS).join("")).slice(0, MAX_STORY_TOKENS);
-
-/** The context of a story's body, and where its first `most` sentences end. */
-export function openingOf(model: Model, form: Format, tokens: readonly number[], most: number) {
-  const draft = new Draft(vocabularyOf(model, form.alphabet), DEFAULT);
-  const ends: number[] = [];
-  for (const token of tokens) {
-    if (ends.length === most || !draft.extend([token])) break;
-    if (draft.complete) {
-      ends.push(draft.tokens.length);
-      if (lengthOf(draft.text) >= MAX_BEGIN_CHARS) break;
-    }
-  }
-  const first = draft.vocabulary.text(tokens.slice(0, ends[0] ?? 0));
-  return { context: new Context(model, form, form.continuation(first)), ends };
-}
 
 /** A story's choices under one profile, as far as they settle `size` bytes or make sense. */
 export class Reading {
@@ -38,6 +21,10 @@ export class Reading {
   /** One for each choice, and then the one that the text strayed from, if it did. */
   readonly tables: Table[] = [];
   wantsMore = true;
+  /** Whether its check byte fits a key, once that is known. */
+  fits?: boolean;
+  /** The largest size at which it has been unsealed. */
+  tried = 0;
 
   constructor(
     readonly draft: Draft,
@@ -57,11 +44,12 @@ export class Reading {
 
   take(table: Table, token: number): void {
     this.tables.push(table);
-    const index = table.tokens.indexOf(token);
-    this.wantsMore = index >= 0 && this.extractor.follow(table.weights, index);
-    if (this.wantsMore) {
+    const index = indexIn(table, token);
+    if (index === undefined || !this.extractor.follow(table.weights, index)) {
+      this.wantsMore = false;
+    } else {
       this.draft.choose(table, index);
-      this.wantsMore = !this.extractor.holds(this.size);
+      this.wantsMore = this.draft.isPlausible() && !this.extractor.holds(this.size);
     }
   }
 }
@@ -97,23 +85,26 @@ export class Transcript {
     return Math.max(0, ...this.readings.map((reading) => reading.choices));
   }
 
-  /** A small first `chunk` suits a line that will probably stray soon. */
-  async read(chunk = PASS_TOKENS): Promise<void> {
+  /** Follows at most `chunk` more tokens, and says whether any were wanted. */
+  async read(chunk = PASS_TOKENS): Promise<boolean> {
     const { context, tokens } = this;
-    for (; ; chunk = Math.min(2 * chunk, PASS_TOKENS)) {
-      const wanting = this.readings.filter(
-        (reading) => reading.wantsMore && reading.draft.tokens.length < tokens.length,
-      );
-      if (!wanting.length) return;
-      const start = Math.min(...wanting.map((reading) => reading.draft.tokens.length));
-      const end = Math.min(start + chunk, tokens.length);
-      const seen = context.seen(tokens.slice(0, end - 1));
-      const logits = await context.model.engine.logits(seen, end - start);
-      for (const reading of wanting) {
-        for (let next = reading.draft.tokens.length; next < end && reading.wantsMore; next++) {
-          reading.take(reading.draft.table(at(logits, next - start)), at(tokens, next));
-        }
+    const going = this.readings.filter(
+      ({ wantsMore, draft }) => wantsMore && draft.tokens.length < tokens.length,
+    );
+    if (going.every(({ fits }) => fits === false)) return false;
+    const start = Math.min(...going.map(({ draft }) => draft.tokens.length));
+    const end = Math.min(start + chunk, tokens.length);
+    const logits = await context.logits(tokens.slice(0, end - 1), end - start);
+    for (const [row, token] of tokens.slice(start, end).entries()) {
+      const tables = new Map<unknown, Table>();
+      for (const reading of going) {
+        if (!reading.wantsMore || reading.draft.tokens.length !== start + row) continue;
+        const name = reading.draft.tableName();
+        const table = tables.get(name) ?? reading.draft.table(at(logits, row), token);
+        tables.set(name, table);
+        reading.take(table, token);
       }
     }
+    return true;
   }
 }

@@ -1,36 +1,43 @@
 /** What a model's tokens spell, and which may come next. */
 
-import { joined, textOf } from "../bytes";
+import { textOf } from "../bytes";
+import { MAX_BEGIN_CHARS } from "../limits";
 import type { Model } from "../model";
-import { same } from "../sequences";
-import type { Alphabet, State } from "./alphabet";
+import { bytesIn } from "../model/tokenizer";
+import { at, lengthOf, range, same } from "../sequences";
+import type { Alphabet, Position, State } from "./alphabet";
 
 /** A script with no spaces has these where its tokenizer starts afresh. */
 const WORD_START = /^[ 、。！，：；？]/;
 
 const MOST_REMEMBERED = 1 << 14;
 
-interface Piece {
-  bytes: Uint8Array;
-  text: string;
-}
-
 export class Vocabulary {
-  private readonly pieces = new Map<number, Piece>();
+  /** Each token's bytes, one in each character. An added token has none. */
+  readonly spellings: readonly string[];
+  /** Each token's text. Part of a character is U+FFFD. */
+  readonly pieces: readonly string[];
   private readonly spelled = new Map<string, boolean>();
 
   constructor(
     readonly model: Model,
     readonly alphabet: Alphabet,
-  ) {}
+  ) {
+    const { tokenizer, engine } = model;
+    this.spellings = range(0, engine.backend.shape.vocabulary).map((token) =>
+      tokenizer.added.has(token) ? "" : tokenizer.spelling(token),
+    );
+    this.pieces = this.spellings.map((one) =>
+      /\P{ASCII}/u.test(one) ? textOf(bytesIn(one)) : one,
+    );
+  }
 
-  /** Part of a character is U+FFFD. An added token has no text. */
   piece(token: number): string {
-    return this.pieceOf(token).text;
+    return at(this.pieces, token);
   }
 
   data(tokens: readonly number[]): Uint8Array {
-    return joined(...tokens.map((token) => this.pieceOf(token).bytes));
+    return bytesIn(tokens.map((token) => at(this.spellings, token)).join(""));
   }
 
   text(tokens: readonly number[]): string {
@@ -42,13 +49,13 @@ export class Vocabulary {
   }
 
   after(state: State, token: number): State | undefined {
-    const { bytes } = this.pieceOf(token);
+    const bytes = this.data([token]);
     return bytes.length ? this.alphabet.advance(state, bytes) : undefined;
   }
 
   /** What a token counts towards a story's rate. A Chinese or Japanese character is half. */
   words(token: number): number {
-    const { bytes } = this.pieceOf(token);
+    const bytes = this.data([token]);
     return +(bytes[0] === 32) + bytes.filter((byte) => byte >= 0xe3 && byte <= 0xe9).length / 2;
   }
 
@@ -70,15 +77,19 @@ export class Vocabulary {
     return spells;
   }
 
-  private pieceOf(token: number): Piece {
-    let piece = this.pieces.get(token);
-    if (!piece) {
-      const { tokenizer } = this.model;
-      const bytes = tokenizer.bytes(tokenizer.added.has(token) ? [] : [token]);
-      if (this.pieces.size >= MOST_REMEMBERED) this.pieces.clear();
-      this.pieces.set(token, (piece = { bytes, text: textOf(bytes) }));
+  /** After how many tokens each of a text's first sentences ends, within an opening. */
+  sentenceEnds(tokens: readonly number[], most: number, start: Position): number[] {
+    const ends: number[] = [];
+    let [state, word]: [State | undefined, number] = [{ position: start }, 0];
+    for (const [index, token] of tokens.entries()) {
+      state = this.after(state, token);
+      if (!state) break;
+      if (this.startsWord(token)) word = index;
+      if (!this.alphabet.endsSentence(state, this.text(tokens.slice(word, index + 1)))) continue;
+      const length = lengthOf(this.text(tokens.slice(0, index + 1)).replace(/^ /, ""));
+      if (ends.push(index + 1) === most || length >= MAX_BEGIN_CHARS) break;
     }
-    return piece;
+    return ends;
   }
 }
 

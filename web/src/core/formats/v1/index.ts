@@ -1,15 +1,18 @@
 /** Format 1, which is only read: English stories in AES-SIV. See docs/format-1.md. */
 
 import { aessiv } from "@noble/ciphers/aes.js";
-import data from "built/data.json";
+import type { Model } from "../../model";
+import { Context } from "../../story/context";
 import type { Envelope } from "../../story/envelope";
 import type { Format } from "../../story/format";
+import type { Profile } from "../../story/profiles";
+import { unpack } from "../v2/packing";
+import { RankedDraft } from "../v2/tables";
 import { ENGLISH } from "./alphabet";
 import { clean, straighten } from "./folding";
 
 const SIV: Envelope = {
   tagBytes: 16,
-  seal: (key, plain, context) => aessiv(key, context).encrypt(plain),
   unseal(key, candidates, context) {
     for (const candidate of candidates) {
       try {
@@ -22,20 +25,28 @@ const SIV: Envelope = {
   },
 };
 
+export class PremiseContext extends Context {
+  readonly version = 1;
+
+  constructor(model: Model) {
+    super(model, ENGLISH, [
+      ...model.template.before,
+      ...model.encode("Write a gentle story in simple words."),
+      ...model.encode(" Stay with the people and the place of its first sentence."),
+      ...model.template.after,
+    ]);
+  }
+
+  draft(profile: Profile, opening: readonly number[]): RankedDraft | undefined {
+    const draft = new RankedDraft(this.vocabulary, profile);
+    return draft.extend(opening) ? draft : undefined;
+  }
+}
+
 export const FORMAT: Format = {
   version: 1,
-  feed: (model, prompt) => [
-    ...model.template.before,
-    ...model.encode("Write a gentle story in simple words."),
-    ...model.encode(` ${prompt}`),
-    ...model.template.after,
-  ],
-  alphabet: ENGLISH,
-  profiles: data.formats[1].profiles,
+  envelope: SIV,
+  unpack: (model, packed) => unpack([0, 255, 256], model, packed),
   clean,
   straighten,
-  packing: data.formats[1].packing,
-  envelope: SIV,
-  continuation: () => "Stay with the people and the place of its first sentence.",
-  openingSentences: 1,
 };

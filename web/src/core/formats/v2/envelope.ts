@@ -23,11 +23,6 @@ function tagOf(key: Uint8Array, encrypted: Uint8Array, context: Uint8Array): Uin
   return hmac(sha256, key.subarray(16, 48), signed).subarray(0, TAG_BYTES);
 }
 
-function seal(key: Uint8Array, plain: Uint8Array, context: Uint8Array): Uint8Array {
-  const encrypted = counted(key, plain);
-  return joined(encrypted, tagOf(key, encrypted, context));
-}
-
 function unseal(
   key: Uint8Array,
   candidates: readonly Uint8Array[],
@@ -45,4 +40,4 @@ function unseal(
   return undefined;
 }
 
-export const CTR_HMAC: Envelope = { tagBytes: TAG_BYTES, seal, unseal };
+export const CTR_HMAC: Envelope = { tagBytes: TAG_BYTES, unseal };

@@ -1,25 +1,16 @@
-/** Format 2: a chat model answers a request, from its likeliest tokens. See docs/format.md. */
+/** Format 2, which is only read: a chat model's answer to a request. See docs/format-2.md. */
 
-import data from "built/data.json";
-import { BY_LANGUAGE } from "../../packing";
-import { SCRIPTS } from "../../story/alphabet";
 import { clean, straighten } from "../../story/folding";
 import type { Format } from "../../story/format";
-import { FIRST_TOKEN } from "../../story/profiles";
-import { beginAnswer, continuation } from "./context";
 import { CTR_HMAC } from "./envelope";
+import { unpack } from "./packing";
+
+const MODES = [0, 237, 239, 241, 243, 245, 247, 249, 251, 253, 255, 256];
 
 export const FORMAT: Format = {
   version: 2,
-  feed: beginAnswer,
-  alphabet: SCRIPTS,
-  profiles: data.formats[2].profiles,
+  envelope: CTR_HMAC,
+  unpack: (model, packed) => unpack(MODES, model, packed),
   clean,
   straighten,
-  packing: BY_LANGUAGE,
-  envelope: CTR_HMAC,
-  continuation,
-  openingSentences: 4,
-  firstToken: FIRST_TOKEN,
-  barsPrompt: true,
 };

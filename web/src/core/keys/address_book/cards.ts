@@ -74,13 +74,14 @@ export function parseCard(given: string | Uint8Array): Card {
   return card;
 }
 
+/** Without what a messenger or a mail program may put inside a long line. */
+export const withoutNoise = (text: string): string =>
+  withoutTyped(text)
+    .replace(LINE_BREAK, "")
+    .replace(/[->*_~`|]/g, "");
+
 function onlyCardIn(given: string): Uint8Array {
-  // What a messenger or a mail program may put inside a long line.
-  const text = lower(
-    withoutTyped(given)
-      .replace(LINE_BREAK, "")
-      .replace(/[->*_~`|]/g, ""),
-  );
+  const text = lower(withoutNoise(given));
   const [found, ...others] = distinct(text.match(/stega1[a-z2-7]{64}/g) ?? [])
     .map((line) => base32.decode(line.slice(PREFIX.length).toUpperCase()))
     .filter(isWhole);

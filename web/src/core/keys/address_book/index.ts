@@ -1,15 +1,26 @@
-/** An identity with its contacts, and the JSON that holds them. Each change gives a new book. */
+/** An identity with its contacts and rooms, and their JSON. Each change gives a new book. */
 
 import { hexToBytes } from "@noble/curves/utils.js";
 import { equalBytes, hex, textOf, utf8 } from "../../bytes";
 import { StegaError } from "../../errors";
 import { MAX_CONTACTS, MAX_NAME_CHARS } from "../../limits";
 import { randomBytes } from "../../random";
-import { distinct, lengthOf } from "../../sequences";
+import { distinct, sortedBy } from "../../sequences";
 import { type Card, cardLine, type Identity, KEY_BYTES, keyOf, parseCard } from "./cards";
 import { seal, unseal } from "./exports";
-import { skeletons } from "./names";
+import { cleanName, skeletons } from "./names";
+import {
+  checked,
+  fromFields,
+  merged,
+  rejoined,
+  type Room,
+  type RoomFields,
+  roomOn,
+  toFields,
+} from "./room";
 
+const MAX_ROOMS = 20;
 const TAG_BYTES = 4;
 
 export interface Contact {
@@ -20,22 +31,11 @@ export interface Contact {
 export interface AddressBook {
   identity: Identity;
   contacts: readonly Contact[];
+  /** In the order of their ids. A book that has never had one may lack this. */
+  rooms?: readonly Room[];
 }
 
 export const newBook = (): AddressBook => ({ identity: randomBytes(KEY_BYTES), contacts: [] });
-
-function cleanName(given: string): string {
-  const words = given.slice(0, 16 * MAX_NAME_CHARS).split(/\p{White_Space}/u);
-  const name = words.filter(Boolean).join(" ").normalize("NFC");
-  if (
-    !name ||
-    lengthOf(name) > MAX_NAME_CHARS ||
-    /[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]/u.test(name)
-  ) {
-    throw new StegaError("InvalidName");
-  }
-  return name;
-}
 
 const tagged = ({ name, card }: Contact): string =>
   `${name} #${hex(card.key.subarray(0, TAG_BYTES))}`;
@@ -60,7 +60,7 @@ export function labelOf(book: AddressBook, name: string): string {
 
 /** Names that look alike are one name, which never takes another key. Its model may change. */
 export function adding(book: AddressBook, given: string, card: Card): AddressBook {
-  const name = cleanName(given);
+  const name = cleanName(given, MAX_NAME_CHARS);
   if (!skeletons(name).length) throw new StegaError("InvalidName");
   const isThis = (key: Uint8Array) => equalBytes(key, card.key);
   const found = alike(book, name);
@@ -83,18 +83,72 @@ export const without = (book: AddressBook, name: string): AddressBook => ({
   contacts: book.contacts.filter((contact) => contact.name !== name),
 });
 
+export const roomsOf = (book: AddressBook): readonly Room[] => book.rooms ?? [];
+
+export const roomWithId = (book: AddressBook, id: string): Room | undefined =>
+  roomsOf(book).find((room) => room.id === id);
+
+const isNamed = (room: Room, name: string): boolean =>
+  skeletons(room.name).some((skeleton) => skeletons(name).includes(skeleton));
+
+export function roomNamed(book: AddressBook, name: string): Room {
+  const found = roomsOf(book).find((room) => isNamed(room, name));
+  if (!found) throw new StegaError("InvalidRoom", { cause: "unknown" });
+  return found;
+}
+
+/** Adds it, or puts it in the place of its earlier state. */
+export function withRoom(book: AddressBook, room: Room): AddressBook {
+  const others = roomsOf(book).filter(({ id }) => id !== room.id);
+  if (others.some((other) => isNamed(other, room.name))) {
+    throw new StegaError("InvalidRoom", { cause: "name" });
+  }
+  if (others.length >= MAX_ROOMS) throw new StegaError("InvalidRoom", { cause: "full" });
+  return { ...book, rooms: sortedBy([...others, room], ({ id }) => parseInt(id, 16)) };
+}
+
+/** If the room is here already, its earlier stories still open. */
+export function joining(book: AddressBook, invited: Room): AddressBook {
+  const known = roomWithId(book, invited.id);
+  return withRoom(book, known ? checked({ ...rejoined(known, invited), me: invited.me }) : invited);
+}
+
+export function leaving(book: AddressBook, name: string): AddressBook {
+  const gone = roomNamed(book, name);
+  return { ...book, rooms: roomsOf(book).filter((room) => room !== gone) };
+}
+
+/** With the rooms that only `other` has, and all that it holds of the rest. */
+export function withRoomsOf(book: AddressBook, other: AddressBook): AddressBook {
+  for (const room of roomsOf(other)) {
+    const known = roomWithId(book, room.id);
+    book = withRoom(book, known ? merged(known, room) : room);
+  }
+  return book;
+}
+
+/** Without the keys that are older than their rooms' windows. */
+export const bookOn = (book: AddressBook, today: number): AddressBook =>
+  book.rooms ? { ...book, rooms: book.rooms.map((room) => roomOn(room, today)) } : book;
+
+export function haveSameRooms(one: AddressBook, other: AddressBook): boolean {
+  const [ours, theirs] = [one, other].map((book) => JSON.stringify(roomsOf(book).map(toFields)));
+  return ours === theirs;
+}
+
 interface Fields {
   identity: string;
   contacts: { name: string; card: string }[];
+  rooms?: RoomFields[];
 }
 
 /** Anything of another shape throws on the way. */
-function fromJson(text: string): AddressBook {
+export function fromJson(text: string): AddressBook {
   const fields = JSON.parse(text) as Fields;
   if (fields.contacts.length > MAX_CONTACTS) throw new RangeError("too many contacts");
   const identity = hexToBytes(fields.identity);
   const contacts = fields.contacts.map(({ name, card }) => ({
-    name: cleanName(name),
+    name: cleanName(name, MAX_NAME_CHARS),
     card: parseCard(card),
   }));
   const keys = [keyOf(identity), ...contacts.map(({ card }) => card.key)].map(hex);
@@ -102,17 +156,22 @@ function fromJson(text: string): AddressBook {
   if ([keys, names].some((all) => distinct(all).length < all.length)) {
     throw new RangeError("a key or a name is there twice");
   }
-  return { identity, contacts };
+  return (fields.rooms ?? []).map(fromFields).reduce(withRoom, { identity, contacts });
 }
 
-/** The text of an export file. */
-export function sealed(book: AddressBook, passphrase: string): Promise<string> {
+/** It has the private key in the clear. */
+export function toJson(book: AddressBook): string {
   const fields: Fields = {
     identity: hex(book.identity),
     contacts: book.contacts.map(({ name, card }) => ({ name, card: cardLine(card) })),
   };
-  return seal(utf8(JSON.stringify(fields)), passphrase);
+  const rooms = roomsOf(book).map(toFields);
+  return JSON.stringify(rooms.length ? { ...fields, rooms } : fields);
 }
+
+/** The text of an export file. */
+export const sealed = (book: AddressBook, passphrase: string): Promise<string> =>
+  seal(utf8(toJson(book)), passphrase);
 
 /** From any text that has the export in it. */
 export async function unsealed(text: string, passphrase: string): Promise<AddressBook> {

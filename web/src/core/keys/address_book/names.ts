@@ -1,8 +1,24 @@
-/** Which names look alike, after the skeletons of Unicode's UTS #39 and with its data. */
+/** What a name may be, and which look alike, after the skeletons of Unicode's UTS #39 and with its data. */
 
 import { LOOK_ALIKES, UNSEEN } from "built/lists.json";
-import { distinct } from "../../sequences";
+import { StegaError } from "../../errors";
+import { distinct, lengthOf } from "../../sequences";
 import { pattern } from "../../story/characters";
+
+/** Characters that would steer a terminal, or turn the text around them. */
+export const UNSHOWABLE = /[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]/u;
+
+export const singleSpaced = (text: string): string =>
+  text
+    .split(/\p{White_Space}/u)
+    .filter(Boolean)
+    .join(" ");
+
+export function cleanName(given: string, limit: number): string {
+  const name = singleSpaced(given.slice(0, 16 * limit)).normalize("NFC");
+  if (!name || lengthOf(name) > limit || UNSHOWABLE.test(name)) throw new StegaError("InvalidName");
+  return name;
+}
 
 /** Python's `casefold`. The way through capitals would give a dotless i its dot. */
 const caseless = (text: string): string =>
