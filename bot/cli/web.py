@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import errno
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from click.core import ParameterSource
 
 from bot.cli import terminal
 from bot.runtime.signals import Stop, interrupt_on_signals
-from stega_core.model.pins import MULTILINGUAL_MODEL, OLDER_MODEL, SMALL_MODEL
+from stega_core.model.pins import MULTILINGUAL_MODEL, OLDER_MODEL, SMALL_MODEL, pin_of
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -46,7 +47,7 @@ def web(port: int, folder: Path | None, names: tuple[str, ...]) -> None:
     """Serve the page and its models on 127.0.0.1, and print the address.
 
     It offers STEGA_MODEL, the 135M model, the one for older stories, and the one for other
-    languages if that is downloaded.
+    languages if that is downloaded. An export leaves the last out if it would pass 1 GB.
     """
     if (
         folder
@@ -63,10 +64,12 @@ def web(port: int, folder: Path | None, names: tuple[str, ...]) -> None:
     settings = terminal.settings()
     terminal.tell("Preparing the page and its models. The first time takes a few minutes.")
     page = build.page_files(Path(settings.cache_dir or user_cache_path("stega-bot")) / "web")
-    models = {name: load_bundle(name, settings.cache_dir) for name in names or _usual(settings)}
-    files = site.site_of(page, models)
+    names = names or _usual(settings, room=site.HOST_BYTES if folder else math.inf)
+    files = site.site_of(page, {name: load_bundle(name, settings.cache_dir) for name in names})
     if folder:
         site.export(files, folder)
+        if (size := site.size_of(files)) > site.HOST_BYTES:
+            terminal.tell(f"It has {size // 10**6:,} MB, and GitHub Pages takes at most 1,000.")
         terminal.tell(f"The page is in {folder}. Serve it over HTTPS. Its hash is:")
         click.echo(build.digest(page))
     else:
@@ -74,12 +77,23 @@ def web(port: int, folder: Path | None, names: tuple[str, ...]) -> None:
         asyncio.run(_serve(files, port))
 
 
-def _usual(settings: Settings) -> list[str]:
+def _usual(settings: Settings, room: float) -> tuple[str, ...]:
+    """`room` is in bytes. Cards and stories of earlier releases need the older model."""
     from stega_core.model.shelf import Shelf
 
+    usual = (settings.model, SMALL_MODEL, OLDER_MODEL)
     installed = Shelf([settings.model], cache_dir=settings.cache_dir).installed()
-    usual = [settings.model, SMALL_MODEL, OLDER_MODEL]
-    return [*usual, MULTILINGUAL_MODEL] if MULTILINGUAL_MODEL in installed else usual
+    if MULTILINGUAL_MODEL not in installed:
+        return usual
+    pins = filter(None, map(pin_of, (*usual, MULTILINGUAL_MODEL)))
+    if sum({pin.fingerprint: pin.size for pin in pins}.values()) <= room:
+        return (*usual, MULTILINGUAL_MODEL)
+    terminal.tell(
+        "The model for other languages is left out, since GitHub Pages takes at most 1 GB. To put "
+        f"it in the place of the default, set STEGA_MODEL={MULTILINGUAL_MODEL}. For a larger "
+        "host, name each model with --model."
+    )
+    return usual
 
 
 async def _serve(files: dict[str, Content], port: int) -> None:

@@ -1,14 +1,13 @@
 """From the sources to the page's files. The same sources give the same bytes on any machine."""
 
-import base64
 import json
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from string import Template
 from tempfile import TemporaryDirectory
 
 from cryptography.hazmat.primitives.hashes import SHA256, Hash
@@ -17,13 +16,7 @@ from filelock import FileLock
 from bot.web import SOURCES, selftest, tools, words
 from bot.web.data import shared_data
 from bot.web.lists import shared_lists
-
-POLICY = (
-    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; "
-    "style-src 'self'; img-src 'self'; connect-src 'self'; manifest-src 'self'; "
-    "base-uri 'none'; form-action 'none'"
-)
-"""The worker starts from a blob, so it inherits this even from a host that sends no headers."""
+from bot.web.policy import integrity, policy_for
 
 
 @cache
@@ -63,20 +56,26 @@ def staged(cache_dir: Path) -> Iterator[Path]:
         yield stage
 
 
-def _integrity(path: Path) -> str:
-    return f"sha256-{base64.b64encode(Hash.hash(SHA256(), path.read_bytes())).decode()}"
+def _index(template: str, styles: str, script: str) -> str:
+    """The whole page in one file."""
+    if re.search("(?i)<script", script):  # After a `<!--`, it would hide the script's end.
+        raise tools.BuildFailed("The page's script can't stand in HTML, since it has `<script`.")
+    page = template.replace('<style id="styles">', f"<style>{styles}", 1)
+    page = page.replace('<script id="script">', f"<script>{script}", 1)
+    return page.replace("$policy", policy_for(page.encode()), 1)
 
 
-def _assemble(stage: Path) -> Path:
+def assemble(stage: Path, entry: str = "src/app/main.tsx") -> Path:
+    """Gives the folder of the page that starts from `entry`."""
     out = shutil.copytree(stage / "src/shell", stage / "out")
     tools.bundle(stage, "src/worker/main.ts", "built/worker.txt")
-    tools.bundle(stage, "src/app/main.tsx", "out/app.js")
-    tools.bundle(stage, "src/app/style/main.css", "out/app.css")
-    integrity = {kind: _integrity(out / f"app.{kind}") for kind in ("js", "css")}
-    index = Template((out / "index.html").read_text("utf-8"))
-    (out / "index.html").write_text(index.substitute(integrity, policy=POLICY), "utf-8")
+    tools.bundle(stage, entry, "built/app.js")
+    tools.bundle(stage, "src/app/style/main.css", "built/app.css")
+    parts = (out / "index.html", stage / "built/app.css", stage / "built/app.js")
+    (out / "index.html").write_text(_index(*(part.read_text("utf-8") for part in parts)), "utf-8")
     shell = files_in(out)
-    listing = {"version": digest(shell), "files": list(shell)}
+    hashes = {name: integrity(content) for name, content in shell.items()}
+    listing = {"version": digest(shell), "files": hashes}
     (stage / "built/shell.json").write_text(json.dumps(listing))
     tools.bundle(stage, "src/offline/main.ts", "out/offline.js")
     return Path(out)
@@ -102,5 +101,5 @@ def page_files(cache_dir: Path) -> dict[str, bytes]:
             for older in cache_dir.glob("page-*"):
                 shutil.rmtree(older)
             with staged(cache_dir) as stage:
-                _assemble(stage).rename(folder)
+                assemble(stage).rename(folder)
         return files_in(folder)

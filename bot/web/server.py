@@ -9,7 +9,7 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application, RequestHandler
 
-from bot.web.build import POLICY
+from bot.web.policy import policy_for
 from bot.web.site import Content
 
 _TYPES = {
@@ -22,8 +22,8 @@ _TYPES = {
     ".png": "image/png",
     ".bin": "application/octet-stream",
 }
+_FRAMES = "frame-ancestors 'self' https://web.telegram.org"
 _HEADERS = {
-    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'self' https://web.telegram.org",
     "Cache-Control": "no-cache",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -44,7 +44,10 @@ class _SiteHandler(RequestHandler):
             self.send_error(HTTPStatus.NOT_FOUND)
             return
         self.set_header("Content-Type", _TYPES[PurePosixPath(name).suffix])
-        self.write(b"".join(content))
+        body = b"".join(content)
+        policy = policy_for(body if name.endswith(".html") else b"")
+        self.set_header("Content-Security-Policy", f"{policy}; {_FRAMES}")
+        self.write(body)
 
     head = get
 

@@ -1,6 +1,7 @@
 """All that a host serves: the page's files, and its models in pieces."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -12,6 +13,11 @@ from stega_core.model.bundle import Bundle
 
 PIECE_BYTES = 8 << 20
 """Small enough for any static host, and to lose little when a download breaks."""
+
+HOST_BYTES = 10**9
+"""The most that GitHub Pages publishes."""
+
+_PIECE_PATH = re.compile(r"models/[0-9a-f]{16}/[0-9]+\.bin")
 
 Content = Sequence[bytes | memoryview]
 """A file, as the stretches of memory that make it up."""
@@ -59,10 +65,24 @@ def site_of(
     return site | {name: [content] for name, content in page.items()}
 
 
+def size_of(site: Mapping[str, Content]) -> int:
+    return sum(len(stretch) for content in site.values() for stretch in content)
+
+
 def export(site: Mapping[str, Content], folder: Path) -> None:
-    """Other files in the folder stay. Each of these appears whole, and the models come first."""
+    """Each file appears whole, the models first. An earlier export's other models are deleted last.
+
+    Any other file in the folder stays.
+    """
     for name, content in site.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, mode=0o666) as draft:  # The umask decides, since a host must read it.
             draft.write_bytes(b"".join(content))
+    for path in sorted(folder.glob("models/*/*.bin")):
+        name = path.relative_to(folder).as_posix()
+        # A folder that is a link may be another site's too.
+        if _PIECE_PATH.fullmatch(name) and name not in site and not path.parent.is_symlink():
+            path.unlink()
+            if not any(path.parent.iterdir()):
+                path.parent.rmdir()

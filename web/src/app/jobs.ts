@@ -1,14 +1,17 @@
-/** The page's side of the worker. Jobs take turns, and only the user cancels one. */
+/** The queue for the worker that holds the model. Jobs take turns, and only the user cancels one. */
 
-import { effect, signal } from "@preact/signals";
-import source from "built/worker.txt";
-import { proxy, type Remote, wrap } from "comlink";
+import { computed, effect, signal, untracked } from "@preact/signals";
+import { proxy } from "comlink";
 import { StegaError } from "../core/errors";
+import type { Room } from "../core/keys/address_book/room";
+import type { Options } from "../core/story/options";
 import type { Loading } from "../worker/download";
-import type { Jobs, Outcome } from "../worker/main";
 import type { Listing } from "../worker/shelf";
-import { SITE, takeStock } from "./models";
-import { erased, persist } from "./storage";
+import { downloaded, downloadOf, isKept, SITE, takeStock, unkept } from "./downloads";
+import { erased } from "./storage";
+import { awake, type Call, Thread } from "./thread";
+
+export { unkept };
 
 export interface Status {
   stage: Loading["stage"] | "waiting" | "working";
@@ -16,71 +19,55 @@ export interface Status {
   share?: number;
 }
 
+/** The owner of the one job that no screen shows. */
+const PREPARING = "preparing";
+
 /** The jobs that run or wait, by the screen that shows each. */
 const unfinished = signal<ReadonlyMap<string, Job>>(new Map());
 /** The fingerprint of the model in the worker's memory. */
 export const loaded = signal<string | undefined>(undefined);
-/** Whether the browser refused to keep that model. */
-export const unkept = signal(false);
 
-interface Running {
-  worker: Worker;
-  jobs: Remote<Jobs>;
-  /** Rejects if the worker fails, since its calls then never answer. */
-  ended: Promise<never>;
-}
-
-let running: Running | undefined;
+let thread: Thread | undefined;
 /** The one whose turn it is. It may have been cancelled, and not yet have let go. */
 let current: Job | undefined;
 let queue: Promise<unknown> = Promise.resolve();
-const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
 
-function start(): Running {
-  const worker = new Worker(address);
-  const ended = new Promise<never>((_, reject) => {
-    worker.onerror = () => {
-      if (running?.worker === worker) stop();
-      reject(new Error("the worker failed"));
-    };
-  });
-  ended.catch(() => undefined);
-  return { worker, jobs: wrap<Jobs>(worker), ended };
-}
-
-/** The only sure way to give a model's memory back. */
-function stop(): void {
-  running?.worker.terminate();
-  running = loaded.value = undefined;
+function stopThread(): void {
+  thread?.stop();
+  thread = loaded.value = undefined;
 }
 
 export class Job {
   readonly status = signal<Status>({ stage: "waiting" });
-
-  constructor(private readonly owner: string) {}
+  private readonly cancelled = new AbortController();
+  private endTurn?: () => void;
 
   get live(): boolean {
-    return unfinished.value.get(this.owner) === this;
+    return !this.cancelled.signal.aborted;
   }
 
   show(stage: Status["stage"], share?: number): void {
     this.status.value = { stage, share };
   }
 
-  async call<T>(ask: (jobs: Remote<Jobs>) => Promise<Outcome<T>>): Promise<T> {
-    this.check();
-    running ??= start();
-    const outcome = await Promise.race([ask(running.jobs), running.ended]);
-    this.check();
-    if ("value" in outcome) return outcome.value;
-    throw outcome.error === "Unexpected"
-      ? new Error()
-      : new StegaError(outcome.error, outcome.details);
+  async call<T>(ask: Call<T>): Promise<T> {
+    await this.takeTurn();
+    const own = (thread ??= new Thread());
+    try {
+      return await own.call(ask);
+    } finally {
+      if (!own.alive && own === thread) stopThread();
+      this.cancelled.signal.throwIfAborted();
+    }
   }
 
+  /** The model stays until this job ends or loads another. */
   async load(model: Listing): Promise<void> {
-    if (loaded.value !== model.fingerprint) {
-      stop();
+    const isLoaded = () => loaded.peek() === model.fingerprint;
+    if (!isLoaded() && !isKept(model)) await this.awaitDownload(model);
+    await this.takeTurn();
+    if (!isLoaded()) {
+      stopThread();
       this.show("loading");
       let done = false;
       const report = proxy(({ stage, share }: Loading) => {
@@ -89,9 +76,8 @@ export class Job {
       try {
         unkept.value = !(await this.call((jobs) => jobs.load(SITE, model, report)));
         loaded.value = model.fingerprint;
-        persist();
       } catch (error) {
-        stop();
+        stopThread();
         throw error;
       } finally {
         done = true;
@@ -101,8 +87,46 @@ export class Job {
     this.show("working");
   }
 
-  private check(): void {
-    if (!this.live) throw new StegaError("Cancelled");
+  cancel(): void {
+    if (current === this) thread?.cancel();
+    this.cancelled.abort(new StegaError("Cancelled"));
+  }
+
+  letGo(): void {
+    if (current === this) current = undefined;
+    this.endTurn?.();
+    this.endTurn = undefined;
+  }
+
+  private async takeTurn(): Promise<void> {
+    if (current !== this) {
+      const before = queue;
+      queue = Promise.all([before, new Promise<void>((resolve) => (this.endTurn = resolve))]);
+      this.show("waiting");
+      await this.unlessCancelled(before);
+      // eslint-disable-next-line @typescript-eslint/no-this-alias
+      current = this;
+      this.show("working");
+    }
+    this.cancelled.signal.throwIfAborted();
+  }
+
+  /** Others have the worker meanwhile. */
+  private async awaitDownload(model: Listing): Promise<void> {
+    this.cancelled.signal.throwIfAborted();
+    this.letGo();
+    const done = downloaded(model, this);
+    const unfollow = effect(() => this.show("downloading", downloadOf(model)?.share));
+    await this.unlessCancelled(done).finally(unfollow);
+  }
+
+  private unlessCancelled(waited: Promise<unknown>): Promise<unknown> {
+    const { signal: cancelled } = this.cancelled;
+    return new Promise((resolve, reject) => {
+      cancelled.throwIfAborted();
+      cancelled.addEventListener("abort", () => reject(new StegaError("Cancelled")));
+      waited.then(resolve, reject);
+    });
   }
 }
 
@@ -111,24 +135,23 @@ export const statusOf = (owner: string): Status | undefined =>
 
 export const isBusy = (owner: string): boolean => unfinished.value.has(owner);
 
+/** Whether no job of the user's runs or waits. */
+export const idle = computed(() => [...unfinished.value.keys()].every((one) => one === PREPARING));
+
 function drop(owner: string): void {
   unfinished.value = new Map([...unfinished.peek()].filter(([other]) => other !== owner));
 }
 
 export function cancel(owner: string): void {
-  if (!unfinished.peek().has(owner)) return;
-  if (current && current === unfinished.peek().get(owner)) void running?.jobs.cancel();
-  drop(owner);
+  const job = unfinished.peek().get(owner);
+  job?.cancel();
+  if (job) drop(owner);
 }
 
-/** A phone that sleeps stops the work. */
-async function awake<T>(work: () => Promise<T>): Promise<T> {
-  const lock = "wakeLock" in navigator ? navigator.wakeLock.request().catch(() => null) : null;
-  try {
-    return await work();
-  } finally {
-    void lock?.then((held) => held?.release());
-  }
+/** Cancels every job and ends the worker, whose memory holds the last secret. */
+export function stopJobs(): void {
+  [...unfinished.peek().keys()].forEach(cancel);
+  stopThread();
 }
 
 /**
@@ -136,26 +159,41 @@ async function awake<T>(work: () => Promise<T>): Promise<T> {
  * one owner, at once: Enter in a form must not throw away the work that it began.
  */
 export async function run<T>(owner: string, work: (job: Job) => Promise<T>): Promise<T> {
-  if (isBusy(owner)) throw new StegaError("Cancelled");
-  const job = new Job(owner);
-  unfinished.value = new Map(unfinished.value).set(owner, job);
-  const result = queue.then(() => {
-    if (!job.live) throw new StegaError("Cancelled");
-    current = job;
-    job.show("working");
-    return awake(() => work(job));
-  });
-  queue = result.catch(() => undefined);
+  if (unfinished.peek().has(owner) || erased.peek()) throw new StegaError("Cancelled");
+  const job = new Job();
+  unfinished.value = new Map(unfinished.peek()).set(owner, job);
   try {
-    return await result;
+    return await awake(() => work(job));
   } finally {
+    job.letGo();
     if (job.live) drop(owner);
   }
 }
 
+/** One call that needs no model, in a worker of its own, so that it waits for no job. */
+export async function aside<T>(ask: Call<T>): Promise<T> {
+  const own = new Thread();
+  return own.call(ask).finally(() => own.stop());
+}
+
+/** What to prepare when the running preparation ends. */
+let next: Parameters<typeof prepare> | undefined;
+
+/** Does the part of a hide that needs no secret, while the user types. It never downloads. */
+export function prepare(writer: Listing, options: Options, room?: Room): void {
+  untracked(() => {
+    next = isBusy(PREPARING) ? [writer, options, room] : undefined;
+    if (next || !idle.value || !isKept(writer)) return;
+    run(PREPARING, async (job) => {
+      await job.load(writer);
+      if (idle.value && !next) await job.call((jobs) => jobs.prepare(options, room));
+    }).then(
+      () => next && prepare(...next),
+      () => undefined, // The user's own job will meet the same failure, and show it.
+    );
+  });
+}
+
 effect(() => {
-  if (erased.value) {
-    unfinished.value = new Map();
-    stop();
-  }
+  if (erased.value) stopJobs();
 });

@@ -1,5 +1,5 @@
-/** The page's other files, and their hash. */
+/** The page's other files, each with its hash for `integrity`, and the hash of them all. */
 declare module "built/shell.json" {
-  const shell: { version: string; files: string[] };
+  const shell: { version: string; files: Record<string, string> };
   export default shell;
 }

@@ -1,19 +1,37 @@
-/** The service worker. It keeps the page's own files, so that the page opens with no network. */
+/** The service worker. It keeps the page's own files, and takes text that is shared to the page. */
 
 import shell from "built/shell.json";
+import { fetchListings, keepListings } from "../worker/shelf";
+import { handOver, receive } from "./sharing";
 
 declare const self: ServiceWorkerGlobalScope;
 
 const { scope } = self.registration;
 const PREFIX = `tales-page ${scope} `;
 const CACHE = PREFIX + shell.version;
-const MODELS = "models.json";
-/** How long the list of models may take, in milliseconds, before the kept one serves. */
-const PATIENCE = 3000;
+/** How long a file may take, in milliseconds. An update that hung would hold up every later one. */
+const PATIENCE = 120_000;
 
+/** It refuses a maintenance page or a stale copy. */
+async function fetchChecked(name: string): Promise<Response> {
+  const response = await fetch(name, {
+    integrity: shell.files[name],
+    cache: "no-cache",
+    signal: AbortSignal.timeout(PATIENCE),
+  });
+  // A copy, since some hosts redirect index.html, and a page may not open from a redirect's answer.
+  return new Response(await response.arrayBuffer(), response);
+}
+
+/** If any of it fails, the last service worker stays, with its files. */
 async function install(): Promise<void> {
-  const requests = [...shell.files, MODELS].map((name) => new Request(name, { cache: "no-cache" }));
-  await (await caches.open(CACHE)).addAll(requests);
+  const names = Object.keys(shell.files);
+  const files = await Promise.all(
+    names.map(async (name) => [name, await fetchChecked(name)] as const),
+  );
+  await keepListings(scope, await fetchListings(scope));
+  const cache = await caches.open(CACHE);
+  await Promise.all(files.map((file) => cache.put(...file)));
   await self.skipWaiting();
 }
 
@@ -23,18 +41,17 @@ async function activate(): Promise<void> {
   await self.clients.claim();
 }
 
-async function kept(name: string): Promise<Response> {
-  const response = await caches.match(name, { cacheName: CACHE });
-  // A copy, since some hosts redirect index.html, and a page may not open from a redirect's answer.
-  return response ? new Response(response.body, response) : fetch(name);
-}
-
-/** The site may offer other models, with the same page. */
-async function models(): Promise<Response> {
-  const fresh = await fetch(MODELS, { signal: AbortSignal.timeout(PATIENCE) }).catch(() => null);
-  if (!fresh?.ok) return kept(MODELS);
-  await (await caches.open(CACHE)).put(MODELS, fresh.clone()).catch(() => null);
-  return fresh;
+/** A file that the browser has evicted is kept again. The site may have a newer page by then. */
+async function kept(name: string, request: Request): Promise<Response> {
+  const found = await caches.match(name, { cacheName: CACHE }).catch(() => undefined);
+  if (found) return found;
+  try {
+    const fresh = await fetchChecked(name);
+    await (await caches.open(CACHE)).put(name, fresh.clone());
+    return fresh;
+  } catch {
+    return fetch(request);
+  }
 }
 
 self.addEventListener("install", (event) => {
@@ -46,9 +63,14 @@ self.addEventListener("activate", (event) => {
 });
 
 self.addEventListener("fetch", (event) => {
-  const address = event.request.url.replace(/[?#].*/, "");
+  const { request } = event;
+  const address = request.url.replace(/[?#].*/, "");
   if (!address.startsWith(scope)) return;
   const name = address.slice(scope.length) || "index.html";
-  if (name === MODELS) event.respondWith(models());
-  else if (shell.files.includes(name)) event.respondWith(kept(name));
+  if (request.method === "POST") event.respondWith(receive(event, scope));
+  else if (Object.hasOwn(shell.files, name)) event.respondWith(kept(name, request));
+});
+
+self.addEventListener("message", ({ data, ports: [port] }) => {
+  if (data === "shared" && port) handOver(port);
 });

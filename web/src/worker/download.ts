@@ -7,8 +7,8 @@ import { type Listing, openShelf, pieceAddress } from "./shelf";
 
 /** The waits before each try at a piece, in milliseconds. */
 const TRIES = [0, 300, 1500];
-/** A first try at a piece that takes this long has broken. Each later try gets as much again. */
-const PATIENCE = 90_000;
+/** A request that is silent for this long has hung. A slow one may take any time. */
+const PATIENCE = 20_000;
 
 export interface Loading {
   stage: "loading" | "downloading";
@@ -25,6 +25,13 @@ export class Download {
     private readonly signal: AbortSignal,
     private readonly report: (progress: Loading) => void,
   ) {}
+
+  /** Puts every piece on the shelf, and says whether the browser kept them. */
+  async toShelf(): Promise<boolean> {
+    const pieces = this.pieces();
+    while (this.kept && !(await pieces.next()).done);
+    return this.kept;
+  }
 
   /** Each piece lasts until the next is asked for. */
   async *pieces(): AsyncGenerator<Uint8Array> {
@@ -48,25 +55,23 @@ export class Download {
     }
   }
 
-  /** All but the last try go straight to the shelf, which spares the worker two copies. */
+  /** Only a piece that fits is kept, so a host's maintenance page never passes for one. */
   private async fetched(
     shelf: Cache | undefined,
     address: string,
     fits: (piece: Uint8Array) => boolean,
   ): Promise<Piece> {
     let piece: Piece | undefined;
-    for (const [tried, wait] of TRIES.entries()) {
+    await shelf?.delete(address).catch(() => false);
+    for (const wait of TRIES) {
       await new Promise((resolve) => setTimeout(resolve, wait));
-      const through = this.kept && tried < TRIES.length - 1 ? shelf : undefined;
-      const patience = PATIENCE * (tried + 1);
-      piece = await fetchPiece(through, address, this.signal, patience).catch(() => undefined);
+      piece = await fetchPiece(address, this.signal).catch(() => undefined);
+      this.signal.throwIfAborted();
       if (piece && fits(piece)) {
-        if (this.kept && !through)
+        if (this.kept)
           await shelf?.put(address, new Response(piece)).catch(() => (this.kept = false));
         return piece;
       }
-      await shelf?.delete(address).catch(() => false);
-      this.signal.throwIfAborted();
     }
     throw new StegaError(piece ? "ModelDamaged" : "ModelUnavailable");
   }
@@ -92,26 +97,24 @@ async function keptPiece(shelf: Cache | undefined, address: string): Promise<Pie
   }
 }
 
-async function fetchPiece(
-  shelf: Cache | undefined,
-  address: string,
-  cancel: AbortSignal,
-  patience: number,
-): Promise<Piece | undefined> {
+async function fetchPiece(address: string, cancel: AbortSignal): Promise<Piece | undefined> {
   cancel.throwIfAborted();
   const request = new AbortController();
-  const abort = () => {
-    request.abort();
-  };
-  const timer = setTimeout(abort, patience);
+  const abort = () => request.abort();
+  let timer = setTimeout(abort, PATIENCE);
+  const watch = new TransformStream<Piece, Piece>({
+    transform(chunk, onward) {
+      clearTimeout(timer);
+      timer = setTimeout(abort, PATIENCE);
+      onward.enqueue(chunk);
+    },
+  });
   cancel.addEventListener("abort", abort);
   try {
     // The HTTP cache would hold the model a second time, and give a damaged piece again.
     const response = await fetch(address, { signal: request.signal, cache: "no-store" });
-    if (!response.ok) return undefined;
-    if (!shelf) return new Uint8Array(await response.arrayBuffer());
-    await shelf.put(address, response);
-    return await keptPiece(shelf, address);
+    if (!response.ok || response.headers.get("Content-Type")?.includes("html")) return undefined;
+    return new Uint8Array(await new Response(response.body?.pipeThrough(watch)).arrayBuffer());
   } finally {
     clearTimeout(timer);
     cancel.removeEventListener("abort", abort);

@@ -8,13 +8,16 @@ import { hideFor, type Progress } from "../core/hiding";
 import type { KeyHolder, Recipient } from "../core/keys";
 import { type AddressBook, sealed, unsealed } from "../core/keys/address_book";
 import type { Card, Identity } from "../core/keys/address_book/cards";
+import type { Room } from "../core/keys/address_book/room";
 import { ContactHolder, ContactRecipient, type Correspondent } from "../core/keys/contact";
 import { Passphrase } from "../core/keys/passphrase";
-import { loadModel, type Model } from "../core/model";
+import { checkDevice, loadModel, type Model } from "../core/model";
 import type { Contents } from "../core/packing";
 import { revealWith } from "../core/revealing";
 import type { Options } from "../core/story/options";
+import { voicesOf } from "../core/story/voices";
 import { Download, type Loading } from "./download";
+import { prepare } from "./preparing";
 import type { Listing } from "./shelf";
 
 /** A recipient and a key holder, as plain values that can cross to the worker. */
@@ -56,6 +59,12 @@ function paced<Given extends unknown[]>(report: (...given: Given) => unknown) {
   };
 }
 
+/** A voice crosses as a copy, and the model keeps its work on a voice only for the same object. */
+function known({ voice, begin }: Options): Options {
+  const own = voicesOf(voice.language).find(({ style }) => style === voice.style);
+  return { voice: own ?? voice, begin };
+}
+
 function loaded(): Model {
   if (!model) throw new StegaError("ModelUnavailable");
   return model;
@@ -68,6 +77,13 @@ const holderOf = (lock: Lock): KeyHolder<Correspondent | undefined> =>
   "book" in lock ? new ContactHolder(lock.book) : new Passphrase(lock.passphrase);
 
 const jobs = {
+  /** Says whether the browser kept it. A device that can't run it is told first. */
+  download: (site: string, listing: Listing, report: (progress: Loading) => void) =>
+    job(async () => {
+      await checkDevice(listing.bytes);
+      return new Download(site, listing, current.signal, report).toShelf();
+    }),
+
   /** Says whether the browser kept it. */
   load: (site: string, listing: Listing, report: (progress: Loading) => void) =>
     job(async () => {
@@ -80,11 +96,13 @@ const jobs = {
       return download.kept;
     }),
 
+  prepare: (options: Options, room?: Room) => job(() => prepare(loaded(), known(options), room)),
+
   hide: (seal: Seal, contents: Contents, options: Options, report: Progress) =>
-    job(() => hideFor(loaded(), recipientOf(seal), contents, options, paced(report))),
+    job(() => hideFor(loaded(), recipientOf(seal), contents, known(options), paced(report))),
 
   decoy: (route: Route, options: Options, report: Progress) =>
-    job(() => coverStory(loaded(), route, options, paced(report))),
+    job(() => coverStory(loaded(), route, known(options), paced(report))),
 
   reveal: (
     locks: Lock[],

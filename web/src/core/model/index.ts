@@ -1,10 +1,13 @@
 /** A language model whose logits have the same bits as stega_core's. */
 
+import { StegaError } from "../errors";
 import { Backend } from "./backend";
 import { BundleReader, type Template } from "./bundle";
 import { Engine } from "./engine";
 import { prove } from "./selftest";
 import { Tokenizer } from "./tokenizer";
+
+const PAGE_BYTES = 1 << 16;
 
 /** What a model's file doesn't say of itself. */
 export interface Pin {
@@ -23,6 +26,16 @@ export class Model {
 
   encode(text: string): number[] {
     return this.tokenizer.encode(text);
+  }
+}
+
+/** Throws unless this device can run a model whose file has this size. */
+export async function checkDevice(bytes: number): Promise<void> {
+  await prove();
+  try {
+    new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE_BYTES) });
+  } catch {
+    throw new StegaError("OutOfMemory");
   }
 }
 
