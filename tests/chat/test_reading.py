@@ -1,6 +1,6 @@
 """A story is read wherever Telegram puts it, by those who may read it when its secret is sent."""
 
-import textwrap
+import re
 from functools import partial
 
 import pytest
@@ -145,6 +145,8 @@ def test_files_come_from_the_disk_of_a_self_hosted_server_or_the_cause_is_named(
 
 
 def test_a_damaged_copy_is_mended_and_its_reader_is_told(community, posted):
-    bob = community.friend()
-    bob.a.send("\n".join(textwrap.wrap(posted.text.replace(" ", "\0"), 40)).replace("\0", " "))
+    """Even the shortest payload reaches past a story's fourth word."""
+    bob, words = community.friend(), list(re.finditer("[A-Za-z]{2,}", posted.text))
+    cut = sum(max(words[1:4], key=lambda word: len(word[0])).span()) // 2
+    bob.a.send(f"{posted.text[:cut]}\n{posted.text[cut:]}")
     assert received(bob.a).text == "ok" and bob.a.expect("I mended it")

@@ -1,5 +1,6 @@
 """Who gets a secret, how it reaches them, and when a story stops opening."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -12,7 +13,17 @@ from bot.storage import stories
 from bot.storage.models import PartRow, StoryRecord
 from bot.values import Policy
 from stega_core import hide_with_passphrase
-from tests.harness.chats import NOTHING, choose, hide, is_story, post, received, refused, reveal
+from tests.harness.chats import (
+    NOTHING,
+    choose,
+    hide,
+    is_story,
+    post,
+    received,
+    refused,
+    reveal,
+    written,
+)
 
 
 def salts(session, author_id):
@@ -25,6 +36,11 @@ def on_disk(community):
     return b"".join(
         path.read_bytes() for path in Path(community.deployment.folder).glob("stega.db*")
     )
+
+
+def beginning(text):
+    """Enough for its row to be found."""
+    return re.match(r"(?:[^A-Za-z]*[A-Za-z]){48}\S*", text)[0]
 
 
 def test_each_way_of_asking_gives_the_secret(community):
@@ -41,11 +57,17 @@ def test_each_way_of_asking_gives_the_secret(community):
         ask()
         assert received(bob.b).spoiler == "any way"
         bob.b.expect("Your secret is below")
-    words = story.text.split()
-    bob.b.send(" ".join([*words[:20], "purple", *words[21:]]))
-    bob.b.expect("was changed")
-    bob.b.send(" ".join(words[:20]))
-    bob.b.expect("cut short")
+
+
+def test_a_copy_that_is_changed_or_cut_inside_its_payload_is_refused_with_the_cause(community):
+    alice = community.friend()
+    alice.a.send_document(b"\xff" + Random(3).randbytes(60), "key", caption="/hide")
+    text = written(alice.a)[0].text
+    cut = text.index(" ", len(beginning(text)))
+    alice.b.send(f"{text[:cut]} with three more words{text[cut:]}{' And so on.' * 20}")
+    alice.b.expect("was changed")
+    alice.b.send(text[:cut])
+    alice.b.expect("cut short")
 
 
 def test_someone_who_may_not_read_gets_the_answer_for_an_ordinary_text(community):
@@ -170,7 +192,8 @@ def test_a_story_that_is_no_longer_for_you_takes_a_passphrase_as_any_text_does(c
     _, panel = hide(alice.a, "members only")
     choose(alice.a, panel, "Passphrase")
     alice.a.send("sesame")
-    bob.b.forward(post(alice.a, alice.a.expect("Passphrase: set"), community.group))
+    story = post(alice.a, alice.a.expect("Passphrase: set"), community.group)
+    bob.b.send(beginning(story.text))  # Every installed model would search a whole one.
     bob.b.expect(texts.ASK_PASSPHRASE())
     community.group.kick(bob.person)
     typed = bob.b.send("sesame")
