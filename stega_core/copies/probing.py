@@ -4,6 +4,7 @@ Most stories are someone else's, so refusing one must be cheap. Each voice is re
 the check byte, unless that fits a key.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -17,7 +18,7 @@ from stega_core.formats.v3.context import SHORTEST_BYTES, VoiceContext, size_of,
 from stega_core.model import Model
 from stega_core.model.engine import Job
 from stega_core.story.context import Predictor
-from stega_core.story.profiles import NAMED
+from stega_core.story.profiles import NAMED, Profile
 from stega_core.story.reader import Reading, Transcript, tokens_of
 from stega_core.story.voices import Voice
 
@@ -95,12 +96,15 @@ class Probe:
 
     def read(self) -> Job[Found | None]:
         """The story as it stands."""
+        if found := (yield from self._read_as_usual()):
+            return found
         spent, salts = 0, 0
         for way in self._ways:
             if not way.assured and (spent >= _ALLOWANCE or salts >= _SPARE_SALTS):
                 continue
             before = self._predictor.spent, len(self._keys.salts)
-            transcribe = partial(self._transcribe, VoiceContext(self._model, way.voice), way)
+            context = VoiceContext(self._model, way.voice)
+            transcribe = partial(self._transcribe, context, NAMED.values(), way.has_opening)
             if found := (
                 yield from self._search.read(
                     CURRENT, self._cleaned, way.offset, transcribe, 4 * way.doubt
@@ -110,6 +114,18 @@ class Probe:
             if not way.assured:
                 spent += self._predictor.spent - before[0]
                 salts += len(self._keys.salts) - before[1]
+        return None
+
+    def _read_as_usual(self) -> Job[Found | None]:
+        """Most texts have the default profile and no opening, which takes one table a token."""
+        search = Search(self._model, self._predictor, self._keys.judge)
+        for way in self._ways:
+            if (way.offset, way.doubt) != (self._ways[0].offset, self._ways[0].doubt):
+                break
+            context = VoiceContext(self._model, way.voice)
+            transcribe = partial(self._transcribe, context, [NAMED["default"]], False)
+            if found := (yield from search.read(CURRENT, self._cleaned, way.offset, transcribe)):
+                return found
         return None
 
     def mend(self) -> Job[Found | None]:
@@ -132,13 +148,15 @@ class Probe:
                 return None
         return (yield from self._keys.judge(transcript, reading))
 
-    def _transcribe(self, context: VoiceContext, way: _Way, line: str) -> Transcript:
+    def _transcribe(
+        self, context: VoiceContext, profiles: Collection[Profile], has_opening: bool, line: str
+    ) -> Transcript:
         line = context.space + line.lstrip(" ")
         tokens, text = tokens_of(self._model, line), context.vocabulary.text
-        leads = context.leads(tokens) if way.has_opening else [0]
+        leads = context.leads(tokens) if has_opening else [0]
         # A typo may have taken a letter.
         leads = [
             n for n in leads if size_of(text(tokens[n : n + SHORTEST_BYTES])) >= SHORTEST_BYTES - 1
         ]
-        ways = [(profile, lead, LARGEST_MESSAGE) for lead in leads for profile in NAMED.values()]
+        ways = [(profile, lead, LARGEST_MESSAGE) for lead in leads for profile in profiles]
         return Transcript.of(context, line, tokens, ways)

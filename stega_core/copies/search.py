@@ -32,7 +32,7 @@ _FIRST_CHUNK = 6
 _ODD_START = 9
 _BEFORE_REPAIRS = 24
 """A repair by surprise may cost less than nothing, and other line breaks should come first."""
-_CHECKED_CHUNK = 16
+_CHECKED_CHUNK = 20
 """Format 3's tables let in any text, so a reading is judged after each so many tokens."""
 _DEAREST_LIGHTLY, _OTHER_WARMTH = 8, 18
 _HEAD_TOKENS = 15
@@ -239,7 +239,9 @@ class Search:
             chunk = _CHECKED_CHUNK
             if not any(reading.fits for reading in transcript.readings):
                 at = max((len(r.draft.tokens) for r in transcript.readings[:1]), default=0)
-                chunk = min(max(transcript.lead + _HEAD_TOKENS - at, _FIRST_CHUNK), PASS_TOKENS)
+                undecided = [r.lead for r in transcript.readings if r.wants_more and r.fits is None]
+                head = min(undecided, default=transcript.lead) + _HEAD_TOKENS
+                chunk = min(max(head - at, _FIRST_CHUNK), PASS_TOKENS)
             going = yield from transcript.read(self._predictor, chunk)
             for reading in [one for one in transcript.readings if one.fits is not False]:
                 self.furthest = max(self.furthest, reading.extractor.choices)

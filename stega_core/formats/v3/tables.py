@@ -42,10 +42,12 @@ class _Weighing:
         self._data = [piece.encode(errors="surrogateescape") for piece in pieces]
         self.admitted = np.array([not _BARRED.search(piece) for piece in pieces])
         self.admitted_first = self.admitted & [piece[:1] == " " for piece in pieces]
-        self.capitals = np.array([" A" <= piece < " [" and piece != " I" for piece in pieces])
+        self.tokens = np.arange(len(pieces))
+        self._capitals = np.array([" A" <= piece < " [" and piece != " I" for piece in pieces])
         self.gains = lru_cache(maxsize=32)(self._gains)
 
-    def _gains(self, voice: Voice) -> Floats:
+    def _gains(self, voice: Voice, is_in_sentence: bool) -> Floats:
+        """In eighths. A token that is barred has minus infinity."""
         usual = characters.chars(voice.usual).encode("latin-1")
         avoided = {f" {word}".encode() for word in voice.avoid}
         gains = np.zeros(len(self._data), np.float32)
@@ -54,6 +56,9 @@ class _Weighing:
             gains[[data.lower() in avoided for data in self._data]] += _AVOIDED
         for piece in voice.bias.keys() & self.ids.keys():
             gains[self.ids[piece]] += voice.bias[piece]
+        if is_in_sentence:
+            gains[self._capitals] += voice.capitals
+        gains[~self.admitted] = -np.inf
         return gains
 
 
@@ -101,9 +106,9 @@ class VoiceDraft(Draft):
     def scores(self, logits: Floats) -> Floats:
         """The logits as the voice changes them. A token that is barred has minus infinity."""
         weighing, voice = self._weighing, self._voice
-        gains = weighing.gains(voice)
         if self.tokens:
-            return np.where(weighing.admitted, logits + self._gains_here(gains) / 8, -np.inf)
+            return logits + self._gains_here() * np.float32(1 / 8)
+        gains = weighing.gains(voice, False)
         if self._has_topic or not voice.first:
             return np.where(weighing.admitted_first, logits + gains / 8, -np.inf)
         scores: Floats = logits - logits.max() - _UNLISTED_FIRST + gains / 8
@@ -111,11 +116,10 @@ class VoiceDraft(Draft):
             scores[weighing.ids[piece]] = voice.first[piece] / 8
         return np.where(weighing.admitted_first, scores, -np.inf)
 
-    def _gains_here(self, gains: Floats) -> Floats:
+    def _gains_here(self) -> Floats:
         tokens, pieces, ids = self.tokens, self.vocabulary.pieces, self._weighing.ids
-        gains = gains.copy()
-        if self._voice.capitals and not pieces[tokens[-1]].endswith((".", "!", "?")):
-            gains[self._weighing.capitals] += self._voice.capitals
+        is_in_sentence = not pieces[tokens[-1]].endswith((".", "!", "?"))
+        gains = self._weighing.gains(self._voice, is_in_sentence).copy()
         recent = {
             token
             for token in tokens[-_RECENT_TOKENS:]
@@ -151,7 +155,9 @@ class VoiceDraft(Draft):
             scores -= scores.max()
             scores += np.minimum(scores + np.float32(knee), 0)
         temperature = self._temperature(warmth) if self.tokens else self._voice.first_temperature
-        table = Table(np.arange(len(scores)), odds(scores, temperature) * np.isfinite(scores))
+        weights = odds(scores, temperature)
+        weights[np.isinf(scores)] = 0
+        table = Table(self._weighing.tokens, weights)
         return table if seen is None else _shortened(table, seen)
 
 

@@ -10,7 +10,7 @@ import { SHORTEST_BYTES, sizeOf, VoiceContext, voicesFor } from "../formats/v3/c
 import type { Model } from "../model";
 import { distinct, highest, sortedBy, sum } from "../sequences";
 import { SCRIPTS } from "../story/alphabet";
-import { DEFAULT, NAMED } from "../story/profiles";
+import { DEFAULT, NAMED, type Profile } from "../story/profiles";
 import { type Reading, tokensOf, Transcript } from "../story/reader";
 import type { Voice } from "../story/voices";
 import {
@@ -108,18 +108,34 @@ export class Probe<Label> {
   /** The story as it stands. */
   async read(): Promise<Found<Label> | undefined> {
     const { model, keys, search, cleaned } = this;
+    const usual = await this.readAsUsual();
+    if (usual) return usual;
     let [spent, salts] = [0, 0];
     for (const way of this.ways) {
       if (!way.assured && (spent >= ALLOWANCE || salts >= SPARE_SALTS)) continue;
       const [spentBefore, saltsBefore] = [model.engine.spent, keys.salts.size];
       const context = new VoiceContext(model, way.voice);
-      const transcribe = (line: string) => this.transcribe(context, way, line);
+      const transcribe = (line: string) => this.transcribe(context, NAMED, way.hasOpening, line);
       const found = await search.read(CURRENT, cleaned, way.offset, transcribe, 4 * way.doubt);
       if (found) return found;
       if (!way.assured) {
         spent += model.engine.spent - spentBefore;
         salts += keys.salts.size - saltsBefore;
       }
+    }
+    return undefined;
+  }
+
+  /** Most texts have the default profile and no opening, which takes one table a token. */
+  private async readAsUsual(): Promise<Found<Label> | undefined> {
+    const { model, keys, ways, cleaned } = this;
+    const search = new Search<Label>(model, (...given) => keys.judge(...given));
+    for (const way of ways) {
+      if (way.offset !== ways[0]?.offset || way.doubt !== ways[0].doubt) break;
+      const context = new VoiceContext(model, way.voice);
+      const transcribe = (line: string) => this.transcribe(context, [DEFAULT], false, line);
+      const found = await search.read(CURRENT, cleaned, way.offset, transcribe, 0);
+      if (found) return found;
     }
     return undefined;
   }
@@ -150,14 +166,19 @@ export class Probe<Label> {
     return this.keys.judge(transcript, reading);
   }
 
-  private transcribe(context: VoiceContext, way: Way, given: string): Transcript {
+  private transcribe(
+    context: VoiceContext,
+    profiles: readonly Profile[],
+    hasOpening: boolean,
+    given: string,
+  ): Transcript {
     const line = context.space + given.replace(/^ +/, "");
     const tokens = tokensOf(this.model, line);
     const sizeAfter = (lead: number) =>
       sizeOf(context.vocabulary.text(tokens.slice(lead, lead + SHORTEST_BYTES)));
-    const ways = (way.hasOpening ? context.leads(tokens) : [0])
+    const ways = (hasOpening ? context.leads(tokens) : [0])
       .filter((lead) => sizeAfter(lead) >= SHORTEST_BYTES - 1) // A typo may have taken a letter.
-      .flatMap((lead) => NAMED.map((profile) => ({ profile, lead, size: LARGEST_MESSAGE })));
+      .flatMap((lead) => profiles.map((profile) => ({ profile, lead, size: LARGEST_MESSAGE })));
     return new Transcript(context, line, tokens, ways);
   }
 }

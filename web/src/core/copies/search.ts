@@ -24,7 +24,7 @@ const ODD_START = 9;
 /** A repair by surprise may cost less than nothing, and other line breaks should come first. */
 const BEFORE_REPAIRS = 24;
 /** Format 3's tables let in any text, so a reading is judged after each so many tokens. */
-const CHECKED_CHUNK = 16;
+const CHECKED_CHUNK = 20;
 /** About as many tokens as hold a check byte. */
 const HEAD_TOKENS = 15;
 /** The most that a guess may cost if no key fits a check byte. */
@@ -89,11 +89,13 @@ const isChecked = ({ context }: Transcript): boolean => context.version === CURR
 
 const anyFits = ({ readings }: Transcript): boolean => readings.some(({ fits }) => fits);
 
-/** Until a key fits, no further than the last opening's check byte. */
+/** Until a key fits, no further than the next check byte. */
 function nextChunk(transcript: Transcript): number {
   if (anyFits(transcript)) return CHECKED_CHUNK;
   const read = transcript.readings[0]?.draft.tokens.length ?? 0;
-  return Math.min(Math.max(transcript.lead + HEAD_TOKENS - read, FIRST_CHUNK), PASS_TOKENS);
+  const undecided = transcript.readings.filter((one) => one.wantsMore && one.fits === undefined);
+  const head = Math.min(transcript.lead, ...undecided.map(({ lead }) => lead)) + HEAD_TOKENS;
+  return Math.min(Math.max(head - read, FIRST_CHUNK), PASS_TOKENS);
 }
 
 export class Search<Label> {
