@@ -24,7 +24,7 @@ from stega_core.story.row import Row
 _LOG_SIZE, _SPREAD = 2.25, 0.3
 """Everyday secrets' packed sizes are about log-normal, around 9 or 10 bytes."""
 _SMALLEST, _LARGEST = 3, 48
-_PART_BYTES = 24
+PART_BYTES = 24
 """Every carrier and every decoy holds just this much, so that length says nothing of a secret."""
 
 
@@ -56,7 +56,7 @@ def cover_story(model: Model, *, route: str = "database", **options: Any) -> str
 def carriers_for(rows: Sequence[Row]) -> int:
     """How many carriers it takes for the secret that `hide` gave these rows."""
     size = sum(row.bit_length // 8 - FORMATS[row.version].envelope.tag_bytes for row in rows)
-    return -(-size // _PART_BYTES)
+    return -(-size // PART_BYTES)
 
 
 def carrier(
@@ -73,7 +73,7 @@ def carrier(
 
     Give each part the same 16 random bytes as `series`. Its row says how many there are.
     """
-    recipient, only = RowRecipient(key), Instalment(series, part, _PART_BYTES)
+    recipient, only = RowRecipient(key), Instalment(series, part, PART_BYTES)
     [text] = hide_for(model, recipient, secret, Options(**options), progress=progress, only=only)
     return Story(text, recipient.rows[part])
 
