@@ -9,7 +9,6 @@ from random import SystemRandom
 from typing import Any
 
 from stega_core.errors import InvalidInput
-from stega_core.formats import FORMATS
 from stega_core.hiding import Instalment, Story, hide_for
 from stega_core.keys import Recipient
 from stega_core.keys.address_book.cards import Identity
@@ -55,7 +54,7 @@ def cover_story(model: Model, *, route: str = "database", **options: Any) -> str
 
 def carriers_for(rows: Sequence[Row]) -> int:
     """How many carriers it takes for the secret that `hide` gave these rows."""
-    size = sum(row.bit_length // 8 - FORMATS[row.version].envelope.tag_bytes for row in rows)
+    size = sum(row.bit_length // 8 for row in rows)
     return -(-size // PART_BYTES)
 
 

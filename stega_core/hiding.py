@@ -35,6 +35,8 @@ _CHOOSY_ATTEMPTS = 12
 _LONG_SECRET = 256
 """In bytes. The engine lets other calls go before the packing of a longer one."""
 _SERIES_BYTES, _NOISE_BYTES = 16, 32
+_FEWEST_WITH_ROW = 8
+"""In bytes. Fewer would make a story of one sentence, which shows that its secret is short."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ def hide_for(
         packed += bytes(-len(packed) % only.size)
         parts = [split(packed, only.size, only.series)[only.number - 1]]
     else:
-        series = rng.randbytes(_SERIES_BYTES) if recipient.has_rows else None
+        series = None
+        if recipient.has_rows:
+            series, packed = rng.randbytes(_SERIES_BYTES), packed.ljust(_FEWEST_WITH_ROW, b"\0")
         parts = split(packed, options.settings.part_bytes, series)
     meter.parts = len(parts)
 

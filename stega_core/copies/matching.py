@@ -169,8 +169,7 @@ class RowFinder:
         def judge(_: Transcript, reading: Reading) -> Job[Opened | None]:
             yield from ()
             reading.fits = True  # Its digest has shown whose it is.
-            messages = reading.extractor.messages(reading.size)
-            piece = form.envelope.unseal(key.story_key(row.salt), messages, row.context())
+            piece = key.unseal(row, form, reading.extractor.messages(reading.size))
             if piece is None:
                 return None
             return Opened(Part(row.series, row.part, row.parts, piece), form, reading.size, key.id)

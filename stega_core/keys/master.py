@@ -21,6 +21,8 @@ from stega_core.story.row import Row
 
 KEY_BYTES = 32
 _DIGEST_BYTES = 16
+_SALT_BYTES = 24
+"""In format 3 the tag follows these in the row's `salt`, so that it takes none of the words."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,6 +64,12 @@ class MasterKey:
     def story_key(self, salt: bytes) -> bytes:
         return self.derive("story", salt=salt, size=envelope.KEY_BYTES)
 
+    def unseal(self, row: Row, form: Format, candidates: Iterable[bytes]) -> bytes | None:
+        """The piece of a secret in whichever of a story's possible messages fits its row."""
+        cut = _SALT_BYTES if form.version >= 3 else len(row.salt)
+        sealed = (row.salt[cut:] + message for message in candidates)
+        return form.envelope.unseal(self.story_key(row.salt[:cut]), sealed, row.context())
+
     def phrase_digest(self, form: Format) -> Callable[[bytes], bytes]:
         keyed = HMAC(self.derive(form.phrases.purpose), SHA256())
 
@@ -89,13 +97,13 @@ class RowRecipient(Recipient):
         """A row names its profile, so any will do."""
 
     def seal(self, start: StoryStart, noise: bytes) -> bytes:
-        form, part = CURRENT, start.part
-        row = self.rows[part.number] = Row(
+        form, part, salt = CURRENT, start.part, noise[:_SALT_BYTES]
+        row = Row(
             version=form.version,
             prompt=start.context.prompt,
             lead=start.lead,
-            bit_length=8 * (len(part.piece) + form.envelope.tag_bytes),
-            salt=noise,
+            bit_length=8 * len(part.piece),
+            salt=salt,
             profile=start.profile.name,
             fingerprint=start.context.model.fingerprint,
             key_id=self._key.id,
@@ -105,7 +113,9 @@ class RowRecipient(Recipient):
             part=part.number,
             parts=part.count,
         )
-        return form.envelope.seal(self.story_key(noise), part.piece, row.context())
+        sealed = form.envelope.seal(self.story_key(salt), part.piece, row.context())
+        self.rows[part.number] = replace(row, salt=salt + sealed[: form.envelope.tag_bytes])
+        return sealed[form.envelope.tag_bytes :]
 
     def accepts(self, start: StoryStart, line: str) -> bool:
         """The story must be long enough for the two phrases that find its row."""

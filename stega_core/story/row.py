@@ -18,7 +18,8 @@ class Row:
     """The tokens of the opening words, which carry nothing."""
     bit_length: int
     salt: bytes = field(repr=False)
-    """Erasing it leaves the story unreadable, even with the master key."""
+    """Erasing it leaves the story unreadable, even with the master key. In format 3 it ends with
+    the tag."""
     profile: str
     fingerprint: str
     key_id: str

@@ -43,7 +43,7 @@ def _seal(key: bytes, plain: bytes, context: bytes) -> bytes:
 
 
 def _unseal(key: bytes, candidates: Iterable[bytes], context: bytes) -> bytes | None:
-    for message in candidates:
+    for message in (one for one in candidates if len(one) >= _IV_BYTES):
         plain = _counted(key, message[:_IV_BYTES], message[_IV_BYTES:])
         if bytes_eq(_iv(key, plain, context), message[:_IV_BYTES]):
             return plain

@@ -20,6 +20,8 @@ from stega_core.story.voices import Voice
 _UNUSUAL, _AVOIDED, _AVOIDED_AFTER, _ECHO, _RECENT = -40, -40, -24, -24, -6
 _RECENT_TOKENS, _LONG_TOKEN = 24, 5
 _UNLISTED_FIRST = np.float32(4)
+_DEEPEST_DROP = np.float32(4)
+"""The most that a knee takes off a logit, so that a person's rare words stay possible."""
 
 _GAIN, _SWING = 1 / 64, 0.25
 _SHARED_BITS = 48
@@ -153,7 +155,7 @@ class VoiceDraft(Draft):
             return Table(best, np.minimum.accumulate(odds(scores[best], self.profile.temperature)))
         if knee and self.tokens:
             scores -= scores.max()
-            scores += np.minimum(scores + np.float32(knee), 0)
+            scores += np.clip(scores + np.float32(knee), -_DEEPEST_DROP, 0)
         temperature = self._temperature(warmth) if self.tokens else self._voice.first_temperature
         weights = odds(scores, temperature)
         weights[np.isinf(scores)] = 0

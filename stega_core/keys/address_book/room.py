@@ -59,9 +59,8 @@ class Room:
             *(n for c in self.chains for n in (c.first, c.last)),
         ]
         sizes = len(self.id), len(bytes.fromhex(self.model)), {len(c.key) for c in self.chains}
-        if sizes != (ID_BYTES, 4, {KEY_BYTES}) or not all(
-            type(n) is int and 0 <= n <= LAST_DAY for n in numbers
-        ):
+        are_days = all(type(n) is int and 0 <= n <= LAST_DAY for n in numbers)
+        if sizes != (ID_BYTES, 4, {KEY_BYTES}) or not are_days or self.chains[-1].last != LAST_DAY:
             raise errors.InvalidRoom
 
     @classmethod

@@ -56,6 +56,5 @@ def voices_of(language: str) -> list[Voice]:
 def voice_from(lines: Sequence[str], language: str) -> Voice:
     """A language's message voice, with other examples. They take the place of its word counts."""
     voice, examples = VOICES[language, "message"], "".join(f"- {line}\n" for line in lines)
-    own_bytes = " ".join(f"{byte:02X}" for byte in sorted(set(examples.encode())) if byte >= 0x80)
-    heading, usual = voice.examples.partition("\n")[0], f"{voice.usual} {own_bytes}"
-    return replace(voice, examples=f"{heading}\n{examples}", usual=usual, first={}, bias={})
+    usual = " ".join([voice.usual, *(f"{byte:02X}" for byte in sorted(set(examples.encode())))])
+    return replace(voice, examples=examples, usual=usual, first={}, bias={})

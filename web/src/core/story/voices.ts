@@ -13,8 +13,6 @@ export const voicesOf = (language: string): Voice[] => data.languages[language]?
 export function voiceFrom(lines: readonly string[], language: string): Voice {
   const voice = at(voicesOf(language), 0);
   const examples = lines.map((line) => `- ${line}\n`).join("");
-  const heading = at(voice.examples.split("\n"), 0);
-  const ownBytes = distinct(utf8(examples)).filter((byte) => byte >= 0x80);
-  const usual = [voice.usual, ...ownBytes.map((byte) => byte.toString(16).toUpperCase())].join(" ");
-  return { ...voice, examples: `${heading}\n${examples}`, usual, first: {}, bias: {} };
+  const ownBytes = distinct(utf8(examples)).map((byte) => byte.toString(16).toUpperCase());
+  return { ...voice, examples, usual: [voice.usual, ...ownBytes].join(" "), first: {}, bias: {} };
 }

@@ -207,12 +207,15 @@ function likeliest(scores: Float32Array): Int32Array {
   return Int32Array.from(best);
 }
 
+/** The most that a knee takes off a score, so that a person's rare words stay possible. */
+const DEEPEST_DROP = 4;
+
 /** A score's distance from the best counts twice beyond the knee. */
 function steepen(scores: Float32Array, knee: number): void {
   const best = highest(scores);
   for (let i = 0; i < scores.length; i++) {
     const score = Math.fround((scores[i] ?? 0) - best);
-    scores[i] = score + Math.min(Math.fround(score + knee), 0);
+    scores[i] = score + Math.max(Math.min(Math.fround(score + knee), 0), -DEEPEST_DROP);
   }
 }
 
