@@ -15,10 +15,11 @@ LINK = re.compile(r"\.[a-z]|[.!?]{4}|\b(http|www)", re.IGNORECASE)
 CLAIM = re.compile(
     r"\bmy (?!opinion|favou?rite|mind|own|point|guess|head|time|way|life|thing|friends\b)"
     r"|\b(i|we)( (just|also|actually|never|always|really|once|still))?"
-    r" (was|were|had|went|used to|did|got|saw|met|took|bought|started|live|work|remember)\b"
-    r"|\b(i've|i have|i haven'?t) (been|never|a|an)\b"
+    r" ((was|were|had|did)(n'?t)?|went|got|saw|met|took|bought|came|made|left|told|found|spent|grew"
+    r"|live|work|teach|remember|(?!need|agreed|liked|loved|wanted|reali[sz]ed|figured)[a-z]+ed)\b"
+    r"|\b(i|we)('ve| have| haven'?t) (been|never|a|an|had|tried|done|seen)\b"
     r"|\bi('m| am) (a|an) (?!big|bit|little|fan|huge)"
-    r"|\b(last|this past) (night|week|month|year|summer)\b",
+    r"|\b(last|this past) (night|week|month|year|summer)\b|\bsemester\b",
     re.IGNORECASE,
 )
 """A fact about the sender, which others in the group may know to be false."""
