@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from stega_core import StegaError, Story, hide, hide_with_passphrase
+from stega_core import StegaError, Story, hide, hide_with_passphrase, hiding
 from stega_core.formats import CURRENT, FORMATS
 from stega_core.keys import passphrase
 from stega_lab.measure.tiny import tiny_model
@@ -54,6 +54,7 @@ def written(request, tiny, key):
     secret = b"\xffthe key"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(passphrase, "stretch", fast_stretch)
+        patch.setattr(hiding, "_FEWEST_WITH_ROW", 18)  # So that most of each story carries.
         return SimpleNamespace(
             stories=[hide(tiny, key, secret, rng=Random(n))[0] for n in range(4)],
             locked=hide_with_passphrase(tiny, "pass", secret, rng=Random(2))[0],

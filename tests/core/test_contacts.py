@@ -105,8 +105,8 @@ def test_styles_first_words_long_secrets_and_mending_work(tiny, letter):
     assert open_from_contacts(tiny, reader, f"{second}\n\nAnn wrote:\n{first}").secret == secret
     with pytest.raises(errors.MissingParts):
         open_from_contacts(tiny, reader, second)
-    middle = letter.index(" ", len(letter) // 2)
-    for copy in (damage.broken(letter, 40), letter[:middle] + letter[middle + 1 :]):
+    middle = letter.index(" ", len(letter) // 3)
+    for copy in (damage.broken(letter, 30), letter[:middle] + letter[middle + 1 :]):
         assert open_from_contacts(tiny, reader, copy) == Letter(SECRET, "Ann", False, True)
 
     _, forged = hide_for_contact(tiny, EVE, card(BOB), secret, rng=Random(1))

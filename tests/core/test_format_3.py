@@ -1,5 +1,6 @@
 """Format 3's table, envelope, screen, file names and passphrases."""
 
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -14,8 +15,10 @@ from stega_core import (
     STYLES,
     cover,
     errors,
+    hide,
     hide_with_passphrase,
     open_with_passphrase,
+    reveal,
 )
 from stega_core.coders.interval import Interval, bounds_of
 from stega_core.copies import unsealing
@@ -100,8 +103,9 @@ def test_carriers_and_decoys_pass_the_same_screen(tiny, key, monkeypatch):
 
 
 def test_a_claim_about_the_sender_is_told_from_an_opinion():
-    assert all(map(screen.CLAIM.search, ["My sister is ill", "we just got a dog", "I'm a nurse"]))
-    assert not any(map(screen.CLAIM.search, ["In my opinion it's fine", "I'm a bit unsure"]))
+    claims = ["My sister is ill", "we just got a dog", "I'm a nurse", "I tried it", "we didn't go"]
+    opinions = ["In my opinion it's fine", "I'm a bit unsure", "I need a break", "I agreed"]
+    assert all(map(screen.CLAIM.search, claims)) and not any(map(screen.CLAIM.search, opinions))
 
 
 @pytest.mark.parametrize(
@@ -130,3 +134,19 @@ def test_a_passphrase_is_the_same_on_any_keyboard(pair):
 def test_passphrases_that_differ_stay_apart():
     phrases = ["otter maple", "ottermaple", "otter, maple", "ötter maple", "мой", "мои"]
     assert len(set(map(fold_further, phrases))) == len(phrases)
+
+
+def test_a_row_holds_the_tag_so_its_story_carries_only_the_secret(tiny, key):
+    secret = b"\xff" * 20
+    [story] = hide(tiny, key, secret, rng=Random(1))
+    assert story.row.bit_length == 8 * (len(secret) + 2)
+    assert reveal(tiny, [key], story.text, [story.row]).secret == secret
+    salt = story.row.salt
+    for changed in (salt[:-1] + bytes([salt[-1] ^ 1]), salt[:24], b""):
+        with pytest.raises(errors.RevealError):
+            reveal(tiny, [key], story.text, [replace(story.row, salt=changed)])
+
+
+def test_short_secrets_with_rows_are_all_as_long(tiny, key):
+    rows = [hide(tiny, key, b"\xff" * size, rng=Random(1))[0].row for size in (1, 3, 6)]
+    assert {row.bit_length for row in rows} == {64}

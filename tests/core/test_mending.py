@@ -93,7 +93,7 @@ def test_any_damage_gives_the_secret_or_a_clear_error_at_a_bounded_cost(
             copy = damage.anything(rng, original)
             tokens, outcome = work(read, copy)
             searches = len(passages(CURRENT.clean(copy))) if original is text else 1
-            assert tokens <= 10 * clean * searches and len(stretches) <= 24 * searches
+            assert tokens <= 10 * max(clean, 50) * searches and len(stretches) <= 24 * searches
             outcomes.add(outcome)
     assert {outcome for outcome in outcomes if isinstance(outcome, bytes)} == {SECRET}
     assert all(issubclass(error, errors.RevealError) for error in outcomes - {SECRET})

@@ -122,7 +122,7 @@ def test_a_refusal_blames_the_passphrase_only_for_a_story_that_is_intact(tiny, s
     [text] = locked(tiny, 1, begin="Extraordinary things happened.")
     cases = [
         ("pass", "We went to the market on Monday. It rained all day.", "No story was found"),
-        ("pass", " ".join(text.split(" ")[:32]), "changed or cut short"),
+        ("pass", " ".join(text.split(" ")[:28]), "changed or cut short"),
         ("other", text, "Check the passphrase"),
         ("ёлка зима", text, "Keyboards differ"),
     ]

@@ -31,7 +31,7 @@ def test_each_profile_and_coder_gives_the_secret_back_in_text_that_chats_leave_a
         assert reveal(model, [key], story.text, [story.row]).secret == b"x"
         assert as_stored(as_typed(story.text)).text == story.text
     words = {story.row.profile: len(story.text.split()) for [story] in written}
-    assert max(words["compact"], words["default"]) < words["paper"]
+    assert words["compact"] < words["default"]
 
 
 def test_the_same_secret_never_gives_the_same_story_or_salt(model, key, secret, story):

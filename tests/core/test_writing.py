@@ -216,7 +216,7 @@ def test_a_prompt_with_no_words_is_no_topic(tiny, key):
 
 
 @pytest.mark.parametrize(
-    ("route", "overhead"), [("database", 8), ("contact", 12), ("passphrase", 14)]
+    ("route", "overhead"), [("database", 0), ("contact", 12), ("passphrase", 14)]
 )
 def test_a_decoy_is_a_real_hide_on_its_route(tiny, route, overhead, stretches, monkeypatch):
     seen, seal = [], hiding.aside
