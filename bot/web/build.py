@@ -53,6 +53,7 @@ def staged(cache_dir: Path) -> Iterator[Path]:
         for file, content in _generated().items():
             (stage / "built" / file).write_bytes(content)
         tools.compile_kernels(stage / "built/kernels.wasm")
+        tools.bundle(stage, "src/worker/argon2.ts", "built/argon2.txt")
         yield stage
 
 

@@ -10,8 +10,8 @@ declare module "built/selftest.bin" {
   export default bytes;
 }
 
-/** The worker's bundle. */
-declare module "built/worker.txt" {
+/** A worker's bundle. */
+declare module "*.txt" {
   const source: string;
   export default source;
 }

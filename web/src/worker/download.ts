@@ -2,6 +2,7 @@
 
 import { createSHA256, type IHasher } from "hash-wasm";
 import { StegaError } from "../core/errors";
+import { inviteCollector, release } from "../core/model/garbage";
 import { at } from "../core/sequences";
 import { type Listing, openShelf, pieceAddress } from "./shelf";
 
@@ -52,6 +53,7 @@ export class Download {
       this.report({ stage, share: (index + 1) / pieces.length });
       yield piece;
       release(piece);
+      inviteCollector();
     }
   }
 
@@ -119,12 +121,4 @@ async function fetchPiece(address: string, cancel: AbortSignal): Promise<Piece |
     clearTimeout(timer);
     cancel.removeEventListener("abort", abort);
   }
-}
-
-/** Frees memory now, by sending it nowhere. The collector would let many pieces pile up first. */
-function release(piece: Piece): void {
-  const { port1, port2 } = new MessageChannel();
-  port2.close();
-  port1.postMessage(null, [piece.buffer]);
-  port1.close();
 }

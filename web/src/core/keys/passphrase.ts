@@ -1,11 +1,10 @@
 /** A passphrase: the reader needs only that, the text and the model. */
 
-import argon2 from "argon2id/dist/simd.wasm";
-import setUpArgon2, { type computeHash } from "argon2id/lib/setup.js";
 import type { KeyHolder, Keys, Recipient } from ".";
 import { joined, utf8 } from "../bytes";
 import { StegaError } from "../errors";
 import { LINE_BREAK, lower, pattern, untyped } from "../story/characters";
+import { argon2id } from "./argon2";
 
 const ACCENTED =
   "00C0-024F 0386 0388-038A 038C 038E-0390 03AA-03B0 03CA-03CE 0400-04FF 0622-0626 06C0-06D3 " +
@@ -81,15 +80,6 @@ const LOOK_ALIKES =
 export const hasLookAlikes = (passphrase: string): boolean =>
   LOOK_ALIKES.test(passphrase) || (/\P{ASCII}/u.test(passphrase) && /[,?.]/.test(passphrase));
 
-let argon2id: Promise<computeHash> | undefined;
-
-/** Argon2id of a folded passphrase. Each run uses the same 64 MiB, so runs don't add up. */
-export async function stretch(folded: string, salt: Uint8Array): Promise<Uint8Array> {
-  const load = (imports: WebAssembly.Imports) => WebAssembly.instantiate(argon2, imports);
-  const derive = await (argon2id ??= setUpArgon2(load, load)).catch(() => {
-    argon2id = undefined;
-    throw new StegaError("OutOfMemory");
-  });
-  const settings = { tagLength: 64, passes: 3, parallelism: 4, memorySize: 1 << 16 };
-  return derive({ password: utf8(folded), salt, ...settings });
-}
+/** Argon2id of a folded passphrase. */
+export const stretch = (folded: string, salt: Uint8Array): Promise<Uint8Array> =>
+  argon2id(utf8(folded), salt);

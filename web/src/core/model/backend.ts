@@ -3,10 +3,13 @@
 import kernels from "built/kernels.wasm";
 import { StegaError } from "../errors";
 import type { BundleReader, Header, Shape } from "./bundle";
+import { inviteCollector } from "./garbage";
 
 export const CONTEXT = 4096;
 const PANEL = 32;
 const SLOT_BYTES = 16;
+/** In logits. A table leaves about 16 bytes of garbage for each. */
+const WEIGHED_BETWEEN_COLLECTIONS = 1 << 18;
 
 interface Kernels {
   memory: WebAssembly.Memory;
@@ -41,6 +44,7 @@ function granted(address: number): number {
 export class Backend {
   /** One row of logits. While loading, one panel's rows. */
   private readonly spare: number;
+  private weighed = 0;
 
   private constructor(
     private readonly kernels: Kernels,
@@ -106,6 +110,10 @@ export class Backend {
 
   /** The softmax as integers from 1 to 2^30 + 1, in a view that the next call overwrites. */
   odds(logits: ArrayLike<number>, temperature: number): Int32Array {
+    if ((this.weighed += logits.length) > WEIGHED_BETWEEN_COLLECTIONS) {
+      this.weighed = 0;
+      inviteCollector();
+    }
     const { buffer } = this.kernels.memory;
     new Float32Array(buffer, this.spare, logits.length).set(logits);
     this.kernels.odds(this.spare, logits.length, Math.LOG2E / temperature);

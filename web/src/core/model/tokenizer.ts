@@ -31,6 +31,9 @@ export class Tokenizer {
     this.added = new Map(definition.added_tokens.map(({ id, content }) => [id, content]));
     const plain = definition.added_tokens.filter((token) => !token.special);
     this.library = new Library({ ...definition, added_tokens: plain }, {});
+    // The library has made its own maps of these lists, and would keep them too: half its memory.
+    Object.assign(definition.model, { vocab: {}, merges: [] });
+    Object.assign(this.library.model ?? {}, { merges: [] });
   }
 
   encode(text: string): number[] {
