@@ -12,12 +12,16 @@ from pathlib import Path
 
 import httpx
 import pytest
+from click.testing import CliRunner
 
+from bot.cli.web import web
 from bot.sandbox.process import environment
-from bot.web import SOURCES, build
+from bot.web import SOURCES, build, site
 from stega_core import SMALL_MODEL
-from stega_core.model.pins import PINS
-from tests.web.browsers import CACHE, page_files
+from stega_core.model.pins import DEFAULT_MODEL, MULTILINGUAL_MODEL, OLDER_MODEL, PINS
+from stega_core.model.shelf import Shelf
+from tests.web.browsers import CACHE, page_files, tiny_bundle
+from tests.web.devices import other_bundle
 
 ROOT = Path(__file__).parents[2]
 
@@ -38,6 +42,34 @@ def test_an_export_has_the_page_and_the_model_with_its_fingerprint(deploy):
     assert (model["languages"], model["bytes"]) == (["en"], sum(p.stat().st_size for p in pieces))
     shutil.rmtree(folder)
     assert deployment.run("web", "--export", "out/page", "--port", 1).returncode == 2
+
+
+def test_an_export_drops_an_earlier_ones_models_and_nothing_else(tmp_path):
+    page = {"index.html": b"page"}
+    site.export(site.site_of(page, {"a": tiny_bundle(), "b": other_bundle()}, 1 << 16), tmp_path)
+    others = ["CNAME", "models/mine/0.bin", f"models/{other_bundle().fingerprint[:16]}/notes.bin"]
+    for name in others:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    site.export(newer := site.site_of(page, {"a": tiny_bundle()}), tmp_path)
+    assert set(build.files_in(tmp_path)) == {*newer, *others}
+    site.export(site.site_of(page, {"b": other_bundle()}), tmp_path)
+    assert not (tmp_path / "models" / tiny_bundle().fingerprint[:16]).exists()
+
+
+@pytest.mark.parametrize("own", [DEFAULT_MODEL, MULTILINGUAL_MODEL])
+def test_an_export_has_the_older_model_and_fits_github_pages(own, tmp_path, monkeypatch):
+    exported = {}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("STEGA_MODEL", own)
+    monkeypatch.setattr(Shelf, "installed", lambda _: list(PINS))
+    monkeypatch.setattr("bot.cli.web.interrupt_on_signals", lambda: None)
+    monkeypatch.setattr("stega_core.model.loading.load_bundle", lambda name, _: PINS[name])
+    monkeypatch.setattr(site, "site_of", lambda _, models: exported.update(models) or {})
+    done = CliRunner().invoke(web, ["--export", "out"], catch_exceptions=False)
+    assert list(exported) == [own, SMALL_MODEL, OLDER_MODEL]
+    assert sum(pin.size for pin in exported.values()) < 0.9 * site.HOST_BYTES
+    assert ("left out" in done.stderr) == (own == DEFAULT_MODEL)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)

@@ -1,14 +1,24 @@
 """The service worker: the page opens whatever its host does, and takes shared text."""
 
 import json
+from pathlib import Path
 from secrets import token_hex
 
 import pytest
 
 from tests.web.browsers import CHROMIUM, OFFLINE_FLAGS
-from tests.web.devices import MAINTENANCE, PATIENCE, Device, device_at, files_of, hosting
+from tests.web.devices import (
+    MAINTENANCE,
+    PATIENCE,
+    Device,
+    device_at,
+    files_of,
+    hosting,
+    other_bundle,
+)
 from tests.web.test_models import round_trip
 
+RELEASED_WORKER = Path(__file__).parents[1] / "released/offline-cd727ba.js"
 UPDATE = """navigator.serviceWorker.getRegistration().then(async (registration) => {
   await registration.update();
   const worker = registration.installing ?? registration.waiting ?? registration.active;
@@ -124,3 +134,21 @@ def test_shared_text_reaches_the_page_once_and_neither_the_host_nor_the_disk(bro
     stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert host.address.encode() in stored
     assert not any(secret.encode(code) in stored for code in ("ascii", "utf-16-le"))
+
+
+def test_the_released_service_worker_gives_way_and_its_model_needs_no_download(browser):
+    """Its page is a stand-in, which keeps a model as that release did."""
+    released = dict.fromkeys(["app.css", "app.js"], b"") | {
+        "index.html": b"<script>navigator.serviceWorker.register('offline.js')</script>started",
+        "offline.js": RELEASED_WORKER.read_bytes(),
+    }
+    with device_at(browser, files_of() | released) as device:
+        host = installed(device).host
+        device(f"caches.open('tales-models').then((shelf) => shelf.addAll({host.pieces()}))")
+        host.files = files_of(other=other_bundle())  # The new site has dropped that model.
+        assert device.open()("'isKept' in window") is False
+        assert device(UPDATE) == "activated"
+        host.stop()
+        assert round_trip(device.open())
+        assert device("listings.value.map(({ name }) => name)") == ["other", "tiny"]
+        assert device("caches.match('app.js')") is None

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from stega_core import SMALL_MODEL, Card
+from stega_core import Card
 from stega_core.model.loading import load_bundle
 from tests import vectors
 from tests.web.browsers import core_with
@@ -20,16 +20,15 @@ FEW = {
     "2: passphrase as a phone types it",
     "2: contact, lines cut at 40",
     "3: passphrase as a phone types it",
-    "3: passphrase, cut short",
     "3: passphrase, calm, a Spanish secret",
     "3: contact, a file, a topic",
-    "3: contact, a story, two lines",
     "3: contact, Huffman",
     "3: contact, sealed for another model",
     "3: contact, a changed word",
-    "3: contact, one's own",
+    "3: default model, contact",
+    "3: Granite, Chinese, passphrase",
 }
-"""Of the 135M model's, without --thorough. WebAssembly takes minutes over them all."""
+"""Without --thorough. WebAssembly takes minutes over them all."""
 
 
 def outcome(core, vector):
@@ -49,8 +48,8 @@ def outcome(core, vector):
 @pytest.mark.parametrize("source", sorted({vector["model"] for vector in ROWLESS.values()}))
 def test_every_vector_with_no_row_passes(browser, source, thorough):
     chosen = {name: vector for name, vector in ROWLESS.items() if vector["model"] == source}
-    if source == SMALL_MODEL and not thorough:
-        chosen = {name: chosen[name] for name in FEW}
+    if not thorough:
+        chosen = {name: chosen[name] for name in FEW if ROWLESS[name]["model"] == source}
     with core_with(browser, load_bundle(source)) as core:
         found = {name: outcome(core, vector) for name, vector in chosen.items()}
     assert found == {name: vector["expected"] for name, vector in chosen.items()}
