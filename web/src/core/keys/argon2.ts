@@ -11,7 +11,8 @@ export function argon2id(password: Uint8Array, salt: Uint8Array): Promise<Uint8A
   const worker = new Worker(address);
   return new Promise<Uint8Array>((resolve, reject) => {
     const fail = () => reject(new StegaError("OutOfMemory"));
-    worker.onmessage = ({ data }: MessageEvent<Uint8Array | null>) => data ? resolve(data) : fail();
+    worker.onmessage = ({ data }: MessageEvent<Uint8Array | null>) =>
+      data ? resolve(data) : fail();
     worker.onerror = fail;
     worker.postMessage({ password, salt });
   }).finally(() => worker.terminate());
