@@ -7,8 +7,10 @@ import * as offline from "../src/app/offline";
 import { erase, recall } from "../src/app/storage";
 import { textOf, utf8 } from "../src/core/bytes";
 import { cardOf } from "../src/core/keys/address_book/cards";
+import { loadModel } from "../src/core/model";
 import { at } from "../src/core/sequences";
 import { optionsOf } from "../src/core/story/options";
+import { Download } from "../src/worker/download";
 
 const identity = new Uint8Array(32).fill(1);
 const card = cardOf(new Uint8Array(32).fill(2), "");
@@ -45,10 +47,23 @@ const reveal = (owner: string, name: string, text: string) =>
     }),
   );
 
+/** One of its own, outside the worker. */
+async function engineOf(name: string) {
+  const download = new Download(location.href, model(name), new AbortController().signal, ignore);
+  return (await loadModel(download.pieces(), model(name))).engine;
+}
+
 async function start(): Promise<void> {
   await Promise.all([recall(), models.startModels()]);
   offline.keepOffline();
-  Object.assign(globalThis, jobs, models, offline, { erase, hide, model, optionsOf, reveal });
+  Object.assign(globalThis, jobs, models, offline, {
+    engineOf,
+    erase,
+    hide,
+    model,
+    optionsOf,
+    reveal,
+  });
   document.getElementById("app")?.append("started");
 }
 
