@@ -1,6 +1,7 @@
 """Sites on this machine's loopback, and a Chromium that reaches nothing else."""
 
 import asyncio
+import io
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from unittest.mock import patch
 
+from PIL import Image, ImageFilter
 from platformdirs import user_cache_path
 from playwright.sync_api import sync_playwright
 
@@ -22,6 +24,10 @@ OFFLINE_FLAGS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-quic", "--disable-gpu", "--no-proxy-server"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # Each window would start renderers for the browser's own address bar, which no test sees.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess,"
+    "MediaRouter,OptimizationHints,Translate,HttpsUpgrades,PaintHolding",
 ]
 
 
@@ -67,11 +73,24 @@ def serving(site):
 
 
 @contextmanager
-def chromium():
+def chromium(camera=None):
+    """Its camera shows what `show_to_camera` last put in the file `camera`."""
+    flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={camera}"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE_FLAGS)
+        arguments = OFFLINE_FLAGS + (flags if camera else [])
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
         yield browser
         browser.close()
+
+
+def show_to_camera(camera, png):
+    """As a hand holds it: tilted, a little out of focus, and in poor light."""
+    code = Image.open(io.BytesIO(png)).convert("L").resize((520, 520), Image.Resampling.BILINEAR)
+    frame = Image.new("L", (1280, 720), 120)
+    frame.paste(code.rotate(7, Image.Resampling.BICUBIC, expand=True, fillcolor=120), (330, 60))
+    frame = frame.filter(ImageFilter.GaussianBlur(0.8)).point(lambda level: 50 + level // 2)
+    header = b"YUV4MPEG2 W1280 H720 F5:1 Ip A1:1 C420jpeg\nFRAME\n"
+    camera.write_bytes(header + frame.tobytes() + b"\x80" * (1280 * 720 // 2))
 
 
 @contextmanager

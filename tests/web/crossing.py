@@ -21,12 +21,12 @@ def exchange(visit, model, book, number):
     rng, to = Random(number), "Ann" if number % 2 else None
     secret = rng.choice([rng.randbytes(rng.randint(1, 16)), rng.choice(SECRETS)])
     secret, style = secret.encode() if isinstance(secret, str) else secret, rng.choice(list(STYLES))
-    visit.tab("Write")
-    visit.choose("Who can read it", to or "Anyone with the passphrase")
-    visit.find("radio", STYLES[style]).check()
-    visit.pick("Use a file", "secret", secret)
-    written = visit.hide(None, to=to)
-    visit.press("Remove")
+    visit.enter(to or "Friends")
+    visit.press("More")
+    visit.choose("Style", STYLES[style])
+    visit.pick("A file", "secret", secret)
+    visit.find("button", "Remove").wait_for()
+    written = visit.hide(None)
     try:
         if to:
             read = stega_core.open_from_contacts(model, book, written).secret
@@ -40,8 +40,9 @@ def exchange(visit, model, book, number):
         [given] = stega_core.hide_for_contact(model, book.identity, card, secret, style=style)
     else:
         [given] = stega_core.hide_with_passphrase(model, PASSPHRASE, secret, style=style)
-    visit.reveal(given, "" if to else PASSPHRASE)
-    back = None if visit.alert.count() else visit.download("Save as a file")
+    back = visit.reveal(given).encode()
+    if visit.find("button", "Save as a file").count():
+        back = visit.download("Save as a file")
     return {"out": read == secret, "back": back == secret, "texts": [written, given]}
 
 
@@ -58,6 +59,7 @@ def main():
     with chromium() as browser, visiting(browser, site) as visit:
         book = AddressBook(Identity.generate(), {"Page": Card.parse(visit.card())})
         visit.add("Ann", book.identity.card(model.fingerprint))
+        visit.new_passphrase()
         for number in range(len(results), arguments.count):
             results.append(exchange(visit, model, book, number))
             with arguments.results.open("a") as file:

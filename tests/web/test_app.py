@@ -1,291 +1,264 @@
-"""Writing, reading and contacts, as a person does them."""
+"""Rooms, contacts and getting about, as people do it on a phone."""
 
-import io
-import re
+import json
+from dataclasses import replace
 
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
-import stega_core
 from bot.web.site import site_of
-from stega_core import SMALL_MODEL, AddressBook, Card, Identity
+from stega_core import SMALL_MODEL, Room, RoomHolder, reveal_with
+from stega_core.errors import RevealError
+from stega_core.keys.address_book import invitations
+from stega_core.keys.address_book.chain import date_of, today
 from stega_core.model.loading import load_bundle
-from tests.web.browsers import page_files
-from tests.web.visits import PASSPHRASE, tiny_site, visiting
+from tests.web.browsers import page_files, show_to_camera
+from tests.web.visits import a_card, line_of, story_in, tiny_site, visiting
 
-MARKUP = '<img src=x onerror="alert(1)"> {name} &amp;'
-
-
-@pytest.fixture
-def visit(browser):
-    with visiting(browser, tiny_site(), permissions=["clipboard-read", "clipboard-write"]) as one:
-        yield one
+MARKUP = "<img src=x> {name} &amp;"
+COUNT_TAPS = "window.taps = 0; addEventListener('pointerdown', () => taps++)"
+CLIPBOARD = "navigator.clipboard.readText()"
+ALLOWED = ["clipboard-read", "clipboard-write", "camera"]
 
 
-def clipboard(visit):
-    return visit.page.evaluate("navigator.clipboard.readText()")
-
-
-def test_the_page_and_the_command_line_read_each_others_stories(browser, deploy):
-    deployment = deploy(passphrase=PASSPHRASE)
+def test_three_phones_and_the_command_line_make_a_room_and_talk(browser, camera, deploy):
+    deployment = deploy()
 
     def stega(*arguments, stdin=""):
         done = deployment.run(*arguments, stdin=stdin.encode())
         assert done.returncode == 0, done.stderr
         return done.stdout.decode()
 
+    def say(visit, secret):
+        visit.fill(secret=secret)
+        visit.page.evaluate("taps = 0")
+        visit.find("button", "Hide").tap()
+        story = visit.written()
+        visit.find("button", "Copy").tap()
+        visit.says("Copied")
+        assert (visit.page.evaluate("taps"), visit.page.evaluate(CLIPBOARD)) == (2, story)
+        return story
+
+    def phone():
+        return visiting(browser, site, COUNT_TAPS, permissions=ALLOWED)
+
     site = site_of(page_files(), {SMALL_MODEL: load_bundle(SMALL_MODEL)})
-    with visiting(browser, site) as visit:
-        assert stega("reveal", "--passphrase", stdin=visit.hide("at nine")) == "at nine"
-        assert visit.reveal(stega("hide", "--passphrase", stdin="at ten")) == "at ten"
-        expect(visit.verdict).to_have_text("Opened with the passphrase.")
+    said, chat = {"Ann": "at nine?", "Bob": "yes", "Cat": "ok", "Dev": "me too"}, {}
+    with phone() as ann:
+        ann.new_room("Garden", "Ann")
+        chat["Ann"] = say(ann, said["Ann"])
+        invitation = ann.invitation()
+        show_to_camera(camera, ann.find("img", "QR code").screenshot())
+        with phone() as bob:
+            bob.press("Scan")
+            bob.fill(your_name="Bob")
+            bob.press("Join")
+            chat["Bob"] = say(bob, said["Bob"])
+        with phone() as cat:
+            cat.join(f"Here it is:\n{invitation}\nSee you", "Cat")
+            chat["Cat"] = say(cat, said["Cat"])
+        stega("rooms", "join", "--as", "Dev", stdin=invitation)
+        chat["Dev"] = stega("hide", "--room", "Garden", stdin=said["Dev"])
+        day = "\n\n".join(f"{name}, [29.12.2026 15:02]\n{story}" for name, story in chat.items())
+        day += "\n\nEve, [29.12.2026 15:09]\nlol"
 
-        words = stega("contacts", "add", "Page", stdin=visit.card())
-        assert visit.add("Ann", stega("contacts", "me")) == words.strip()
-        assert stega("reveal", "--contacts", stdin=visit.hide("yes", to="Ann")) == "yes"
-        assert visit.reveal(stega("hide", "--to", "Page", stdin="no"), "") == "no"
-        expect(visit.verdict).to_have_text("From Ann.")
+        ann.home()
+        ann.fill(paste=day)
+        ann.page.evaluate("taps = 0")
+        ann.find("button", "Read").tap()
+        assert (ann.settle(), ann.page.evaluate("taps")) == ("", 1)
+        expect(ann.secrets).to_have_text(list(said.values()))
+        ann.press("Garden")
+        expect(ann.secrets).to_have_text(list(said.values()))
+        expect(ann.log.locator(".byline b")).to_have_text(list(said))
 
-
-def test_backups_cross_in_both_directions(visit, deploy):
-    deployment, ann = deploy(passphrase=PASSPHRASE), Identity.generate().card("0" * 64)
-    assert not deployment.run("contacts", "add", "Ann", stdin=str(ann).encode()).returncode
-    export = deployment.run("contacts", "export").stdout
-
-    def restore(content, passphrase=PASSPHRASE):
-        visit.pick(re.compile("Choose a file|backup.txt"), "backup.txt", content)
-        visit.box("Passphrase").fill(passphrase)
-        visit.press("Import")
-
-    visit.tab("Contacts")
-    visit.press("Import a backup")
-    restore(b"\x89PNG")
-    expect(visit.alert).to_contain_text("not a backup")
-    restore(export.decode().encode("utf-16-le"))
-    expect(visit.alert).to_contain_text("UTF-16")
-    restore(export[:-20])
-    expect(visit.alert).to_contain_text("cut short")
-    restore(export, "another")
-    expect(visit.alert).to_contain_text("doesn’t open with that passphrase")
-    restore(b"\xef\xbb\xbf" + export.replace(b"\n", b"\r\n"))
-    expect(visit.page.get_by_role("status")).to_have_text("Your card is restored. Added: Ann.")
-    visit.press("Done")
-    expect(visit.names).to_have_text(["Ann"])
-    theirs = AddressBook.unsealed(export, PASSPHRASE)
-    assert Card.parse(visit.card()).key == theirs.identity.key
-
-    visit.add("Bob", Identity.generate().card("0" * 64))
-    visit.press("Import a backup")
-    restore(export)
-    expect(visit.page.get_by_role("status")).to_contain_text("No contact was added")
-    visit.press("Done")
-    expect(visit.names).to_have_text(["Ann", "Bob"])
-
-    visit.press("Export a backup")
-    visit.box("Passphrase").fill(PASSPHRASE)
-    done = deployment.run("contacts", "import", stdin=visit.download("Save as a file"))
-    assert b"Contacts: 2" in done.stderr
+    read = map(json.loads, stega("reveal", "--contacts", "--json", stdin=day).splitlines())
+    assert {one["from"]: one["text"] for one in read} == said
 
 
-def test_style_first_words_copy_and_another(visit, tiny):
-    visit.find("radio", "Diary").check()
-    visit.box("First words").fill("Hi Sam, it’s late")
-    visit.press("Suggest one")
-    passphrase = visit.box("Passphrase").input_value()
-    story = visit.hide(MARKUP, passphrase)
-    assert story.startswith("Hi Sam, it’s late")
-    visit.press("Copy")
-    expect(visit.find("button", "Copied")).to_be_visible()
-    assert clipboard(visit) == story
+def test_a_room_has_a_voice_marks_what_was_seen_and_is_renewed_and_left(browser, camera, tiny):
+    def opens(room, story):
+        try:
+            return reveal_with(tiny, [RoomHolder([room], today())], story)[0].secret.decode()
+        except RevealError:
+            return None
 
-    visit.press("Write another")
-    another = visit.finish("Story")
-    assert another != story
-    assert stega_core.reveal_with_passphrase(tiny, passphrase, another) == MARKUP.encode()
+    lines = [f"{number} is the number of the {'longest ' * 8}line" for number in range(12)]
+    with visiting(browser, tiny_site(), permissions=ALLOWED) as visit:
+        visit.press("New room")
+        visit.unfold("More options")
+        visit.fill(room_name=MARKUP, your_name="Ann", sound_like_this_chat="Bob: one line")
+        visit.press("Create")
+        expect(visit.alert).to_contain_text("at least three")
+        visit.fill(sound_like_this_chat="\n".join(f"[15:02] Bob: {line}" for line in lines))
+        expect(visit.alert).to_be_hidden()
+        visit.choose("Stories open for", "7 days")
+        visit.press("Create")
+        room = invitations.accept(visit.invitation(), MARKUP, today())
+        assert (room.name, room.days, room.voice) == (MARKUP, 7, tuple(lines))
+        show_to_camera(camera, visit.find("img", "QR code").screenshot())
+        visit.home()
+        visit.press("Scan")
+        visit.says(f"You are invited to the room {MARKUP}.")
+        visit.press("Join")
 
-    assert visit.reveal(story, passphrase.capitalize()) == MARKUP
-    visit.box("Story").fill("another text")
-    expect(visit.box("Secret")).to_have_value("")
+        unsent = visit.hide("first", to=MARKUP)
+        assert opens(room, unsent) == "first"
+        visit.press("More", "A decoy")
+        assert opens(room, visit.written()) is None
+        theirs = story_in(tiny, room, MARKUP)
+        assert visit.reveal(theirs) == MARKUP
+        expect(visit.log.locator(".byline b")).to_have_text(MARKUP)
+        expect(visit.log).not_to_contain_text("Seen before")
+        visit.reload().reveal(theirs)
+        expect(visit.log).to_contain_text("Seen before")
 
+        visit.enter(MARKUP)
+        visit.press("Details", "Renew the key, to remove someone", "Yes, renew the key")
+        stays = room.rejoined(
+            invitations.accept(visit.box("Invitation").input_value(), "Bob", today())
+        )
+        visit.press("Back")
+        visit.says("The room’s key has changed since this was written.")
+        expect(visit.box("Story")).to_have_count(0)
+        later = visit.hide("second")
+        assert (opens(room, later), opens(stays, later)) == (None, "second")
+        visit.reveal(theirs)
+        visit.says("Under the room’s old key")
+        visit.paste(line_of(room))
+        visit.press("Join")
+        expect(visit.alert).to_contain_text("You have a newer key")
 
-def test_a_file_in_several_stories_comes_back_exactly_with_its_name(visit, tiny):
-    content = bytes(range(255, 155, -1)) + bytes(3)
-    visit.pick("Use a file", "key.bin", content)
-    stories = visit.hide(None).split("\n\n\n")
-    expect(visit.verdict).to_contain_text("in 2 stories")
-    assert "number 1 is missing" in visit.reveal(stories[1])
-    assert visit.reveal("\n\n".join(stories[::-1])) == ""
-    expect(visit.box("Secret")).to_have_attribute("placeholder", "It is a file of 103 bytes.")
-    expect(visit.verdict).to_contain_text("The file is named “key.bin”.")
-    with visit.page.expect_download() as saved:
-        assert visit.download("Save as a file") == content
-    assert saved.value.suggested_filename == "key.bin"
-    assert stega_core.open_with_passphrase(tiny, PASSPHRASE, "\n\n".join(stories)).name == "key.bin"
-
-
-def test_a_decoy_needs_no_secret_or_passphrase_and_is_never_taken_for_one(visit):
-    expect(visit.find("radio", "Message")).to_be_checked()
-    visit.box("Secret").fill("kept")
-    visit.press("Decoy")
-    expect(visit.box("Passphrase")).to_be_hidden()
-    visit.press("Hide")
-    first = visit.finish("Story")
-    expect(visit.verdict).to_have_text("Ready. This decoy hides nothing.")
-    visit.press("Write another")
-    assert visit.finish("Story") != first
-    visit.press("Remove")
-    expect(visit.box("Secret")).to_have_value("kept")
-    expect(visit.verdict).to_contain_text("before your changes")
-
-
-def test_refusals_say_what_to_do_and_lose_nothing(visit, tiny):
-    assert "nothing to hide" in visit.hide("")
-    assert "8,192 bytes" in visit.hide("é" * 4097)
-    assert "passphrase first" in visit.hide("kept", " \u200b")
-    visit.box("First words").fill("see you :-) @ann")
-    assert "A chat might change" in visit.hide(None)
-    visit.pick("Use a file", "big.bin", bytes(8193))
-    expect(visit.alert).to_contain_text("8,192 bytes")
-    assert "Paste a story" in visit.reveal(" ")
-    visit.tab("Write")
-    expect(visit.box("Secret")).to_have_value("kept")
-    assert visit.page.workers == []
+        visit.enter(MARKUP)
+        visit.press("Details", "Leave the room", "Yes, leave")
+        visit.says("None yet.")
+        assert "Nothing here can open" in visit.reveal(later)
 
 
-def test_the_story_grows_on_the_screen_and_can_be_cancelled(visit):
-    visit.pick("Use a file", "big.bin", b"\xfe" * 8192)
-    visit.start_hiding(None)
-    expect(visit.box("Story")).to_have_value(re.compile(".{40}"))
-    expect(visit.page.get_by_role("progressbar")).to_be_visible()
-    expect(visit.find("button", "Copy")).to_be_hidden()
-    visit.press("Cancel")
-    expect(visit.box("Story")).to_have_value("")
-    expect(visit.alert).to_be_hidden()
-    visit.press("Remove")
-    assert visit.reveal(visit.hide("after")) == "after"
+def test_a_bad_invitation_or_clock_is_named_and_loses_nothing(browser, tiny):
+    room = Room.create("Garden", "Bob", tiny.fingerprint, today())
+    line, ahead = line_of(room), Room.create("Later", "Bob", tiny.fingerprint, today() + 9)
+    with visiting(browser, tiny_site()) as visit:
+        for given, words in [
+            (line[:-9], "damaged or cut short"),
+            (f"{line}\n{line_of(replace(room, name='Other'))}", "Paste one invitation"),
+            (invitations.line(invitations.packed(ahead, ahead.day)), "dated in the future"),
+        ]:
+            assert words in visit.reveal(given)
+            expect(visit.box("Paste")).to_have_value(given)
+        visit.pick("Open a file", "invitation.txt", line.encode("utf-16-le"))
+        expect(visit.alert).to_contain_text("UTF-16")
+        visit.join(line, "Ann")
+        visit.paste(line_of(Room.create("garden", "Cat", "0" * 64, today())))
+        visit.says("This site lacks the room’s writer.")
+        visit.press("Join")
+        visit.says("another room with a name like this one")
+        visit.fill(room_name="Cat’s garden")
+        visit.press("Join")
+        expect(visit.title).to_have_text("Cat’s garden")
+
+        visit.page.clock.set_fixed_time(86400 * (today() + 400))
+        assert "long after the room was last used" in visit.hide("kept", to="Garden")
+        expect(visit.box("Secret")).to_have_value("kept")
+        visit.page.get_by_role("button", name="Today is").click()
+        visit.press("Yes, it is")
+        expect(visit.alert).to_be_hidden()
+        [read] = reveal_with(
+            tiny, [RoomHolder([room.confirming(today() + 400)], today() + 400)], visit.hide(None)
+        )
+        assert date_of(read.key.day) == date_of(today() + 400)
 
 
-def test_a_card_travels_in_a_story_and_names_stay_text(browser, visit):
-    visit.card()
-    visit.press("Send it in a story")
-    story = visit.hide(None)
-    with visiting(browser, tiny_site()) as other:
-        other.reveal(story)
-        other.press("Add a contact")
-        other.press("Make a new card")
-        other.box("Name").fill(MARKUP)
-        other.press("Add")
-        words = " ".join(other.page.locator("dialog ol").inner_text().split())
-        other.press("Write to them")
-        letter = other.hide("hello", to=MARKUP)
-        assert other.reveal(letter, "") == "hello"
-        expect(other.verdict).to_have_text(f"You wrote this to {MARKUP}.")
-        assert visit.add("Bob", other.card()) == words
-    assert visit.reveal(letter) == "hello", "a passphrase left in its box does no harm"
-    assert "another card" in visit.add("bob", Identity.generate().card("0" * 64))
-    assert "your own" in visit.add("Me", visit.card())
+def test_a_card_and_an_invitation_travel_in_stories(browser):
+    site = tiny_site()
+    with visiting(browser, site) as ann, visiting(browser, site) as bob:
+        ann.new_passphrase()
+        ann.press("More", "My card")
+        bob.new_passphrase()
+        bob.reveal(ann.written())
+        bob.press("Add this card’s owner")
+        bob.fill(name=MARKUP)
+        bob.press("Add")
+        words = " ".join(bob.page.locator("ol").inner_text().split())
+        assert ann.add("Bob", bob.box("Your card").input_value()) == words
+        assert "another card" in ann.add("bob", a_card())
+        assert "your own" in ann.add("Me", ann.card())
 
-    visit.press("Bob")
-    visit.press("Remove")
-    visit.press("Yes, remove")
-    expect(visit.names).to_have_count(0)
-    assert "No secret was found" in visit.reveal(letter)
+        ann.new_room()
+        ann.press("Invite", "Bob")
+        bob.reveal(ann.written())
+        expect(bob.log.locator(".byline b")).to_have_text(MARKUP)
+        bob.press("Open the invitation to Garden")
+        bob.fill(your_name="Bob")
+        bob.press("Join")
+        expect(bob.title).to_have_text("Garden")
 
-
-def test_the_qr_code_holds_the_card(visit):
-    import zxingcpp
-
-    card = visit.card()
-    picture = Image.open(io.BytesIO(visit.find("img", "QR code").screenshot()))
-    assert zxingcpp.read_barcode(picture).text == card
-
-
-def test_two_tabs_keep_one_identity_and_each_others_contacts(visit):
-    other = visit.another_tab()
-    tabs = {"Ann": visit, "Bob": other}
-    at_once = "(button, moment) => void setTimeout(() => button.click(), moment - Date.now())"
-
-    def click_in_both(selector):
-        buttons = [one.page.locator(selector).element_handle() for one in tabs.values()]
-        moment = visit.page.evaluate("Date.now() + 400")
-        for button in buttons:
-            button.evaluate(at_once, moment)
-
-    for one in tabs.values():
-        one.tab("Contacts")
-    click_in_both("#screen .primary")
-    assert visit.box("Your card").input_value() == other.box("Your card").input_value()
-    for name, one in tabs.items():
-        one.start_adding(name, Identity.generate().card("0" * 64))
-    click_in_both("dialog [type=submit]")
-    for one in tabs.values():
-        expect(one.page.locator(".rows li")).to_have_text(["Ann", "Bob"])
-        one.press("Close")
-
-    visit.press("Ann")
-    visit.press("Write to them")
-    visit.box("Secret").fill("for Ann alone")
-    for button in ("Ann", "Remove", "Yes, remove"):
-        other.press(button)
-    expect(visit.page.get_by_text("Their card names")).to_be_hidden()
-    visit.press("Hide")
-    expect(visit.alert).to_contain_text("has been removed")
+        letter = bob.hide("hello", to=MARKUP)
+        ann.enter("Bob")
+        ann.press("Details")
+        ann.fill(name="Robert")
+        ann.press("Rename")
+        expect(ann.title).to_have_text("Robert")
+        assert ann.reveal(letter) == "hello"
+        ann.enter("Robert")
+        expect(ann.log.locator(".byline b")).to_have_text(["You", "Robert"])
+        ann.press("Details", "Remove", "Yes, remove")
+        expect(ann.names).to_have_count(2)
+        assert "No secret" in ann.reveal(letter)
 
 
-def test_it_works_by_keyboard_alone(visit):
-    keyboard = visit.page.keyboard
-
-    def reach(role, name):
+def test_it_works_by_keyboard_and_back_stays_within_the_page(browser):
+    def use(role, name):
         for _ in range(20):
+            assert visit.page.evaluate("document.activeElement !== document.body"), name
             if visit.find(role, name).evaluate("one => one === document.activeElement"):
-                return
+                return keyboard.press("Enter") if role == "button" else None
             keyboard.press("Tab")
         pytest.fail(f"Tab never reaches {name}")
 
-    reach("textbox", "Secret")
-    keyboard.type("by keys")
-    reach("textbox", "Passphrase")
-    keyboard.type(f"{PASSPHRASE}\n")
-    story = visit.finish("Story")
-    reach("tab", "Write")
-    keyboard.press("ArrowRight")
-    reach("textbox", "Story")
-    keyboard.insert_text(story)
-    reach("textbox", "Passphrase")
-    keyboard.insert_text(PASSPHRASE)
-    reach("button", "Reveal")
-    keyboard.press("Enter")
-    assert visit.finish("Secret") == "by keys"
-    expect(visit.find("button", "Reveal")).to_be_focused()
-    reach("tab", "Read")
-    keyboard.press("End")
-    reach("button", "Erase everything")
-    keyboard.press("Enter")
-    expect(visit.page.get_by_role("dialog")).to_be_visible()
-    keyboard.press("Escape")
-    expect(visit.find("button", "Erase everything")).to_be_focused()
+    with visiting(browser, tiny_site()) as visit:
+        keyboard = visit.page.keyboard
+        use("button", "New room")
+        expect(visit.title).to_be_focused()
+        use("textbox", "Room name")
+        keyboard.type("Garden")
+        use("textbox", "Your name")
+        keyboard.type("Ann\n")
+        expect(visit.title).to_have_text("Garden")
+        use("button", "Not now")
+        expect(visit.find("button", "Not now")).to_be_hidden()
+        use("textbox", "Secret")
+        keyboard.type("by keys")
+        keyboard.press("Control+Enter")
+        story = visit.written()
+        expect(visit.box("Secret")).to_be_focused()
+        visit.find("button", "Write another").press("Enter")
+        assert visit.written() != story
+        use("button", "Copy")
+        visit.press("Details")
+        for title in ("Garden", "Little Tales"):
+            visit.page.go_back()
+            expect(visit.title).to_have_text(title)
+        visit.page.go_forward()
+        expect(visit.secrets).to_have_text(["by keys"])
 
 
 @pytest.mark.parametrize(
-    ("locale", "direction", "button", "sizes"),
+    ("locale", "direction", "button", "days"),
     [
-        (
-            "ru-RU",
-            "ltr",
-            "Взять файл",
-            {1: "1 байт", 3: "3 байта", 212: "212 байт", 222: "222 байта"},
-        ),
-        ("fa-IR", "rtl", "استفاده از فایل", {12: "۱۲ بایت"}),
-        ("de-DE", "ltr", "Use a file", {1: "1 byte", 101: "101 bytes"}),
+        ("ru-RU", "ltr", "Новая комната", ["1 день", "7 дней"]),
+        ("fa-IR", "rtl", "اتاق تازه", ["۱ روز", "۷ روز"]),
     ],
 )
-def test_the_browsers_language_is_spoken_with_its_plurals(
-    browser, locale, direction, button, sizes
-):
+def test_the_browsers_language_is_spoken_with_its_plurals(browser, locale, direction, button, days):
     with visiting(browser, tiny_site(), locale=locale) as visit:
         expect(visit.page.locator("html")).to_have_attribute("dir", direction)
-        for size, words in sizes.items():
-            visit.pick(button, "a.bin", bytes(size))
-            expect(visit.page.locator(".attached .hint")).to_have_text(words)
-            visit.page.locator(".attached button").click()
+        visit.press(button)
+        for words in days:
+            expect(visit.page.locator("option").filter(has_text=words).first).to_be_attached()
+        visit.page.go_back()
+        visit.page.locator(".actions button").last.click()
+        passphrase = visit.page.locator("input.masked")
+        for typed, order in [("12 red horses, 3 blue!", "ltr"), ("۱۲ اسب سرخ!", "rtl")]:
+            passphrase.fill(typed)
+            expect(passphrase).to_have_css("direction", order)

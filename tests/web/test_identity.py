@@ -1,166 +1,192 @@
-"""A key or a contact is made, replaced or removed only when the user means it."""
+"""A key is made, replaced or removed only when the user means it, and is never lost."""
+
+import json
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
-from stega_core import AddressBook, Card, Identity, open_from_contacts
-from tests.web.visits import PASSPHRASE, tiny_site, visiting
+from stega_core import AddressBook, Card, Identity, Room, open_from_contacts
+from tests.vectors import rooms
+from tests.vectors.rooms import book_of, plain
+from tests.web.visits import PASSPHRASE, a_card, tiny_site, visiting
 
-STORE = """([identity, contacts]) => new Promise((done) => {
-  const book = {
-    identity: Uint8Array.from(identity),
-    contacts: contacts.map(([name, key, model]) => (
-      { name, card: { key: Uint8Array.from(key), model } })),
-  };
+STORED = """() => new Promise((done) => {
+  const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const chains = ({ rooms = [] }) => rooms.map((room) =>
+    room.chains.map(({ first, key, last }) => [first, hex(key), last]));
   const opening = indexedDB.open("tales");
   opening.onsuccess = () => {
-    const writing = opening.result.transaction("things", "readwrite");
-    writing.objectStore("things").put(book, "book");
-    writing.oncomplete = () => done(opening.result.close());
+    const reading = opening.result.transaction("things");
+    const [book, former] = ["book", "former"].map((key) => reading.objectStore("things").get(key));
+    reading.oncomplete = () => {
+      opening.result.close();
+      done([book.result, ...former.result].map(chains));
+    };
   };
 })"""
-"""As the first release of the page stored it."""
+"""The rooms' keys in the book in use, and then in each former one."""
 
 
 @pytest.fixture
 def visit(browser):
-    with visiting(browser, tiny_site(), has_touch=True) as one:
+    with visiting(browser, tiny_site(), permissions=["clipboard-read", "clipboard-write"]) as one:
         yield one
 
 
-def a_card():
-    return Identity.generate().card("0" * 64)
-
-
-def start_with(visit, identity, contacts):
-    rows = [[name, list(card.key), card.model] for name, card in contacts.items()]
-    visit.page.evaluate(STORE, [list(identity.material), rows])
-    visit.page.reload()
-    assert Card.parse(visit.card()).key == identity.key
-
-
 def backup_of(identity, contacts):
-    return AddressBook(identity, contacts).sealed(PASSPHRASE).encode()
+    return AddressBook(identity, contacts).sealed(PASSPHRASE)
 
 
-def test_another_identity_is_imported_after_a_question_and_can_be_undone(visit):
-    mine, theirs = Identity.generate(), Identity.generate()
-    start_with(visit, mine, {"Ann": a_card()})
+def test_a_backup_is_asked_for_until_there_is_one_and_a_restore_shows_what_it_changes(visit):
+    visit.add("Ann", a_card())
+    visit.add("Eve", a_card())
+    visit.home()
+    visit.press("Make a backup")
+    visit.says("Add to Home Screen")
+    for typed, again, words in [("password1",) * 2 + ("could guess",), (PASSPHRASE, "x", "differ")]:
+        visit.fill(passphrase=typed, type_it_again=again)
+        visit.press("Make a backup")
+        expect(visit.alert).to_contain_text(words)
+    visit.press("Suggest one", "Copy")
+    expect(visit.alert).to_be_hidden()
+    visit.says("Copied")
+    suggested = visit.page.evaluate("navigator.clipboard.readText()")
+    expect(visit.page.locator("code")).to_have_text(suggested)
+    visit.press("Make a backup")
+    visit.box("Backup").wait_for()
     other = visit.another_tab()
-    visit.start_importing(backup_of(theirs, {"Bob": a_card()}))
-    expect(visit.page.get_by_role("dialog")).to_contain_text("another card. Its contacts: Bob.")
-    assert Card.parse(other.card()).key == mine.key
-    other.add("Cat", a_card())
-    visit.press("Yes, replace")
-    expect(visit.page.get_by_role("status")).to_contain_text("The earlier one is kept")
-    expect(other.names).to_have_text(["Bob"])
+    other.says("Without a backup")
+    visit.press("Copy")
+    expect(other.find("button", "Make a backup")).to_be_hidden()
+    text = visit.page.evaluate("navigator.clipboard.readText()")
+    book = AddressBook.unsealed(text, suggested)
+    assert set(book.contacts) == {"Ann", "Eve"}
 
-    visit.page.reload()
-    assert Card.parse(visit.card()).key == theirs.key
-    visit.press("Switch back to it")
-    expect(visit.names).to_have_text(["Ann", "Cat"])
-    assert Card.parse(visit.card()).key == mine.key
-    expect(other.page.get_by_text("Its contacts: Bob.")).to_be_visible()
-    visit.press("Remove")
-    visit.press("Yes, remove")
-    expect(other.page.get_by_text("An earlier card")).to_be_hidden()
-    expect(other.names).to_have_text(["Ann", "Cat"])
-
-
-def test_a_restore_adds_only_those_chosen_and_says_what_it_did(visit):
-    mine, people = Identity.generate(), {name: a_card() for name in ("Ann", "Bob", "Cat", "Eve")}
-    start_with(visit, mine, {"Ann": people["Ann"], "Bob": a_card(), "Eve": people["Eve"]})
-    for button in ("Eve", "Remove", "Yes, remove"):
-        visit.press(button)
-    visit.start_importing(backup_of(mine, people))
-    expect(visit.page.get_by_role("checkbox", checked=False)).to_have_count(3)
-    for name in ("Bob", "Cat"):
-        visit.find("checkbox", name).check()
-    visit.page.clock.install(time=0)
-    visit.page.clock.pause_at(3600)
-    for button in ("Add the chosen", "Done", "Close"):  # A double tap may land on either.
-        visit.find("button", button).tap(force=True)
-    visit.page.clock.resume()
-    expect(visit.page.get_by_role("status")).to_have_text("Your card is unchanged. Added: Cat.")
-    expect(visit.page.get_by_text("Bob was not added.")).to_contain_text("another card")
-    visit.press("Done")
-    expect(visit.names).to_have_text(["Ann", "Bob", "Cat"])
+    visit.add("Bob", a_card())
+    other.says("Your backup lacks your newest keys.")
+    visit.enter("Eve")
+    visit.press("Details", "Remove", "Yes, remove")
+    assert "cut short" in visit.reveal(text[:90])
+    backup = backup_of(book.identity, {**book.contacts, "Bob": a_card(), "Cat": a_card()})
+    visit.pick("Open a file", "backup.txt", b"\xef\xbb\xbf" + backup.replace("\n", "\r\n").encode())
+    visit.fill(passphrase="зеленый ежик спит")
+    visit.press("Continue")
+    expect(visit.alert).to_contain_text("doesn’t open with that passphrase. Keyboards differ")
+    visit.fill(passphrase=PASSPHRASE)
+    visit.press("Continue")
+    visit.says("Left out: Bob. That name, or one that looks like it, has another card.")
+    expect(visit.page.get_by_role("checkbox", checked=False)).to_have_count(2)
+    visit.find("checkbox", "Cat").check()
+    expect(other.names).to_have_text(["Ann", "Bob"])
+    visit.press("Restore")
+    visit.says("The backup is restored. Added: Cat.")
+    expect(other.names).to_have_text(["Ann", "Bob", "Cat"])
 
 
-def test_an_answer_does_not_reach_a_card_that_another_tab_has_put_in_its_place(visit):
-    mine = Identity.generate()
-    start_with(visit, mine, {})
-    visit.start_importing(backup_of(mine, {"Ann": a_card()}))
-    visit.press("Choose all")
+def test_another_card_is_restored_after_a_question_and_can_be_undone(visit):
+    visit.add("Ann", a_card())
+    visit.new_room()
+    mine, theirs = Card.parse(visit.card()), Identity.generate()
     other = visit.another_tab()
-    other.start_importing(backup_of(Identity.generate(), {"Bob": a_card()}))
-    other.press("Yes, replace")
-    other.press("Done")
-    visit.press("Add the chosen")
+    visit.start_restoring(backup_of(theirs, {}))
+    visit.says("This backup is of another card.")
+    other.restore(backup_of(theirs, {"Bob": a_card()}))
+    visit.press("Restore")
     expect(visit.alert).to_contain_text("changed in another tab")
-    visit.press("Close")
-    expect(visit.names).to_have_text(["Bob"])
+    assert Card.parse(visit.reload().card()).key == theirs.key
+    other.home()
+    expect(other.names).to_have_text(["Bob", "Garden"])
+    visit.settings("Switch back to it")
+    expect(other.names).to_have_text(["Ann", "Garden"])
+    assert Card.parse(other.card()).key == mine.key
+    visit.says("Its contacts: Bob.")
+    visit.press("Remove", "Yes, remove")
+    expect(visit.page.get_by_text("An earlier card")).to_be_hidden()
 
 
-@pytest.mark.parametrize(
-    ("tab", "asking", "answer"),
-    [
-        ("Settings", ["Erase everything"], "Yes, erase"),
-        ("Contacts", ["Ann", "Remove"], "Yes, remove"),
-    ],
-    ids=["erase", "remove"],
-)
-def test_taps_in_quick_succession_confirm_nothing(visit, tab, asking, answer):
-    start_with(visit, Identity.generate(), {"Ann": a_card()})
-    visit.tab(tab)
+def test_rooms_are_merged_exported_and_erased_past_their_window(visit):
+    def keys_in(book):
+        return [[room["chains"] for room in plain(book)["rooms"]]]
+
+    def load_on(day):
+        visit.page.clock.set_fixed_time(86400 * day + 60)
+        visit.reload()
+
+    book = book_of(json.loads(rooms.FILE.read_bytes())["book"])
+    (club, chat), day = book.rooms, book.rooms[0].day
+    first = replace(book, rooms=(club,))
+    second = replace(book, rooms=(club.confirming(day + 6).renewed(day + 6), chat))
+    load_on(day + 6)
+    for backup in (first, second):
+        visit.restore(backup.sealed(PASSPHRASE))
+    visit.restore(
+        replace(book, rooms=(Room.create("club", "Bob", club.model, day),)).sealed(PASSPHRASE)
+    )
+    visit.says("Left out: the room club.")
+    merged = first.on(day + 6).merged(second).on(day + 6)
+    load_on(day + 3650)
+    assert visit.page.evaluate(STORED) == keys_in(merged)
+    load_on(day + 9)
+    assert visit.page.evaluate(STORED) == keys_in(merged.on(day + 9)) != keys_in(merged)
+    visit.page.clock.set_fixed_time(86400 * (day + 10))
+    assert plain(AddressBook.unsealed(visit.backup(), PASSPHRASE)) == plain(merged.on(day + 10))
+    visit.says("Saved as tales-backup.txt")
+
+
+def test_taps_in_quick_succession_skip_and_confirm_nothing(visit):
+    def hammer(name):
+        for _ in range(3):
+            visit.find("button", name).tap(force=True)
+            visit.page.clock.run_for(500)
+
     visit.page.clock.install(time=0)
+    visit.paste(str(a_card()))
+    visit.fill(name="Ann")
     visit.page.clock.pause_at(3600)
-    for button in asking:
-        visit.find("button", button).tap()
-    confirm = visit.find("button", answer)
-    for _ in range(3):
-        visit.page.clock.run_for(500)
-        confirm.tap(force=True)
+    visit.press("Add")
+    hammer("They are the same")
+    expect(visit.title).to_have_text("Safety words")
+    visit.press("They differ")
+    hammer("Yes, remove")
+    visit.settings("Erase everything")
+    hammer("Yes, erase")
     other = visit.another_tab()
-    other.tab("Contacts")
     expect(other.names).to_have_text(["Ann"])
     visit.page.clock.resume()
-    confirm.tap()
-    expect(other.names).to_have_count(0)
+    visit.press("Yes, erase")
+    other.says("Everything is erased")
 
 
-def test_no_key_takes_the_place_of_an_evicted_one_unasked(visit):
-    start_with(visit, Identity.generate(), {"Ann": a_card()})
-    visit.start_adding("Bob", a_card())
-    devtools = visit.page.context.new_cdp_session(visit.page)
-    origin = visit.page.evaluate("origin")
+def test_two_tabs_keep_one_identity_and_none_takes_an_evicted_ones_place(visit):
+    tabs = {"Ann": visit, "Bob": visit.another_tab()}
+    for name, one in tabs.items():
+        one.paste(str(a_card()))
+        one.fill(name=name)
+    buttons = [one.find("button", "Add").element_handle() for one in tabs.values()]
+    moment = visit.page.evaluate("Date.now() + 400")
+    for button in buttons:
+        button.evaluate("(one, at) => void setTimeout(() => one.click(), at - Date.now())", moment)
+    assert len({one.box("Your card").input_value() for one in tabs.values()}) == 1
+    visit.home()
+    expect(visit.names).to_have_text(["Ann", "Bob"])
+
+    devtools, origin = visit.page.context.new_cdp_session(visit.page), visit.page.evaluate("origin")
     devtools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "indexeddb"})
-    visit.press("Add")
-    expect(visit.page.get_by_role("dialog")).to_contain_text("There is no card")
-
-    visit.page.reload()
-    assert "import its backup" in visit.reveal("A story from Ann.", "")
-    visit.tab("Contacts")
-    for button in ("Make a new card", "Import a backup"):
-        expect(visit.find("button", button)).to_be_visible()
-    expect(visit.box("Your card")).to_have_count(0)
+    visit.reload().says("If you had some here, paste your backup above.")
+    visit.press("New contact")
+    expect(visit.find("button", "Make my card")).to_be_visible()
 
 
 def test_names_that_look_alike_are_one_and_a_stored_pair_is_shown_apart(visit, tiny):
     mine, twin = Identity.generate(), Identity.generate()
     stored = {"Bob": a_card(), "Bob\u200b": twin.card("0" * 64), "علی": a_card()}
-    start_with(visit, mine, stored)
+    visit.restore(backup_of(mine, stored))
     assert "looks like it" in visit.add("علي", a_card())
     assert "Several contacts" in visit.add("\u200eBob", a_card())
     first, second = (f"{name} #{stored[name].key.hex()[:8]}" for name in ("Bob", "Bob\u200b"))
-    assert set(visit.names.all_inner_texts()) == {first, second, "علی"}
-
     story = visit.hide("for the second", to=second)
     theirs = AddressBook(twin, {"Page": mine.card("0" * 64)})
     assert open_from_contacts(tiny, theirs, story).secret == b"for the second"
-    visit.reveal(story, "")
-    expect(visit.verdict).to_have_text(f"You wrote this to {second}.")
-    visit.tab("Contacts")
-    for button in (second, "Remove", "Yes, remove"):
-        visit.press(button)
-    expect(visit.names).to_have_text(["Bob", "علی"])
+    visit.home()
+    assert set(visit.names.all_inner_texts()) == {first, second, "علی"}

@@ -1,46 +1,72 @@
-"""A paste gives every secret in it, or says why it gives none."""
+"""A paste gives every secret in it to its conversation, or says why it gives none."""
 
 from random import Random
 
 from playwright.sync_api import expect
 
-from stega_core import AddressBook, Identity, Model, hide_with_passphrase
-from tests.web.test_models import other_bundle
-from tests.web.visits import PASSPHRASE, PATIENCE, tiny_site, visiting
+from stega_core import Model, Room, hide_with_passphrase
+from stega_core.keys.address_book.chain import today
+from tests.web.devices import other_bundle
+from tests.web.visits import PASSPHRASE, a_card, line_of, story_in, tiny_site, visiting
+
+FRIENDS = "otter maple lantern quarry violin"
 
 
-def test_every_secret_of_a_chat_is_shown_whichever_writer_hid_it(browser, tiny):
-    other = Model("other", other_bundle(), threads=1)
-    half, _ = hide_with_passphrase(tiny, PASSPHRASE, bytes(range(255, 155, -1)))
-    stories = [
+def test_each_secret_of_a_chat_goes_to_its_conversation_and_parts_wait_for_the_rest(browser, tiny):
+    other, file = Model("other", other_bundle(), threads=1), bytes(range(255, 155, -1)) + bytes(3)
+    room = Room.create("Garden", "Bob", tiny.fingerprint, today())
+    first, last = story_in(tiny, room, file, name="key.bin").split("\n\n\n")
+    messages = [
         *hide_with_passphrase(tiny, PASSPHRASE, "first"),
-        *hide_with_passphrase(tiny, "somebody else's", "not ours"),
-        *hide_with_passphrase(other, PASSPHRASE, "second"),
-        *hide_with_passphrase(tiny, PASSPHRASE, "third"),
-        half,
+        *hide_with_passphrase(other, FRIENDS, "second"),
+        f"my card is {a_card()}",
+        story_in(tiny, room, "third"),
+        last,
     ]
-    chat = "\n\n".join(f"Ann, [29.12.2026 15:0{n}]\n{story}" for n, story in enumerate(stories))
+    chat = "\n\n".join(f"Ann, [29.12.2026 15:0{n}]\n{text}" for n, text in enumerate(messages))
     with visiting(browser, tiny_site(other=other_bundle())) as visit:
-        assert "number 2 is missing" in visit.reveal(chat)
-        expect(visit.box("Secret 2 of 2")).to_have_value("third")
-        expect(visit.page.get_by_text("The rest of this text may hold more")).to_be_visible()
+        visit.join(line_of(room), "Ann")
+        visit.new_passphrase()
+        visit.new_passphrase(FRIENDS, "Choir")
+        assert visit.reveal(chat) == "first\nthird"
+        visit.says("number 1 is missing")
+        expect(visit.find("button", "Add this card’s owner")).to_be_visible()
+        visit.unfold("Is something missing?")
         visit.press("Try “other”: 1 MB")
-        for number, secret in enumerate(["first", "second", "third"], 1):
-            expect(visit.box(f"Secret {number} of 3")).to_have_value(secret, timeout=PATIENCE)
-        visit.press("Clear")
-        expect(visit.box("Secret")).to_have_value("")
-        expect(visit.alert).to_be_hidden()
+        assert visit.settle() == ""
+        expect(visit.secrets).to_have_text(["first", "second", "third"])
+        for name, secret in [("Friends", "first"), ("Choir", "second"), ("Garden", "third")]:
+            visit.enter(name)
+            expect(visit.secrets).to_have_text([secret])
+
+        visit.set_passcode()
+        visit.reload().unlock()
+        visit.reveal(first)
+        expect(visit.page.get_by_text("is missing")).to_be_hidden()
+        with visit.page.expect_download() as saved:
+            assert visit.download("Save as a file") == file
+        assert saved.value.suggested_filename == "key.bin"
 
 
-def test_a_refusal_names_its_cause_and_hints_at_the_keyboard(browser, tiny):
+def test_a_refusal_names_its_cause_and_goes_when_that_does(browser, tiny):
     written, typed = "зелёный ёжик идёт домой", "зеленый ежик идет домой"
     [story] = hide_with_passphrase(tiny, written, "secret", rng=Random(1))
     with visiting(browser, tiny_site()) as visit:
-        assert visit.reveal(story, typed) == "secret"
-        refusal = visit.reveal(f"{story} ", "зеленый ежик спит")
+        assert "Paste something" in visit.reveal(" ")
+        assert "Type its passphrase" in visit.reveal(story)
+        refusal = visit.reveal(story, "зеленый ежик спит")
         assert "Keyboards differ" in refusal and "ежик" not in refusal
-        refusal = visit.reveal(story, PASSPHRASE)
-        assert "No secret" in refusal and "Keyboards" not in refusal
-        assert "Nothing in this text" in visit.reveal("12:30 + 45", typed)
-        visit.start_importing(AddressBook(Identity.generate(), {}).sealed(written).encode(), typed)
-        expect(visit.page.get_by_role("dialog")).to_contain_text("Keyboards differ")
+        expect(visit.names).to_have_count(0)
+        visit.fill(passphrase=typed)
+        expect(visit.alert).to_be_hidden()
+        assert visit.reveal(story) == "secret"
+        assert "Nothing in this text" in visit.reveal("12:30 + 45")
+
+        visit.reload().enter("Passphrase 1")
+        expect(visit.secrets).to_have_count(0)
+        visit.fill(passphrase=PASSPHRASE)
+        visit.press("Continue")
+        expect(visit.alert).to_contain_text("not this conversation’s passphrase")
+        visit.fill(passphrase=written)
+        visit.press("Continue")
+        expect(visit.box("Secret")).to_be_visible()

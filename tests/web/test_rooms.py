@@ -1,4 +1,4 @@
-"""Rooms in the page: its core against stega_core, and a book's rooms through its storage."""
+"""Rooms in the page's core, against stega_core."""
 
 import json
 from collections import Counter
@@ -6,36 +6,18 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from playwright.sync_api import expect
 
-from stega_core import AddressBook, Room, RoomRecipient, hide_for
+from stega_core import Room, RoomRecipient, hide_for
 from stega_core.keys.address_book import room_voices
 from stega_core.model.loading import load_bundle
 from tests.vectors import rooms
 from tests.vectors.rooms import PythonCore, book_of, plain
 from tests.web.browsers import core_with, tiny_bundle
-from tests.web.visits import PASSPHRASE, tiny_site, visiting
 
 FROZEN = json.loads(rooms.FILE.read_bytes())
 BOOK = book_of(FROZEN["book"])
 CLUB, CHAT = BOOK.rooms
 DAY = CLUB.day
-
-STORED = """() => new Promise((done) => {
-  const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  const chains = ({ rooms = [] }) => rooms.map((room) =>
-    room.chains.map(({ first, key, last }) => [first, hex(key), last]));
-  const opening = indexedDB.open("tales");
-  opening.onsuccess = () => {
-    const reading = opening.result.transaction("things");
-    const [book, former] = ["book", "former"].map((key) => reading.objectStore("things").get(key));
-    reading.oncomplete = () => {
-      opening.result.close();
-      done([book.result, ...former.result].map(chains));
-    };
-  };
-})"""
-"""The rooms' keys in the book in use, and then in each former one."""
 
 
 @pytest.fixture(scope="module")
@@ -155,44 +137,3 @@ def test_a_voice_is_taken_and_guarded_alike(core):
     pairs = [[rng.sample(messages, 3), rng.choice(copies).upper()] for _ in range(200)]
     quoted = [room_voices.quotes(*pair) for pair in pairs]
     assert core.each("quotes", pairs) == quoted and set(quoted) == {True, False}
-
-
-def keys_in(*books):
-    return [[room["chains"] for room in plain(book).get("rooms", [])] for book in books]
-
-
-def test_rooms_are_imported_merged_exported_and_erased_past_their_window(browser):
-    def restore(book):
-        visit.start_importing(book.sealed(PASSPHRASE).encode())
-
-    def load_on(day):
-        visit.page.clock.set_fixed_time(86400 * day + 60)
-        visit.page.reload()
-        visit.tab("Contacts")
-
-    first = replace(BOOK, rooms=(CLUB,))
-    second = replace(BOOK, rooms=(CLUB.confirming(DAY + 6).renewed(DAY + 6), CHAT))
-    with visiting(browser, tiny_site()) as visit:
-        load_on(DAY + 6)
-        for book in (first, second):
-            restore(book)
-            visit.press("Done")
-        restore(replace(BOOK, rooms=(Room.create("club", "Bob", CLUB.model, DAY),)))
-        expect(visit.alert).to_contain_text("Nothing was imported")
-        load_on(DAY + 3650)
-        merged = first.on(DAY + 6).merged(second).on(DAY + 6)
-        assert visit.page.evaluate(STORED) == keys_in(merged)
-
-        load_on(DAY + 9)
-        assert visit.page.evaluate(STORED) == keys_in(merged.on(DAY + 9)) != keys_in(merged)
-        visit.page.clock.set_fixed_time(86400 * (DAY + 10))
-        visit.press("Export a backup")
-        visit.box("Passphrase").fill(PASSPHRASE)
-        exported = AddressBook.unsealed(visit.download("Save as a file"), PASSPHRASE)
-        assert plain(exported) == plain(merged.on(DAY + 10))
-
-        restore(stranger := AddressBook())
-        for button in ("Yes, replace", "Done"):
-            visit.press(button)
-        load_on(DAY + 15)
-        assert visit.page.evaluate(STORED) == keys_in(stranger, merged.on(DAY + 15))

@@ -1,27 +1,35 @@
-"""Every screen and state, as axe and a narrow phone see it."""
-
-import itertools
+"""Every screen and state, as axe and a thumb on a narrow phone find it."""
 
 from bot.web import tools
 from tests.web.browsers import CACHE
-from tests.web.tour import LOOKS, set_look, tour
+from tests.web.tour import LOOKS, in_each_look, tour
 from tests.web.visits import tiny_site, visiting
 
-FAULTS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-  .map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`)
-  .concat(document.documentElement.scrollWidth > innerWidth ? ["it scrolls sideways"] : [])"""
+FAULTS = """async () => {
+  scrollTo(0, 0);
+  const { violations } = await axe.run({ resultTypes: ["violations"] });
+  const targets = "button, summary, select, textarea, input:not([type]), .tick";
+  const small = [...document.querySelectorAll(targets)].filter((one) => {
+    const { width, height } = one.getBoundingClientRect();
+    return one.checkVisibility() && Math.min(width, height) < 44;
+  });
+  return [
+    ...violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`),
+    ...small.map((one) => `under 44 pixels: ${one.outerHTML}`),
+    ...(document.documentElement.scrollWidth > innerWidth ? ["it scrolls sideways"] : []),
+    ...(document.activeElement === document.body ? ["the focus is lost"] : []),
+  ];
+}"""
 
 
-def test_axe_finds_no_fault_and_nothing_scrolls_sideways(browser):
+def test_axe_finds_no_fault_and_every_screen_fits_a_phone(browser, tiny, thorough):
     axe = tools.node_modules(CACHE, development=True) / "axe-core/axe.min.js"
     site, faults = tiny_site(), {}
-    narrow, wide = LOOKS[:2], LOOKS[:1:-1]
     with visiting(browser, site, axe.read_text()) as visit:
-        # Each state at both widths and in both themes, though not in all four pairs.
-        looks = itertools.cycle(zip(narrow, wide, strict=True))
-        for state in tour(visit, site):
-            for look in next(looks):
-                set_look(visit.page, *look)
+        for number, state in enumerate(tour(visit, site, tiny)):
+            # Each state in both languages and both themes, though not in all four pairs.
+            pair = LOOKS[1:3] if number % 2 else LOOKS[::3]
+            for look in in_each_look(visit.page, LOOKS if thorough else pair):
                 faults[state, look] = visit.page.evaluate(FAULTS)
-    assert len(faults) >= 40
+    assert len(faults) >= 60
     assert {where: found for where, found in faults.items() if found} == {}

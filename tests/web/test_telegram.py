@@ -61,7 +61,7 @@ def visit(browser, request):
         yield one
 
 
-def test_the_theme_and_the_back_button_are_followed(visit):
+def test_the_theme_the_back_button_and_the_share_link_work_and_telegram_hears_nothing_else(visit):
     assert heard(visit, "web_app_ready") == [{}]
     expect(visit.root.locator("body")).to_have_css("background-color", "rgb(35, 46, 60)")
     expect(visit.root.locator("html")).to_have_css("color-scheme", "dark")
@@ -69,60 +69,59 @@ def test_the_theme_and_the_back_button_are_followed(visit):
     tell(visit, "theme_changed", {"theme_params": day})
     expect(visit.root.locator("html")).to_have_css("color-scheme", "light")
     expect(visit.root.locator("body")).to_have_css("color", "rgb(0, 0, 0)")
-    expect(visit.find("button", "Hide")).to_have_css("background-color", "rgb(47, 102, 86)")
+    expect(visit.find("button", "Read")).to_have_css("background-color", "rgb(47, 102, 86)")
 
-    visit.card()
-    visit.press("Add a contact")
+    visit.new_room()
+    visit.press("Details")
     assert heard(visit, "web_app_setup_back_button")[-1] == {"is_visible": True}
-    tell(visit, "back_button_pressed")
-    expect(visit.root.get_by_role("dialog")).to_be_hidden()
-    expect(visit.box("Your card")).to_be_visible()
-    tell(visit, "back_button_pressed")
-    expect(visit.find("tab", "Write")).to_have_attribute("aria-selected", "true")
+    for box in ("Secret", "Paste"):
+        tell(visit, "back_button_pressed")
+        expect(visit.box(box)).to_be_visible()
     visit.page.wait_for_function("() => heard.at(-1)[1].is_visible === false")
 
-
-def test_a_story_is_sent_by_a_share_link_and_telegram_hears_nothing_else(visit):
-    visit.box("First words").fill("Tom & Ann paid 5% more")
+    visit.press("Garden", "More")
+    visit.fill(first_words="Tom & Ann paid 5% more")
     story = visit.hide("for your eyes")
     visit.press("Share")
     [link] = heard(visit, "web_app_open_tg_link")
     address = urlsplit(link["path_full"])
     assert (address.path, parse_qs(address.query)) == ("/share/url", {"url": [story]})
     visit.press("Copy")
-    expect(visit.find("button", "Copied")).to_be_visible()
+    visit.says("Copied")
+    visit.settings("Make a backup", "Suggest one", "Make a backup")
+    visit.box("Backup").wait_for()
+    expect(visit.find("button", "Save as a file")).to_be_hidden()
     events = visit.page.evaluate("heard")
     assert not any("storage" in kind or "data_send" in kind for kind, _ in events)
-    assert "eyes" not in str(events) and PASSPHRASE[:5] not in str(events)
+    assert "eyes" not in str(events) and "Garden" not in str(events)
 
 
-@pytest.mark.parametrize("joint", ["&", "?"])
-def test_a_forwarded_story_opens_in_read_and_leaves_the_address(browser, tiny, joint):
+def test_a_forwarded_story_leaves_the_address_and_outlasts_a_reload(browser, tiny):
     [story] = stega_core.hide_with_passphrase(tiny, PASSPHRASE, "forwarded", begin="Tom & Ann? 5%")
-    fragment = f"#story={quote(story, safe='')}{joint}{parameters()}"
-    with visiting(browser, tiny_site(), PHONE, fragment) as visit:
-        expect(visit.box("Story")).to_have_value(story)
+    with visiting(
+        browser, tiny_site(), PHONE, f"#story={quote(story, safe='')}?{parameters()}"
+    ) as visit:
+        expect(visit.box("Paste")).to_have_value(story)
         assert visit.page.url == f"{visit.address}#{parameters()}"
-        visit.box("Passphrase").fill(PASSPHRASE)
-        visit.press("Reveal")
-        assert visit.finish("Secret") == "forwarded"
+        visit.press("Read")
+        visit.box("Passphrase").wait_for()
+        expect(visit.reload().box("Paste")).to_have_value(story)
+        assert visit.reveal(story, PASSPHRASE) == "forwarded"
+        visit.press("Settings")
+        for fragment, text in [
+            (f"story=Why? Tom & Ann=1+1&{parameters()}", "Why? Tom & Ann=1+1"),
+            (f"{parameters()}&story=Why%3F a&b", "Why? a&b"),
+            ("story=%E0%A4%A+b&tgWebAppData=user%3D%7B&tgWebAppThemeParams=null", "\ufffd%A+b"),
+        ]:
+            visit.page.evaluate("fragment => (location.hash = fragment)", fragment)
+            expect(visit.box("Paste")).to_have_value(text)
+        expect(visit.reload().box("Paste")).to_be_visible()
 
 
 def test_telegrams_language_comes_before_the_browsers_and_a_choice_before_both(browser):
     with visiting(browser, tiny_site(), PHONE, f"#{parameters('zh-hans')}", locale="es") as visit:
-        visit.tab("设置")
+        visit.press("设置")
+        other = visit.another_tab()
         visit.choose("页面语言", "Русский")
-        expect(visit.find("tab", "Писать")).to_be_visible()
-        visit.tab("Контакты")
-        visit.press("Создать новую карточку")
-        visit.box("Ваша карточка").wait_for()  # Stored after the choice was.
-        visit.page.reload()
-        expect(visit.page).to_have_title("Маленькие истории")
-
-
-def test_a_broken_address_still_opens_the_page(browser):
-    fragment = (
-        "#story=%E0%A4%A+b&tgWebAppPlatform=x&tgWebAppData=user%3D%7B&tgWebAppThemeParams=null"
-    )
-    with visiting(browser, tiny_site(), path=fragment) as visit:
-        expect(visit.box("Story")).to_have_value("\ufffd%A+b")
+        for one in (visit, other):
+            expect(one.page).to_have_title("Маленькие истории")

@@ -1,128 +1,171 @@
 """Every screen and state in turn. `python -m tests.web.tour DIR` saves a picture of each."""
 
+import argparse
 import itertools
-import re
-import sys
+from dataclasses import replace
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from bot.web.site import site_of
-from stega_core import DEFAULT_MODEL, SMALL_MODEL, AddressBook, Identity
+from stega_core import AddressBook, Identity, Model, Room, RoomRecipient, hide_for
+from stega_core.keys.address_book.chain import today
 from stega_core.model.loading import load_bundle
-from tests.web.browsers import chromium, page_files
-from tests.web.visits import PASSPHRASE, PATIENCE, held_back, pieces_of, visiting
+from tests.web.browsers import chromium, page_files, tiny_bundle
+from tests.web.visits import PASSCODE, PASSPHRASE, a_card, held_back, line_of, pieces_of, visiting
 
-LOOKS = list(itertools.product([360, 1280], ["light", "dark"]))
+LOOKS = list(itertools.product(["en", "fa"], ["light", "dark"]))
+SPEAK = """async (locale) => {
+  Object.defineProperty(navigator, "languages", { value: [locale], configurable: true });
+  dispatchEvent(new Event("languagechange"));
+  await new Promise((done) => setTimeout(done));
+  return document.documentElement.lang;
+}"""
 
 
-def set_look(page, width, theme):
-    page.set_viewport_size({"width": width, "height": 780})
-    page.emulate_media(color_scheme=theme)
+def in_each_look(page, looks=LOOKS):
+    """Yields each look with the page in it, and leaves the page in English."""
+    for locale, theme in looks:
+        page.emulate_media(color_scheme=theme)
+        assert page.evaluate(SPEAK, locale) == locale
+        yield locale, theme
+    page.evaluate(SPEAK, "en")
 
 
-def tour(visit, site):
+def tour(visit, site, model):
     """Yields each state's name, with the page in it."""
-    yield "write"
-    visit.start_hiding("Meet me.", "password")
+    yield "first-screen"
+    yield from _room(visit, site, model)
+    yield from _contact(visit, model)
+    yield from _backup(visit)
+    yield from _passcode(visit)
+
+
+def _room(visit, site, model):
+    visit.press("New room")
+    visit.unfold("More options")
+    visit.press("Create")
     expect(visit.alert).to_be_visible()
-    yield "write-refused"
+    yield "new-room"
+    room = Room.create("Garden", "Bob", model.fingerprint, today())
+    visit.paste(line_of(room))
+    visit.fill(your_name="Ann")
+    yield "join"
     with held_back(site, pieces_of(site)[4]):
-        visit.start_hiding("Meet me at the old bridge at nine.")
-        expect(visit.page.get_by_role("status").first).to_contain_text("Downloading")
-        yield "write-downloading"
-        visit.press("Cancel")
-    visit.pick("Use a file", "a long name for a small key file.bin", bytes(range(255, 0, -1)) * 32)
-    visit.start_hiding(None)
-    expect(visit.box("Story")).to_have_value(re.compile(".{60}"), timeout=PATIENCE)
-    yield "write-writing"
-    visit.press("Cancel")
-    visit.press("Remove")
-    story = visit.hide("Meet me at the old bridge at nine.")
-    yield "write-done"
-    visit.box("Secret").fill("Meet me at ten.")
-    yield "write-stale"
-    visit.press("Decoy")
-    yield "write-decoy"
-    visit.press("Remove")
-    visit.tab("Read")
+        visit.press("Join")
+        visit.find("button", "Pause").wait_for()
+        yield "room-empty"
+        visit.start_hiding("Can we meet on Friday after work?")
+        yield "room-writing"
+    visit.written()
+    visit.press("Copy", "More")
+    yield "room-written"
+    visit.press("Invite")
+    yield "invite"
+
+    def story(sender, secret, **named):
+        return hide_for(model, RoomRecipient(replace(room, me=sender), today()), secret, **named)
+
+    stories = [*story("Bob", "Yes, six is fine"), *story("مریم", "کتابخانه، ساعت ۶")]
+    stories += story("Bob", b"\xff\x00", name="key.bin")
+    stories += story("Bob", bytes(range(255, 155, -1)))[:1]
+    visit.reveal("\n\n".join(stories))
     yield "read"
-    assert "No secret" in visit.reveal(story[:100])
+    visit.reveal(stories[0])
+    visit.enter("Garden")
+    yield "room-talk"
+    visit.press("Details", "Renew the key, to remove someone")
+    yield "room-details"
+    visit.reveal("12:30 + 45")
     yield "read-refused"
-    assert visit.reveal(story) == "Meet me at the old bridge at nine."
-    yield "read-done"
-    yield from _contacts(visit)
-    visit.tab("Settings")
+    visit.press("Scan")
+    expect(visit.alert).to_be_visible()
+    yield "scan"
+
+
+def _contact(visit, model):
+    visit.card()
+    yield "new-contact"
+    visit.fill(their_card=Identity.generate().card(model.fingerprint))
+    visit.press("Continue")
+    visit.fill(name="Борис")
+    yield "add-contact"
+    visit.press("Add")
+    visit.says("Compare these")
+    yield "safety-words"
+    visit.press("They are the same", "More")
+    visit.pick("A file", "a long name for a small key file.bin", bytes(range(255, 0, -1)) * 2)
+    visit.says("This takes about")
+    yield "contact-file"
+    visit.press("Details")
+    yield "contact-details"
+    visit.home()
+    visit.press("New passphrase", "Suggest one")
+    yield "new-passphrase"
+    visit.press("Create")
+    visit.box("Secret").wait_for()
+    visit.reload()
+    yield "passphrase-again"
+    visit.home()
+    yield "conversations"
+
+
+def _backup(visit):
+    visit.press("Make a backup")
+    visit.fill(passphrase=PASSPHRASE, type_it_again=PASSPHRASE)
+    yield "backup"
+    visit.press("Make a backup")
+    ours = AddressBook.unsealed(visit.download("Save as a file"), PASSPHRASE)
+    yield "backup-saved"
+    people = {name: a_card() for name in ("Борис", "Dara", "Eli")}
+    visit.paste(AddressBook(ours.identity, people).sealed(PASSPHRASE))
+    visit.fill(passphrase=PASSPHRASE)
+    yield "restore"
+    visit.press("Continue", "Choose all")
+    yield "restore-preview"
+    visit.restore(AddressBook(Identity.generate(), people).sealed(PASSPHRASE))
+    yield "restore-done"
+
+
+def _passcode(visit):
+    visit.settings("Set a passcode")
+    visit.fill(passcode=PASSCODE, type_it_again=PASSCODE)
+    yield "passcode"
+    visit.press("Set the passcode")
+    visit.says("The passcode is set")
+    yield "passcode-set"
+    visit.press("Done")
+    visit.says("Your keys")
     yield "settings"
-    for name in ("فارسی", "Русский", "Español", "中文"):
-        visit.page.get_by_role("combobox").select_option(label=name)
-        visit.page.get_by_role("tab").first.click()
-        yield f"write-{visit.page.locator('html').get_attribute('lang')}"
-        visit.page.get_by_role("tab").last.click()
-    visit.page.get_by_role("combobox").select_option(label="English")
-    visit.press("Erase everything")
-    yield "erase"
+    visit.home()
+    visit.press("Lock")
+    visit.fill(first_words="The fox")
+    visit.press("Write")
+    visit.settle()
+    visit.box("Tale").wait_for()
+    yield "locked"
+    visit.press("Settings", "Erase everything")
+    yield "locked-settings"
     visit.press("Yes, erase")
-    expect(visit.page.get_by_role("status")).to_contain_text("Everything is erased")
+    visit.find("button", "Start again").wait_for()
     yield "erased"
 
 
-def _contacts(visit):
-    visit.tab("Contacts")
-    yield "contacts-no-card"
-    visit.card()
-    yield "contacts-none"
-    visit.start_adding("Ann", "stega1abc")
-    visit.press("Add")
-    yield "contacts-add"
-    visit.press("Close")
-    for name in ("Ann", "Борис", "مریم"):
-        visit.add(name, Identity.generate().card("0" * 64))
-    yield "contacts"
-    for button in ("Export a backup", "Import a backup"):
-        visit.press(button)
-        visit.box("Passphrase").fill(PASSPHRASE)
-        yield f"contacts-{button.split()[0].lower()}"
-        visit.press("Close")
-    yield from _restoring(visit)
-    visit.press("Ann")
-    visit.press("Remove")
-    yield "contact"
-    visit.press("Cancel")
-    visit.press("Write to them")
-    yield "write-to-contact"
-
-
-def _restoring(visit):
-    people = {name: Identity.generate().card("0" * 64) for name in ("Ann", "Dara")}
-    identity = Identity.generate()
-    visit.start_importing(AddressBook(identity, {}).sealed(PASSPHRASE).encode())
-    expect(visit.find("button", "Yes, replace")).to_be_enabled()
-    yield "restore-replace"
-    visit.press("Yes, replace")
-    visit.press("Done")
-    visit.add("Ann", Identity.generate().card("0" * 64))
-    yield "contacts-former"
-    visit.start_importing(AddressBook(identity, people).sealed(PASSPHRASE).encode())
-    visit.press("Choose all")
-    yield "restore-choose"
-    visit.press("Add the chosen")
-    visit.find("button", "Done").wait_for()
-    yield "restore-done"
-    visit.press("Done")
-
-
-def main(folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    site = site_of(page_files(), {name: load_bundle(name) for name in (DEFAULT_MODEL, SMALL_MODEL)})
+def main():
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("folder", type=Path)
+    options.add_argument("--model", help="by default a tiny one, which writes nonsense")
+    arguments = options.parse_args()
+    bundle = load_bundle(arguments.model) if arguments.model else tiny_bundle()
+    site = site_of(
+        page_files(), {arguments.model or "tiny": bundle}, len(b"".join(bundle.chunks())) // 12
+    )
     with chromium() as browser, visiting(browser, site) as visit:
-        for number, state in enumerate(tour(visit, site)):
-            for width, theme in LOOKS:
-                set_look(visit.page, width, theme)
-                whole = not visit.page.get_by_role("dialog").count()
-                path = folder / f"{width}-{theme}-{number:02}-{state}.png"
-                visit.page.screenshot(path=path, full_page=whole)
+        for number, state in enumerate(tour(visit, site, Model("tour", bundle))):
+            for locale, theme in in_each_look(visit.page):
+                path = arguments.folder / f"{locale}-{theme}-{number:02}-{state}.png"
+                visit.page.screenshot(path=path, full_page=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -42,7 +42,9 @@ const reveal = (owner: string, name: string, text: string) =>
   outcome(
     jobs.run(owner, async (job) => {
       await job.load(model(name));
-      const found = await job.call((worker) => worker.reveal([{ book }], text, undefined, ignore));
+      const found = await job.call((worker) =>
+        worker.reveal([{ book, today: 0 }], text, undefined, [], ignore),
+      );
       return found.secrets.map(({ secret }) => textOf(secret)).join();
     }),
   );

@@ -1,87 +1,93 @@
-/** What restoring a backup changes. It never destroys a key, and adds no contact unasked. */
+/** What restoring a backup changes. It never destroys a key, and one clash doesn't stop the rest. */
 
-import { equalBytes } from "../core/bytes";
+import { equalBytes, hex } from "../core/bytes";
+import { StegaError } from "../core/errors";
 import {
   type AddressBook,
   adding,
-  type Contact,
-  haveSameRooms,
+  labelOf,
+  roomsOf,
+  roomWithId,
   withRoomsOf,
 } from "../core/keys/address_book";
-import { keyOf } from "../core/keys/address_book/cards";
-import { StegaError } from "../core/errors";
-import { withKey } from "./contacts";
+import type { Room } from "../core/keys/address_book/room";
+import type { Books } from "./store/records";
 
-export interface Books {
-  /** None until the user makes a card or restores one. */
-  current?: AddressBook;
-  /** Those that a restore has replaced, kept until the user deletes them. */
-  former: AddressBook[];
+/** A contact or a room that only the backup has, or a newer key to a room. */
+export interface Addition {
+  id: string;
+  name: string;
+  kind: "contact" | "room" | "key";
+  /** Why it can't stand beside what is here. */
+  clash?: StegaError;
 }
 
-export type Plan =
-  | { kind: "first" }
-  | { kind: "replace" }
-  /** Nothing records a removal, so any of the `absent` may be someone whom the user removed. */
-  | { kind: "merge"; absent: Contact[] };
-
 export interface Restored {
-  kind: Plan["kind"];
-  added: Contact[];
-  /** Each was chosen, but can't stand beside the contacts here. */
-  refused: { contact: Contact; error: StegaError }[];
+  /** The backup's card is the first here, the one in use, or another. */
+  kind: "first" | "merge" | "replace";
+  additions: Addition[];
+  books: Books;
 }
 
 const sameIdentity = (one: AddressBook, other: AddressBook): boolean =>
-  equalBytes(keyOf(one.identity), keyOf(other.identity));
+  equalBytes(one.identity, other.identity);
 
-export function planFor(current: AddressBook | undefined, backup: AddressBook): Plan {
-  if (!current) return { kind: "first" };
-  if (!sameIdentity(current, backup)) return { kind: "replace" };
-  const absent = backup.contacts.filter(({ card }) => !withKey(current, card.key));
-  return { kind: "merge", absent };
-}
+const withRoomFrom = (book: AddressBook, room: Room): AddressBook =>
+  withRoomsOf(book, { ...book, rooms: [room] });
 
-/** Of a backup of the same identity, only the `chosen` contacts are added, and every room. */
+/** Nothing records a removal, so a merge adds only what is `wanted`. */
 export function restoring(
   { current, former }: Books,
   backup: AddressBook,
-  chosen: readonly Contact[],
-): [Books, Restored] {
-  const { kind } = planFor(current, backup);
-  if (!current || kind === "replace") {
-    const books = { current: backup, former: current ? [current, ...former] : former };
-    return [books, { kind, added: [...backup.contacts], refused: [] }];
-  }
-  const report: Restored = { kind, added: [], refused: [] };
-  let merged = withRoomsOf(current, backup);
-  for (const contact of chosen) {
+  wanted: (id: string) => boolean = () => true,
+): Restored {
+  const kind = !current ? "first" : sameIdentity(current, backup) ? "merge" : "replace";
+  const additions: Addition[] = [];
+  // A room doesn't depend on a card, so those that are here stay.
+  let book = current && kind === "merge" ? current : { ...backup, rooms: current?.rooms };
+
+  function add(addition: Addition, edit: () => AddressBook): void {
+    if (!wanted(addition.id)) return;
     try {
-      merged = adding(merged, contact.name, contact.card);
-      report.added.push(contact);
-    } catch (error) {
-      if (!(error instanceof StegaError)) throw error;
-      report.refused.push({ contact, error });
+      book = edit();
+      additions.push(addition);
+    } catch (clash) {
+      if (!(clash instanceof StegaError)) throw clash;
+      additions.push({ ...addition, clash });
     }
   }
-  return [{ current: merged, former }, report];
+
+  const known = new Set(kind === "merge" ? book.contacts.map(({ card }) => hex(card.key)) : []);
+  for (const { name, card } of backup.contacts.filter((one) => !known.has(hex(one.card.key)))) {
+    const addition = { id: hex(card.key), name: labelOf(backup, name), kind: "contact" as const };
+    add(addition, () => (kind === "merge" ? adding(book, name, card) : book));
+  }
+  for (const room of roomsOf(backup)) {
+    const [{ id, name }, here] = [room, roomWithId(book, room.id)];
+    if (here && here.renewals >= room.renewals) book = withRoomFrom(book, room);
+    else add({ id, name, kind: here ? "key" : "room" }, () => withRoomFrom(book, room));
+  }
+  if (current && kind === "replace") former = [{ ...current, rooms: [] }, ...former];
+  return { kind, additions, books: { current: book, former } };
 }
 
-const isCopy = (one: AddressBook, other: AddressBook): boolean =>
-  sameIdentity(one, other) &&
-  haveSameRooms(one, other) &&
-  one.contacts.length === other.contacts.length &&
-  one.contacts.every(({ card }) => withKey(other, card.key));
+const isCopy = (one: AddressBook, other: AddressBook): boolean => {
+  const [ours, theirs] = [one, other].map(({ contacts }) =>
+    contacts.map(({ card }) => hex(card.key)),
+  );
+  return sameIdentity(one, other) && String(ours) === String(theirs);
+};
 
 /** By content and not by place, since another tab may have changed the list. */
 export const withoutFormer = (books: Books, book: AddressBook): Books => ({
-  ...books,
+  current: books.current,
   former: books.former.filter((other) => !isCopy(other, book)),
 });
 
-/** The undo of a replacement. The book in use is kept in its turn. */
+/** The undo of a replacement. The card in use is kept in its turn, and the rooms stay. */
 export function switchingBack(books: Books, book: AddressBook): Books {
   const { current, former } = withoutFormer(books, book);
   if (former.length === books.former.length) return books;
-  return { current: book, former: current ? [current, ...former] : former };
+  if (!current) return { current: book, former };
+  return { current: withRoomsOf(book, current), former: [{ ...current, rooms: [] }, ...former] };
 }

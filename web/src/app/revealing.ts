@@ -1,90 +1,156 @@
-/** From a paste to every secret in it, or to the reason why there is none. */
+/** From a paste to all that is in it, or to the reason why there is nothing. */
 
 import { effect } from "@preact/signals";
 import { proxy } from "comlink";
+import { hex, utf8 } from "../core/bytes";
+import type { Passage } from "../core/copies/passages";
 import type { Cause } from "../core/copies/probing";
 import { StegaError } from "../core/errors";
-import { type AddressBook, labelOf } from "../core/keys/address_book";
-import { foldPassphrase } from "../core/keys/passphrase";
-import { checkText } from "../core/limits";
+import { roomsOf } from "../core/keys/address_book";
+import { today } from "../core/keys/address_book/chain";
+import type { Lock } from "../core/keys/plain";
+import { checkText, MAX_TEXT_CHARS } from "../core/limits";
 import { sortedBy } from "../core/sequences";
-import type { Lock } from "../worker/main";
+import { clean } from "../core/story/folding";
 import type { Listing } from "../worker/shelf";
-import { cancel, isBusy, loaded, run } from "./jobs";
-import { listings } from "./models";
-import { type Gathered, reading } from "./session";
-import { book } from "./storage";
+import { conversations, sharedPassphrase, withPassphrase } from "./conversations";
+import { withFindings } from "./filing";
+import { isBusy, loaded, run } from "./jobs";
+import { readers, untried } from "./models";
+import { kindIn, type Offer, offerIn, offersInChat, take } from "./offers";
+import { fleeting } from "./session";
+import { book, locked, note, records } from "./storage";
+import type { SharedPassphrase } from "./store/records";
 import { nothingFound, Refusal } from "./troubles";
 import { t } from "./words";
 
-const { story, passphrase, found, trouble } = reading;
+/** No story has fewer bytes. */
+const STORY_BYTES = 100;
 
-// A secret must never seem to belong to another story.
-effect(() => {
-  if (typeof story.value === "string") found.value = trouble.value = undefined;
-  cancel("read");
-});
+/** What the models that were `tried` have made of a text. */
+interface Reading {
+  text: string;
+  /** Of the stories that opened, in the text's order. */
+  opened: { storyId: string; start: number }[];
+  offers: Offer[];
+  tried: Listing[];
+  unread?: Passage[];
+}
 
-function locksFor(held: AddressBook | undefined, phrase: string): Lock[] {
-  if (!held && !phrase.trim()) {
-    throw new Refusal(() =>
-      t(
-        "Type the passphrase. A story from a contact needs your card, which is not in this browser: import its backup in Contacts.",
-      ),
-    );
+export const paste = fleeting("");
+/** For a story under a passphrase that no conversation has. */
+export const passphrase = fleeting("");
+export const reading = fleeting<Reading | undefined>(undefined);
+export const trouble = fleeting<unknown>(undefined);
+
+/** So that a reload loses no story. A key or a few typed words are never stored this way. */
+export function keepPaste(): void {
+  let last: string | undefined;
+  effect(() => {
+    if (locked.value) return;
+    last = records.peek().paste?.text;
+    if (!paste.peek()) paste.value = last ?? "";
+  });
+  effect(() => {
+    const typed = paste.value;
+    const fits = utf8(typed).length >= STORY_BYTES && typed.length <= MAX_TEXT_CHARS;
+    const text = fits && !kindIn(typed) ? typed : undefined;
+    if (locked.value || text === last) return;
+    last = text;
+    const kept = text === undefined ? undefined : { text, time: Date.now() };
+    note((old) => ({ ...old, paste: kept })).catch(() => undefined);
+  });
+}
+
+const rooms = () => (book.value ? roomsOf(book.value) : []);
+
+export const modelsToRead = (): Listing[] => readers(...rooms());
+
+export function modelsLeft(): Listing[] {
+  const { unread = [], tried = [] } = reading.value ?? {};
+  return isBusy("read") ? [] : untried({ unread, tried }, ...rooms());
+}
+
+function locksWith(typed?: SharedPassphrase): Lock[] {
+  const { current, passphrases } = typed ? withPassphrase(records.value, typed) : records.value;
+  const locks: Lock[] = passphrases.flatMap(({ id, words }) =>
+    words ? [{ id, passphrase: words }] : [],
+  );
+  if (current && (current.contacts.length || rooms().length)) {
+    locks.unshift({ book: current, today: today() });
   }
-  const locks: Lock[] = held?.contacts.length ? [{ book: held }] : [];
-  if (phrase.trim() || !locks.length) locks.push({ passphrase: foldPassphrase(phrase) && phrase });
   return locks;
 }
 
-export const hasOpened = (gathered?: Gathered): boolean =>
-  !!gathered && gathered.secrets.length + gathered.incomplete.length > 0;
+const NO_KEY = new Refusal(() =>
+  t(
+    "Nothing here can open a story yet. Type its passphrase below, or first paste an invitation, a card or your backup.",
+  ),
+);
 
-/** The models that might open what is left of the paste. */
-export function untried(): Listing[] {
-  if (!found.value?.unread.length || isBusy("read")) return [];
-  return listings.value.filter((model) => !found.value?.tried.includes(model));
-}
-
-/**
- * A chat may hold stories by several models, so each reads what the others left, and what one
- * finds is shown at once. They go on from what has been found `before`.
- */
-export async function reveal(models: Listing[], before?: Gathered): Promise<void> {
-  if (isBusy("read")) return;
-  const [text, phrase, held, earlier] = [story.value, passphrase.value, book.value, found.value];
-  if (!text.trim()) throw new Refusal(() => t("Paste a story first."));
-  checkText(text);
-  const locks = locksFor(held, phrase);
-  if (!models.length) throw new StegaError("ModelUnavailable");
-
-  const causes: Cause[] = [];
-  found.value = before;
+/** A chat may hold stories by several models, so each reads what the others left. */
+async function reveal(before: Reading, models: Listing[]): Promise<void> {
+  const [{ text }, phrase, causes] = [before, passphrase.value, [] as Cause[]];
+  let now = (reading.value = before);
   await run("read", async (job) => {
+    const typed = phrase.trim() ? await sharedPassphrase(phrase) : undefined;
+    const locks = locksWith(typed);
+    if (!locks.length) throw NO_KEY;
+    if (!models.length) throw new StegaError("ModelUnavailable");
     for (const model of sortedBy(models, ({ fingerprint }) => +(fingerprint !== loaded.value))) {
-      const { secrets = [], incomplete = [], tried = [], unread } = found.value ?? {};
-      if (unread?.length === 0) break;
+      if (now.unread?.length === 0) break;
       await job.load(model);
       const report = proxy((done: number) => job.show("working", done < 1 ? done : undefined));
-      const more = await job.call((jobs) => jobs.reveal(locks, text, unread, report));
-      causes.push(more.cause);
-      const named = more.secrets.map(({ key, ...rest }) => {
-        return { ...rest, key: key && held && { ...key, contact: labelOf(held, key.contact) } };
+      const earlier = records.value.parts
+        .filter((part) => part.model === model.fingerprint)
+        .map(({ opened }) => ({ ...opened, start: -1 }));
+      const found = await job.call((jobs) => jobs.reveal(locks, text, now.unread, earlier, report));
+      const fresh = [...found.secrets, ...found.waiting].filter(({ start }) => start >= 0);
+      const fitted = fresh.some(({ key }) => key.kind === "passphrase" && key.id === typed?.id);
+      await note((old) => {
+        const known = typed && fitted ? withPassphrase(old, typed) : old;
+        return withFindings(known, found, model.fingerprint, clean(text));
       });
-      found.value = {
-        secrets: sortedBy([...secrets, ...named], ({ start }) => start),
-        incomplete: [...incomplete, ...more.incomplete],
-        unread: more.unread,
-        tried: [...tried, model],
+      if (fitted) passphrase.value = "";
+      causes.push(found.cause);
+      const opened = fresh.map(({ storyId, start }) => ({ storyId: hex(storyId), start }));
+      now = reading.value = {
+        ...now,
+        opened: sortedBy([...now.opened, ...opened], ({ start }) => start),
+        tried: [...now.tried, model],
+        unread: found.unread,
       };
-      if (more.unfinished) throw new StegaError("TextTooLarge");
+      if (found.unfinished) throw new StegaError("TextTooLarge");
     }
-  }).catch((error: unknown) => {
-    // A reading that did not end takes nothing away.
-    if (story.value === text && !isBusy("read") && !hasOpened(found.value)) found.value = earlier;
-    throw error;
   });
-  if (hasOpened(found.peek())) return;
-  throw nothingFound(causes, locks.some((lock) => "passphrase" in lock) ? phrase : undefined);
+  if (now.opened.length === before.opened.length && !now.offers.length) {
+    if (kindIn(text) === "join") offerIn(text); // If it is damaged, that is the likelier cause.
+    throw nothingFound(causes, phrase);
+  }
+  if (paste.value === text) paste.value = "";
+}
+
+/** Whether there is more to it than a card, an invitation or a backup with a few words around. */
+const mayHoldStory = (text: string): boolean =>
+  text
+    .replace(/[\w+/=\0]{40,}/g, "")
+    .split("\n")
+    .some((line) => utf8(line).length >= STORY_BYTES);
+
+export async function read(): Promise<void> {
+  // With a passphrase and an empty box, it is a second try at the last text.
+  const text = paste.value || (passphrase.value && (reading.value?.text ?? ""));
+  if (!text.trim()) throw new Refusal(() => t("Paste something first."));
+  checkText(text);
+  const isChat = mayHoldStory(text) && (conversations.value.length > 0 || !!passphrase.value);
+  const offer = isChat ? undefined : offerIn(text);
+  if (!offer)
+    return reveal({ text, opened: [], offers: offersInChat(text), tried: [] }, modelsToRead());
+  if (!mayHoldStory(text)) paste.value = "";
+  reading.value = undefined;
+  take(offer);
+}
+
+export async function readOnWith(model: Listing): Promise<void> {
+  if (reading.value) await reveal(reading.value, [model]);
 }

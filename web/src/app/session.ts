@@ -1,33 +1,9 @@
-/** What the user has typed and been shown. It lives in memory only, and outlasts a change of tab. */
+/** What lives in memory only, and outlasts a change of screen. */
 
 import { effect, type Signal, signal } from "@preact/signals";
-import type { AddressBook, Contact } from "../core/keys/address_book";
-import type { Card } from "../core/keys/address_book/cards";
-import type { Correspondent } from "../core/keys/contact";
-import type { Findings } from "../core/revealing";
-import type { Listing } from "../worker/shelf";
-import type { WrittenStories } from "./recipe";
-import type { Plan, Restored } from "./restoring";
 import { erased } from "./storage";
 
-export type Tab = "write" | "read" | "contacts" | "settings";
-
-export type Sheet =
-  | { kind: "add"; card?: Card }
-  | { kind: "contact"; key: Uint8Array }
-  | { kind: "restore"; backup: AddressBook; plan: Plan }
-  | { kind: "restored"; backup: AddressBook; report: Restored }
-  | { kind: "export" | "import" | "erase" };
-
-/** What the models that were `tried` have made of a paste. A passphrase's key has no label. */
-export interface Gathered extends Omit<
-  Findings<Correspondent | undefined>,
-  "cause" | "unfinished"
-> {
-  tried: Listing[];
-}
-
-function fleeting<T>(initial: T): Signal<T> {
+export function fleeting<T>(initial: T): Signal<T> {
   const held = signal(initial);
   effect(() => {
     if (erased.value) held.value = initial;
@@ -35,29 +11,13 @@ function fleeting<T>(initial: T): Signal<T> {
   return held;
 }
 
-export const tab = signal<Tab>("write");
-export const sheet = fleeting<Sheet | undefined>(undefined);
-
-export const writing = {
-  secret: fleeting(""),
-  /** It takes the place of the typed secret. One's card is looked up when needed: it can change. */
-  attached: fleeting<{ name: string; bytes: Uint8Array } | "card" | "decoy" | undefined>(undefined),
-  /** As they were when chosen. None for a passphrase. */
-  reader: fleeting<Contact | undefined>(undefined),
-  passphrase: fleeting(""),
-  /** Whether the passphrase was refused as guessable. */
-  refused: fleeting(false),
-  begin: fleeting(""),
-  /** While the stories are written. They may not be sent yet. */
-  draft: fleeting<string[]>([]),
-  /** They stay until others are finished. */
-  written: fleeting<WrittenStories | undefined>(undefined),
-  trouble: fleeting<unknown>(undefined),
-};
-
-export const reading = {
-  story: fleeting(""),
-  passphrase: fleeting(""),
-  found: fleeting<Gathered | undefined>(undefined),
-  trouble: fleeting<unknown>(undefined),
-};
+/** Runs a user's action, and keeps its failure to be shown. */
+export async function attempt(trouble: Signal<unknown>, action: () => unknown): Promise<void> {
+  trouble.value = undefined;
+  try {
+    await action();
+  } catch (error) {
+    // A cancelled job may end late, and must not hide a newer one's failure.
+    if (!(error instanceof Error && error.name === "Cancelled")) trouble.value = error;
+  }
+}

@@ -21,12 +21,26 @@ export async function copy(text: string): Promise<boolean> {
   }
 }
 
-/** Only a share link sends a text under the user's own name, with no "via @bot". */
-export function share(text: string): void {
-  const url = encodeURIComponent(text);
-  if (launch.inTelegram) post("web_app_open_tg_link", { path_full: `/share/url?url=${url}` });
-  else if (typeof navigator.share === "function") navigator.share({ text }).catch(() => undefined);
-  else location.assign(`tg://msg_url?url=${url}`); // Telegram's app, with no request to its site.
+/** Telegram cuts a share link here. */
+const LINK_CHARS = 8192;
+
+/** Telegram doesn't say what became of a text that it was `handed`. */
+export type Sharing = "shared" | "handed" | "dismissed" | "unable";
+
+export async function share(text: string): Promise<Sharing> {
+  if (launch.inTelegram) {
+    // Only a share link reaches a group under the user's own name, with no "via @bot".
+    const path = `/share/url?url=${encodeURIComponent(text)}`;
+    if (`https://t.me${path}`.length > LINK_CHARS) return "unable";
+    post("web_app_open_tg_link", { path_full: path });
+    return "handed";
+  }
+  try {
+    await navigator.share({ text });
+    return "shared";
+  } catch (error) {
+    return error instanceof DOMException && error.name === "AbortError" ? "dismissed" : "unable";
+  }
 }
 
 export function save(name: string, content: Uint8Array | string): void {

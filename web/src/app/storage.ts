@@ -1,11 +1,19 @@
-/** All that the page keeps but for its own files: contacts, rooms and a few choices. Never a secret. */
+/** Keeps the records: encrypted if there is a passcode, and otherwise without their secrets. */
 
-import { computed, signal } from "@preact/signals";
-import { clear, createStore, getMany, promisifyRequest, update } from "idb-keyval";
-import { type AddressBook, bookOn, haveSameRooms, newBook } from "../core/keys/address_book";
-import { today } from "../core/keys/address_book/chain";
-import type { Books } from "./restoring";
+import { batch, computed, signal } from "@preact/signals";
+import { StegaError } from "../core/errors";
+import { type AddressBook, newBook } from "../core/keys/address_book";
+import { harmless, inTheClear } from "./store/databases";
+import {
+  noRecords,
+  type Records,
+  withoutExpired,
+  withoutSecrets,
+  withSecrets,
+} from "./store/records";
+import { decrypted, encrypted, type Vault, type VaultKey } from "./store/vault";
 
+/** A locked page needs these, so they are in the clear. */
 export interface Choices {
   /** A fingerprint. */
   model?: string;
@@ -14,113 +22,191 @@ export interface Choices {
   /** These two are of the text. */
   language?: string;
   style?: string;
+  /** How fast this device wrote last, in the unit of `estimates`. */
+  pace?: number;
+  /** Whether the offer of a passcode has had its answer. */
+  asked?: boolean;
 }
 
-const DATABASE = "tales";
-const store = createStore(DATABASE, "things");
-const otherTabs = new BroadcastChannel(DATABASE);
+const NAME = "tales";
+const otherTabs = new BroadcastChannel(NAME);
 
-export const books = signal<Books>({ former: [] });
-export const book = computed(() => books.value.current);
+export const records = signal(noRecords());
+export const book = computed(() => records.value.current);
 export const choices = signal<Choices>({});
 /** False where the browser keeps nothing, as some do in a private window. */
 export const lasting = signal(true);
+/** Whether the browser has promised not to evict what is kept. */
+export const persisted = signal(false);
 export const erased = signal(false);
+/** The salt of the passcode, if there is one. */
+export const passcodeSalt = signal<Uint8Array | undefined>(undefined);
+export const locked = signal(false);
+
+const notePersisted = (granted: boolean) => (persisted.value = granted);
+
+let key: VaultKey | undefined;
 
 /** The browser has dropped the identity since the page read it. */
 export class CardGone extends Error {}
 
-/** Without the keys that are older than their rooms' windows. */
-const asOfToday = ({ current, former }: Books): Books => ({
-  current: current && bookOn(current, today()),
-  former: former.map((one) => bookOn(one, today())),
-});
+/** One tab reads and writes at a time, so none can undo another's change. */
+async function inTurn<T>(work: () => Promise<T>): Promise<T | undefined> {
+  const unlessErased = () => (erased.peek() ? undefined : work());
+  return lasting.peek() ? await navigator.locks.request(NAME, unlessErased) : unlessErased();
+}
 
-/** One transaction reads and writes, so two tabs can't undo each other's changes. */
-const rewrite = (edit: (old: Books) => Books): Promise<void> =>
-  store("readwrite", async (things) => {
-    const [current, former = []] = (await Promise.all(
-      ["book", "former"].map((key) => promisifyRequest<unknown>(things.get(key))),
-    )) as [AddressBook?, AddressBook[]?];
-    const edited = asOfToday(edit({ current, former }));
-    things.put(edited.current, "book");
-    things.put(edited.former, "former");
-    await promisifyRequest(things.transaction);
-  });
+/** Takes the key and all that it opened out of memory. Says whether there was one. */
+export function forgetKey(): boolean {
+  const wasHeld = !!key;
+  key = undefined;
+  records.value = noRecords();
+  return wasHeld;
+}
 
-/** It also erases the rooms' old keys from what is stored. */
-export async function recall(): Promise<void> {
-  try {
-    const [current, former = [], chosen = {}] = (await getMany(
-      ["book", "former", "choices"],
-      store,
-    )) as [AddressBook?, AddressBook[]?, Choices?];
-    if (erased.value) return;
-    books.value = asOfToday({ current, former });
-    choices.value = chosen;
-    if ([current, ...former].some((one) => one && !haveSameRooms(one, bookOn(one, today())))) {
-      // If the disk is full the books still open, and the next load tries again.
-      await rewrite((old) => old).catch(() => undefined);
-    }
-  } catch {
-    lasting.value = false;
+/** None if they are under a passcode that this tab hasn't been given. */
+async function read(given = key): Promise<Records | undefined> {
+  if (!lasting.peek()) return records.peek();
+  const [vault] = (await harmless.get("vault")) as [Vault?];
+  passcodeSalt.value = vault?.salt;
+  if (vault) {
+    const opened = given && (await decrypted(vault, given));
+    if (!opened) locked.value = true;
+    return opened;
   }
+  [key, locked.value] = [undefined, false];
+  const [current, former = [], rest] = (await inTheClear.get("book", "former", "rest")) as [
+    AddressBook?,
+    AddressBook[]?,
+    Records?,
+  ];
+  const memory = records.peek();
+  return withSecrets({ ...memory, ...rest, current, former }, memory);
 }
 
-async function storing(write: () => Promise<unknown>): Promise<void> {
-  if (erased.value) return;
-  await write();
-  otherTabs.postMessage("changed");
-  await recall();
+async function write(next: Records, under: VaultKey | undefined): Promise<void> {
+  if (!lasting.peek()) return;
+  if (under) return harmless.set({ vault: await encrypted(next, under) });
+  const { current, former, ...rest } = withoutSecrets(next);
+  await inTheClear.set({ book: current, former, rest });
 }
 
-export async function changeBooks(edit: (old: Books) => Books): Promise<void> {
-  if (!lasting.value) {
-    if (!erased.value) books.value = asOfToday(edit(books.value));
-    return;
-  }
-  await storing(() => rewrite(edit)).catch(async (error: unknown) => {
-    await recall(); // The edit may have refused because this tab was behind.
-    throw error;
+/** An edit may throw, and then nothing changes. Whatever has expired is erased on the way. */
+export async function change(edit: (old: Records) => Records): Promise<void> {
+  await inTurn(async () => {
+    const old = await read();
+    const under = key;
+    // Also if the page was locked meanwhile: with no key, the records would be written in the clear.
+    if (!old || (passcodeSalt.peek() && !under)) throw new StegaError("Cancelled");
+    records.value = withoutExpired(old); // The edit may refuse because this tab was behind.
+    const next = withoutExpired(edit(records.peek()));
+    await write(next, under);
+    if (key === under && !erased.peek()) records.value = next;
+    otherTabs.postMessage("changed");
   });
 }
 
-/** The only place where a key is made. If another tab was first, its key stands. */
-export async function makeBook(): Promise<void> {
-  await changeBooks((old) => ({ ...old, current: old.current ?? newBook() }));
-  persist();
+/** For messages: if the disk is full, they still stay for this visit. */
+export async function note(edit: (old: Records) => Records): Promise<void> {
+  await change(edit).catch((error: unknown) => {
+    if (!(error instanceof DOMException)) throw error;
+    records.value = withoutExpired(edit(records.peek()));
+  });
 }
+
+/** Erases what has expired. If the disk is full the records still open, and it is tried again. */
+export const expire = (): Promise<void> => change((old) => old).catch(() => undefined);
 
 export const changeBook = (edit: (old: AddressBook) => AddressBook): Promise<void> =>
-  changeBooks((old) => {
+  change((old) => {
     if (!old.current) throw new CardGone();
     return { ...old, current: edit(old.current) };
   });
 
+/** The only place where an identity is made. If another tab was first, its identity stands. */
+export async function changeOrMakeBook(edit = (old: AddressBook) => old): Promise<void> {
+  await change((old) => ({ ...old, current: edit(old.current ?? newBook()) }));
+  persist();
+}
+
+async function refresh(): Promise<void> {
+  const [held, [chosen]] = [await read(), await harmless.get("choices")];
+  if (held && (key ?? !locked.peek())) records.value = withoutExpired(held);
+  const [first] = chosen || passcodeSalt.peek() ? [] : await inTheClear.get("choices");
+  choices.value = chosen ?? first ?? {};
+}
+
+/** At the start. Only then does a failure mean that the browser keeps nothing. */
+export async function recall(): Promise<void> {
+  await inTurn(refresh).catch(() => (lasting.value = !!passcodeSalt.peek()));
+  if ("storage" in navigator) {
+    navigator.storage.persisted().then(notePersisted, () => false);
+  }
+}
+
+/** Says whether it was the right key. */
+export async function unlockWith(given: VaultKey): Promise<boolean> {
+  await inTurn(async () => {
+    const opened = await read(given);
+    if (!opened || !passcodeSalt.peek()) return;
+    key = given;
+    batch(() => {
+      records.value = withoutExpired(opened);
+      locked.value = false;
+    });
+    await inTheClear.delete(); // In case the page was closed while the passcode was being set.
+  });
+  await expire();
+  return !locked.peek();
+}
+
+/** Sets, changes or removes the passcode. The new copy is whole before the old one goes. */
+export async function keepUnder(next: VaultKey | undefined): Promise<void> {
+  await inTurn(async () => {
+    const held = await read();
+    if (!held) throw new StegaError("Cancelled");
+    await write(held, next);
+    await harmless.set({ choices: choices.peek(), ...(!next && { vault: undefined }) });
+    if (next) await inTheClear.delete();
+    [key, passcodeSalt.value] = [next, next?.salt];
+    otherTabs.postMessage("changed");
+  });
+}
+
+export function lockEveryTab(): void {
+  otherTabs.postMessage("locked");
+  locked.value = true;
+}
+
 export function choose(some: Choices): void {
-  choices.value = { ...choices.value, ...some };
+  const chosen = (choices.value = { ...choices.value, ...some });
   if (!lasting.value) return;
-  const write = () => update<Choices>("choices", (old) => ({ ...old, ...some }), store);
   // A choice that can't be stored still holds for this visit.
-  storing(write).catch(() => undefined);
+  inTurn(async () => {
+    await harmless.set({ choices: chosen });
+    choices.value = { ...choices.peek(), ...some }; // A `refresh` may have come between.
+    otherTabs.postMessage("changed");
+  }).catch(() => undefined);
 }
 
 /** Asks the browser not to evict what is kept. It may refuse. */
 export function persist(): void {
-  if ("storage" in navigator) navigator.storage.persist().catch(() => false);
+  if ("storage" in navigator) navigator.storage.persist().then(notePersisted, () => false);
 }
 
-async function forget(): Promise<void> {
+function forgetAll(): void {
   erased.value = true;
-  books.value = { former: [] };
-  if (lasting.value) await store("readonly", ({ transaction }) => transaction.db.close());
+  forgetKey();
 }
 
 export async function erase(): Promise<void> {
   otherTabs.postMessage("erased");
-  if (lasting.value) await clear(store); // At once, even if a frozen tab holds the database open.
-  await forget();
-  if (lasting.value) indexedDB.deleteDatabase(DATABASE);
+  forgetAll();
+  if (lasting.value) {
+    await navigator.locks.request(NAME, () =>
+      Promise.all([inTheClear.delete(), harmless.delete()]),
+    );
+  }
   if ("serviceWorker" in navigator)
     await (await navigator.serviceWorker.getRegistration())?.unregister();
   if ("caches" in window) {
@@ -130,5 +216,7 @@ export async function erase(): Promise<void> {
 }
 
 otherTabs.onmessage = ({ data }) => {
-  if (!erased.value) void (data === "erased" ? forget() : recall());
+  if (data === "erased") forgetAll();
+  else if (data === "locked") locked.value = true;
+  else inTurn(refresh).catch(() => undefined);
 };

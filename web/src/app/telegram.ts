@@ -17,8 +17,10 @@ const COLOURS = {
 };
 
 /** Telegram appends its parameters to the fragment, after `?` or `&`. */
-const fragment = () =>
-  new URLSearchParams(location.hash.slice(1).replaceAll("?", "&").replaceAll("+", "%2B"));
+const fragment = () => new URLSearchParams(location.hash.slice(1).replaceAll("?", "&"));
+
+/** A story may have either mark in it, so only one of those parameters ends it. */
+const STORY = /([#?&])story=(.*?)(?:[?&](?=tgWebApp\w+=)|$)/;
 
 function fieldsOf(json: unknown): Record<string, unknown> {
   try {
@@ -44,12 +46,12 @@ export const launch = launched();
 
 /** A story that the address hands over. It leaves the address, and so the browser's history. */
 export function takeStory(): string | null {
-  const story = fragment().get("story");
-  if (story !== null) {
-    const rest = location.hash.replace(/([#?&])story=[^?&]*[?&]?/, "$1").replace(/[#?&]$/, "");
-    history.replaceState(null, "", location.pathname + location.search + rest);
-  }
-  return story;
+  const encoded = STORY.exec(location.hash)?.[2];
+  if (encoded === undefined) return null;
+  const rest = location.hash.replace(STORY, "$1").replace(/[#?&]$/, "");
+  history.replaceState(history.state, "", location.pathname + location.search + rest);
+  // Unlike `decodeURIComponent`, this takes a stray percent sign.
+  return new URLSearchParams(`s=${encoded.replace(/[&+]/g, encodeURIComponent)}`).get("s");
 }
 
 /** Web clients show the page in a frame. Nothing private is ever posted, so any parent may hear. */

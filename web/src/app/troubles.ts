@@ -1,6 +1,7 @@
 /** The words for each failure. They name the cause and the next step, and never a user's data. */
 
-import { type Details, type ErrorName, type RoomErrorName, StegaError } from "../core/errors";
+import { type Details, type ErrorName, StegaError } from "../core/errors";
+import { MAX_NAME_CHARS } from "../core/keys/address_book/room";
 import { hasLookAlikes } from "../core/keys/passphrase";
 import * as limits from "../core/limits";
 import type { Cause } from "../core/copies/probing";
@@ -51,21 +52,55 @@ function conflict({ cause }: Details): string {
 function backupTrouble({ cause }: Details): string {
   switch (cause) {
     case "passphrase":
-      return t("The file doesn’t open with that passphrase.");
+      return t("The backup doesn’t open with that passphrase.");
     case "damaged":
-      return t("This backup is cut short or changed. Choose the file as it was saved.");
+      return t("This backup is cut short or changed. Use all of it, as it was saved.");
     case "several":
-      return t("This file holds several backups. Save each in a file of its own.");
+      return t("This text has several backups. Paste one at a time.");
     case "encoding":
       return wrongEncoding();
     default:
-      return t("That is not a backup of contacts. Choose the file as it was saved.");
+      return t("That is not a backup from this page.");
   }
 }
 
-type Wordings<Name extends string> = Record<Name, (details: Details) => string>;
+function roomTrouble({ cause }: Details): string {
+  switch (cause) {
+    case "name":
+      return t("You are in another room with a name like this one. Give this one another name.");
+    case "full":
+      return t("Your list of rooms is full. Leave one first.");
+    default:
+      return t("This room is no longer on this device.");
+  }
+}
 
-const WORDS: Wordings<Exclude<ErrorName, RoomErrorName>> & Partial<Wordings<RoomErrorName>> = {
+function invitationTrouble({ cause }: Details): string {
+  switch (cause) {
+    case "cut":
+    case "damaged":
+      return t("This invitation is damaged or cut short. Ask for it again, and copy all of it.");
+    case "several":
+    case "long":
+      return t("Paste one invitation, with nothing else.");
+    case "encoding":
+      return wrongEncoding();
+    case "old":
+      return t("This invitation is from before the room’s key was renewed. You have a newer key.");
+    case "rival":
+      return t(
+        "Two members renewed this room at once. One of you must renew it again, and invite everyone.",
+      );
+    case "future":
+      return t(
+        "This invitation is dated in the future. Check this device’s date, and its maker’s.",
+      );
+    default:
+      return t("This invitation can’t be used. Ask for a new one.");
+  }
+}
+
+const WORDS: Record<ErrorName, (details: Details) => string> = {
   EmptySecret: () =>
     t("There is nothing to hide yet. Type a secret, or choose a file that isn’t empty."),
   SecretTooLarge: () =>
@@ -84,27 +119,37 @@ const WORDS: Wordings<Exclude<ErrorName, RoomErrorName>> & Partial<Wordings<Room
   EmptyPassphrase: () => t("Type the passphrase first."),
   InvalidCard: cardTrouble,
   InvalidName: () =>
-    t("Give the contact a name of up to {limit} ordinary characters.", {
-      limit: limits.MAX_NAME_CHARS,
+    t("Give a name of up to {limit} ordinary characters.", {
+      limit: MAX_NAME_CHARS,
     }),
   ContactConflict: conflict,
   InvalidAddressBook: backupTrouble,
-  InvalidRoom: () =>
-    t(
-      "Nothing was imported: with the rooms kept here, there would be too many, or two with one name. Where the backup was made, leave a room and export again.",
-    ),
+  InvalidRoom: roomTrouble,
+  InvalidInvitation: invitationTrouble,
+  InvalidVoice: ({ cause }) =>
+    cause === "long"
+      ? t("That is too much of the chat. A dozen messages are enough.")
+      : t("Paste at least three short messages from the chat, each on its own line."),
+  WrongClock: ({ cause }) =>
+    cause === "ahead"
+      ? t(
+          "This device’s date is long after the room was last used. Put the date right, or confirm it.",
+        )
+      : t(
+          "This device’s date is before the room’s key. Put the date right. If it is right, ask for a new invitation.",
+        ),
   WritingFailed: () =>
     t("The writer couldn’t finish a story. Try again, with other first words or none."),
   WrongPassphrase: () =>
     t("No secret was found. Check the passphrase, and that you pasted the whole story."),
   NotFromContact: () =>
     t(
-      "No secret from a contact was found. Check that you have each other’s cards and the whole story, or type its passphrase.",
+      "No secret for you was found. The story may be for someone else, too old for its room, or under a passphrase.",
     ),
   MissingParts: ({ missing = [], parts = 0 }) =>
     tn(
-      "Of this secret’s {parts} stories, number {missing} is missing. Paste them all, in any order.",
-      "Of this secret’s {parts} stories, numbers {missing} are missing. Paste them all, in any order.",
+      "Of this secret’s {parts} stories, number {missing} is missing. Paste it when you have it.",
+      "Of this secret’s {parts} stories, numbers {missing} are missing. Paste them when you have them.",
       missing.length,
       { parts, missing: listOf(missing) },
     ),
@@ -144,16 +189,16 @@ export function withKeyboardHint(error: StegaError, passphrase: string): Error {
 }
 
 /** Each model gives its own cause, and the one that recognised the most of a story is believed. */
-export function nothingFound(causes: Cause[], passphrase?: string): Error {
+export function nothingFound(causes: Cause[], passphrase: string): Error {
   if (causes.includes("beginning")) {
     return new Refusal(() =>
       t(
-        "No secret was found. The story seems to lack its beginning: copy it again from the very start. If it is whole, check the passphrase or the cards.",
+        "No secret was found. The story seems to lack its beginning: copy it again from the very start. If it is whole, it may not be for you.",
       ),
     );
   }
   if (causes.includes("key")) {
-    if (passphrase === undefined) return new StegaError("NotFromContact");
+    if (!passphrase.trim()) return new StegaError("NotFromContact");
     return withKeyboardHint(new StegaError("WrongPassphrase"), passphrase);
   }
   return new Refusal(() =>
@@ -168,8 +213,7 @@ export function wordsFor(error: unknown): string {
   if (error === undefined) return "";
   if (error instanceof Refusal) return error.words();
   if (error instanceof CardGone) return t("This browser has erased your card and contacts.");
-  const words = error instanceof StegaError ? WORDS[error.name]?.(error.details) : undefined;
-  if (words !== undefined) return words;
+  if (error instanceof StegaError) return WORDS[error.name](error.details);
   if (error instanceof DOMException && error.name === "QuotaExceededError") {
     return t("This device is out of storage. Free some space, and try again.");
   }

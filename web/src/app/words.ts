@@ -1,6 +1,6 @@
 /** The page's own words, from the gettext catalogues in `locales/`. */
 
-import { computed } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import catalogues, { type Catalogue } from "built/words.json";
 import { choices } from "./storage";
 import { launch } from "./telegram";
@@ -9,8 +9,11 @@ type Values = Record<string, string | number>;
 
 export const LOCALES = catalogues;
 
+const spoken = signal(navigator.languages);
+addEventListener("languagechange", () => (spoken.value = navigator.languages));
+
 export const locale = computed(() => {
-  const wishes = [choices.value.locale, launch.language, ...navigator.languages];
+  const wishes = [choices.value.locale, launch.language, ...spoken.value];
   const codes = wishes.map((wish) => wish?.toLowerCase().split(/[-_]/)[0] ?? "");
   return codes.find((code) => Object.hasOwn(catalogues, code)) ?? "en";
 });
@@ -41,3 +44,7 @@ export const megabytes = (bytes: number): string =>
 
 export const listOf = (items: (number | string)[]): string =>
   new Intl.ListFormat(locale.value).format(items.map(shown));
+
+/** A room's story bears a day in UTC. */
+export const dateIn = (time: number, timeZone?: "UTC"): string =>
+  new Date(time).toLocaleDateString(locale.value, { dateStyle: "medium", timeZone });

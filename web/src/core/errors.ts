@@ -1,10 +1,9 @@
 /** Each failure a user can meet, under stega_core's name for it. The app has the words. */
 
-/** No screen writes to a room or joins one, so the app has no words for these. */
-export type RoomErrorName = "InvalidInvitation" | "InvalidVoice" | "WrongClock";
-
 export type ErrorName =
-  | RoomErrorName
+  | "InvalidInvitation"
+  | "InvalidVoice"
+  | "WrongClock"
   | "InvalidRoom"
   | "EmptySecret"
   | "SecretTooLarge"

@@ -5,24 +5,18 @@ import type { Passage } from "../core/copies/passages";
 import { coverStory, type Route } from "../core/cover";
 import { type Details, type ErrorName, StegaError } from "../core/errors";
 import { hideFor, type Progress } from "../core/hiding";
-import type { KeyHolder, Recipient } from "../core/keys";
 import { type AddressBook, sealed, unsealed } from "../core/keys/address_book";
-import type { Card, Identity } from "../core/keys/address_book/cards";
 import type { Room } from "../core/keys/address_book/room";
-import { ContactHolder, ContactRecipient, type Correspondent } from "../core/keys/contact";
-import { Passphrase } from "../core/keys/passphrase";
+import { stretch } from "../core/keys/passphrase";
+import { holdersOf, type Lock, recipientOf, type Seal, type Source } from "../core/keys/plain";
 import { checkDevice, loadModel, type Model } from "../core/model";
 import type { Contents } from "../core/packing";
-import { revealWith } from "../core/revealing";
+import { type OpenedPart, revealWith } from "../core/revealing";
 import type { Options } from "../core/story/options";
 import { voicesOf } from "../core/story/voices";
 import { Download, type Loading } from "./download";
 import { prepare } from "./preparing";
 import type { Listing } from "./shelf";
-
-/** A recipient and a key holder, as plain values that can cross to the worker. */
-export type Seal = { passphrase: string } | { identity: Identity; card: Card };
-export type Lock = { passphrase: string } | { book: AddressBook };
 
 /** An error crosses as its name, and never with a message that could quote a user's text. */
 export type Outcome<T> = { value: T } | { error: ErrorName | "Unexpected"; details: Details };
@@ -70,12 +64,6 @@ function loaded(): Model {
   return model;
 }
 
-const recipientOf = (seal: Seal): Recipient =>
-  "card" in seal ? new ContactRecipient(seal.identity, seal.card) : new Passphrase(seal.passphrase);
-
-const holderOf = (lock: Lock): KeyHolder<Correspondent | undefined> =>
-  "book" in lock ? new ContactHolder(lock.book) : new Passphrase(lock.passphrase);
-
 const jobs = {
   /** Says whether the browser kept it. A device that can't run it is told first. */
   download: (site: string, listing: Listing, report: (progress: Loading) => void) =>
@@ -108,12 +96,17 @@ const jobs = {
     locks: Lock[],
     text: string,
     unread: Passage[] | undefined,
+    earlier: OpenedPart<Source>[],
     report: (share: number) => void,
-  ) => job(() => revealWith(loaded(), locks.map(holderOf), text, unread, paced(report))),
+  ) =>
+    job(() => revealWith(loaded(), locks.flatMap(holdersOf), text, unread, paced(report), earlier)),
 
   seal: (book: AddressBook, passphrase: string) => job(() => sealed(book, passphrase)),
 
   unseal: (text: string, passphrase: string) => job(() => unsealed(text, passphrase)),
+
+  /** Argon2id, for a passcode. */
+  stretch: (folded: string, salt: Uint8Array) => job(() => stretch(folded, salt)),
 
   cancel() {
     current.abort(new StegaError("Cancelled"));

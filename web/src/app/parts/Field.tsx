@@ -1,8 +1,8 @@
-/** Labelled controls. */
+/** Buttons, boxes and lists, each with its label. */
 
 import type { Signal } from "@preact/signals";
-import type { ComponentChildren } from "preact";
-import { useId, useRef } from "preact/hooks";
+import type { ComponentChildren, RefObject } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 
 /** A spell checker may send what is typed to its maker, and a form's history would store it. */
 export const PRIVATE = {
@@ -96,69 +96,46 @@ export function Select({ value, options, onChange, ...field }: Chosen) {
   );
 }
 
-export function Chips({ label, value, options, onChange }: Chosen) {
-  const name = useId();
-  return (
-    <fieldset class="field">
-      <legend>{label}</legend>
-      <div class="chips">
-        {options.map(([key, text]) => (
-          <label key={key}>
-            <input
-              type="radio"
-              name={name}
-              checked={key === value}
-              onChange={() => onChange(key)}
-            />
-            <span>{text}</span>
-          </label>
-        ))}
-      </div>
-    </fieldset>
-  );
-}
-
-export function FileButton({
-  label,
-  look,
-  onFile,
-}: {
+export interface Pressed {
   label: string;
   look?: string;
-  onFile: (file: File) => void;
-}) {
-  const input = useRef<HTMLInputElement>(null);
-  function take({ currentTarget }: { currentTarget: HTMLInputElement }) {
-    const file = currentTarget.files?.[0];
-    if (file) onFile(file);
-    currentTarget.value = ""; // So that the same file can be chosen again.
-  }
-  return (
-    <>
-      <button type="button" class={look} onClick={() => input.current?.click()}>
-        {label}
-      </button>
-      <input ref={input} type="file" hidden onChange={take} />
-    </>
-  );
+  onClick: (event: MouseEvent) => unknown;
+  "aria-disabled"?: boolean;
 }
 
-export function Form({
-  look,
-  onSubmit,
-  children,
-}: {
-  look?: string;
-  onSubmit: () => unknown;
-  children: ComponentChildren;
-}) {
-  function submit(event: Event) {
-    event.preventDefault();
-    onSubmit();
-  }
-  return (
-    <form class={look} onSubmit={submit}>
-      {children}
-    </form>
-  );
+export const Button = ({ label, look, ...button }: Pressed) => (
+  <button type="button" class={look} {...button}>
+    {label}
+  </button>
+);
+
+/** Opens the browser's chooser. It must be called from a press. */
+export function chooseFile(onFile: (file: File) => unknown): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", hidden: true });
+  input.onchange = () => input.files?.[0] && onFile(input.files[0]);
+  // Safari drops the answer of one that isn't in the page.
+  document.querySelector("body > input")?.remove();
+  document.body.append(input);
+  input.click();
+}
+
+/** A box of text to copy, as tall as that text. */
+export function Output({ label, text, look }: { label: string; text: string; look?: string }) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  useHeightOfText(box, text);
+  return <textarea ref={box} class={look} aria-label={label} {...PRIVATE} readOnly value={text} />;
+}
+
+export function useHeightOfText(box: RefObject<HTMLTextAreaElement | null>, text: string): void {
+  useLayoutEffect(() => {
+    function fit() {
+      if (!box.current) return;
+      const { style, offsetHeight, clientHeight } = box.current;
+      style.height = "0";
+      style.height = `${String(box.current.scrollHeight + offsetHeight - clientHeight)}px`;
+    }
+    fit();
+    addEventListener("resize", fit);
+    return () => removeEventListener("resize", fit);
+  }, [box, text]);
 }

@@ -5,7 +5,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { wordsFor } from "../troubles";
 
 export const Notice = ({ children }: { children: ComponentChildren }) => (
-  <p class="notice">{children}</p>
+  <div class="notice">{children}</div>
 );
 
 export function Trouble({ error }: { error: unknown }) {

@@ -1,98 +1,94 @@
 /** The boxes for a passphrase: one that is recalled, and one that is being chosen. */
 
-import { type Signal, useSignal, useSignalEffect } from "@preact/signals";
+import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useMemo } from "preact/hooks";
 import { generatePassphrase, isEasilyGuessed } from "../../core/keys/guessing";
 import { foldPassphrase } from "../../core/keys/passphrase";
 import { Refusal } from "../troubles";
 import { t } from "../words";
-import { Field, PRIVATE } from "./Field";
-import { Icon } from "./Icon";
-import { Trouble } from "./Notice";
+import { Copy } from "./Copy";
+import { Button, Field, PRIVATE } from "./Field";
+import { IconButton } from "./Icon";
 
 interface Typed {
   value: Signal<string>;
+  label?: string;
   hint?: string | false;
+  action?: ComponentChildren;
 }
 
 /** Not a password box: a browser would offer to store that, and Chinese can't be typed in one. */
-function Box({
-  value,
-  hint,
-  shown,
-  action,
-}: Typed & { shown: Signal<boolean>; action?: ComponentChildren }) {
+export function Passphrase({ value, label = t("Passphrase"), ...field }: Typed) {
+  const shown = useSignal(false);
   return (
-    <Field label={t("Passphrase")} hint={hint} action={action}>
+    <Field label={label} {...field}>
       {(wiring) => (
-        <div class="with-button">
+        <div class="line">
           <input
             {...wiring}
             {...PRIVATE}
-            dir={undefined}
             autocapitalize="none"
             class={shown.value ? undefined : "masked"}
             value={value.value}
             onInput={(event) => (value.value = event.currentTarget.value)}
           />
-          <button
-            type="button"
-            class="round"
-            aria-label={t("Show")}
+          <IconButton
+            icon="eye"
+            label={t("Show")}
             aria-pressed={shown.value}
             onClick={() => (shown.value = !shown.value)}
-          >
-            <Icon name="eye" />
-          </button>
+          />
         </div>
       )}
     </Field>
   );
 }
 
-export const Passphrase = (typed: Typed) => <Box {...typed} shown={useSignal(false)} />;
-
-const GUESSABLE = new Refusal(() =>
-  t("A computer could guess this passphrase. Choose a longer one, or use this one:"),
+/** All of it, in its own direction. */
+export const WholePassphrase = ({ words }: { words: string }) => (
+  <>
+    <code dir="auto">{words}</code>
+    <Copy text={words} />
+  </>
 );
 
-/** Whether something may be sealed under it. If not, `NewPassphrase` says why. */
-export function accept(passphrase: string, refused: Signal<boolean>): boolean {
-  foldPassphrase(passphrase); // An empty one has its own error.
-  refused.value = isEasilyGuessed(passphrase);
-  return !refused.value;
-}
-
-function Offer({ onTake }: { onTake: (passphrase: string) => void }) {
-  const offered = useMemo(generatePassphrase, []);
-  return (
-    <div class="offer">
-      <Trouble error={GUESSABLE} />
-      <code dir="ltr">{offered}</code>
-      <button type="button" onClick={() => onTake(offered)}>
-        {t("Use this passphrase")}
-      </button>
-    </div>
-  );
-}
-
-export function NewPassphrase({ refused, ...typed }: Typed & { refused: Signal<boolean> }) {
-  const shown = useSignal(false);
-  function take(passphrase: string) {
-    typed.value.value = passphrase;
-    shown.value = true;
+/** Typed twice, since a slip would lock its owner out. */
+export function useTypedTwice() {
+  const [words, again] = [useSignal(""), useSignal("")];
+  function agreed(): string {
+    if (foldPassphrase(words.value) !== (again.value.trim() && foldPassphrase(again.value))) {
+      throw new Refusal(() => t("The two differ. Type the same in both boxes."));
+    }
+    return words.value;
   }
-  useSignalEffect(() => typed.value.subscribe(() => (refused.value = false)));
-  const suggest = (
-    <button type="button" class="link" onClick={() => take(generatePassphrase())}>
-      {t("Suggest one")}
-    </button>
-  );
+  return { words, again, agreed };
+}
+
+export function refuseGuessable(words: string): void {
+  if (isEasilyGuessed(words)) {
+    throw new Refusal(() =>
+      t("A computer could guess this passphrase. Choose a longer one, or take a suggested one."),
+    );
+  }
+}
+
+/** With `again`, one that isn't the suggested one is typed twice. */
+export function NewPassphrase({ again, ...typed }: Typed & { again?: Signal<string> }) {
+  const suggested = useSignal<string | undefined>(undefined);
+  function suggest({ currentTarget }: MouseEvent) {
+    suggested.value = typed.value.value = generatePassphrase();
+    if (again) again.value = suggested.value;
+    currentTarget?.dispatchEvent(new Event("input", { bubbles: true })); // The form has changed.
+  }
+  const action = <Button look="link" label={t("Suggest one")} onClick={suggest} />;
   return (
     <>
-      <Box {...typed} shown={shown} action={suggest} />
-      {refused.value && <Offer onTake={take} />}
+      <Passphrase {...typed} action={action} />
+      {suggested.value === typed.value.value ? (
+        <WholePassphrase words={suggested.value} />
+      ) : (
+        again && <Passphrase label={t("Type it again")} value={again} />
+      )}
     </>
   );
 }

@@ -1,83 +1,94 @@
-/** The export file, which the command line also writes and reads. */
+/** The export of one's keys, which the command line also writes and reads. */
 
 import { useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
-import { StegaError } from "../../core/errors";
-import { bookOn } from "../../core/keys/address_book";
-import { today } from "../../core/keys/address_book/chain";
-import { MAX_BOOK_BYTES } from "../../core/limits";
-import { cancel, run } from "../jobs";
-import { FileButton, Form } from "../parts/Field";
-import { Trouble } from "../parts/Notice";
-import { accept, NewPassphrase, Passphrase } from "../parts/Passphrase";
-import { closeSheet, Sheet } from "../parts/Sheet";
-import { attempt, Submit } from "../parts/Work";
+import { aside } from "../jobs";
+import { Copy } from "../parts/Copy";
+import { Button, Output } from "../parts/Field";
+import { Form } from "../parts/Form";
+import { Frame } from "../parts/Frame";
+import {
+  NewPassphrase,
+  refuseGuessable,
+  useTypedTwice,
+  WholePassphrase,
+} from "../parts/Passphrase";
+import { Eviction } from "../parts/Reminders";
 import { save } from "../sharing";
-import { book, CardGone } from "../storage";
-import { Refusal, withKeyboardHint } from "../troubles";
+import { book, CardGone, expire, note } from "../storage";
+import { marksOf } from "../store/records";
+import { launch } from "../telegram";
 import { t } from "../words";
-import { beginRestore } from "./Restore";
 
-/** Closing the sheet cancels its work. */
-function useBackup() {
-  useEffect(() => () => cancel("backup"), []);
-  return { passphrase: useSignal(""), trouble: useSignal<unknown>(undefined) };
+const FILE = "tales-backup.txt";
+
+interface Made {
+  text: string;
+  marks: string[];
+  words: string;
 }
 
-export function Export() {
-  const { passphrase, trouble } = useBackup();
-  const refused = useSignal(false);
-  async function seal() {
-    const [held, phrase] = [book.value && bookOn(book.value, today()), passphrase.value];
-    if (!held) throw new CardGone();
-    if (!accept(phrase, refused)) return;
-    save(
-      "tales-backup.txt",
-      await run("backup", (job) => job.call((jobs) => jobs.seal(held, phrase))),
-    );
-    closeSheet();
+/** It counts as a backup once it has left the page. */
+function Keep({ text, marks, words }: Made) {
+  const saved = useSignal(false);
+  const noteIt = () => note((old) => ({ ...old, backedUp: marks }));
+  function saveIt() {
+    save(FILE, text);
+    saved.value = true;
+    return noteIt();
+  }
+  function copiedByHand({ target }: Event) {
+    if (target instanceof HTMLTextAreaElement) void noteIt();
   }
   return (
-    <Sheet title={t("Export a backup")}>
-      <Form onSubmit={() => attempt(trouble, seal)}>
-        <p>
-          {t("Whoever has the file and its passphrase can read your stories, and write as you.")}
-        </p>
-        <NewPassphrase value={passphrase} refused={refused} />
-        <Trouble error={trouble.value} />
-        <Submit owner="backup" label={t("Save as a file")} working={t("One moment…")} />
-      </Form>
-    </Sheet>
+    <div class="stack" onCopy={copiedByHand}>
+      <p>{t("Keep this somewhere else, and its passphrase apart from it.")}</p>
+      {!launch.inTelegram && <Button look="primary" label={t("Save as a file")} onClick={saveIt} />}
+      <p class="verdict" role="status">
+        {saved.value && t("Saved as {name}, among your downloads.", { name: FILE })}
+      </p>
+      <Output look="code" label={t("Backup")} text={text} />
+      <Copy text={text} done={t("Copied. Paste it somewhere safe.")} onCopied={noteIt} />
+      <details>
+        <summary>{t("Show the passphrase")}</summary>
+        <div class="stack">
+          <WholePassphrase words={words} />
+        </div>
+      </details>
+    </div>
   );
 }
 
-export function Import() {
-  const { passphrase, trouble } = useBackup();
-  const file = useSignal<File | undefined>(undefined);
-  async function unseal() {
-    if (!file.value) throw new Refusal(() => t("Choose the file first."));
-    if (file.value.size > MAX_BOOK_BYTES) throw new StegaError("InvalidAddressBook");
-    const text = await file.value.text();
-    const phrase = passphrase.value;
-    const opened = await run("backup", (job) =>
-      job.call((jobs) => jobs.unseal(text, phrase)),
-    ).catch((error: unknown) => {
-      const wrong = error instanceof StegaError && error.details.cause === "passphrase";
-      throw wrong ? withKeyboardHint(error, phrase) : error;
-    });
-    await beginRestore(opened);
+export function Backup() {
+  const [{ words, again, agreed }, made] = [
+    useTypedTwice(),
+    useSignal<Made | undefined>(undefined),
+  ];
+  async function seal() {
+    refuseGuessable(words.value);
+    const phrase = agreed();
+    await expire();
+    const held = book.value;
+    if (!held) throw new CardGone();
+    const text = await aside((jobs) => jobs.seal(held, phrase));
+    made.value = { text, marks: marksOf(held), words: phrase };
   }
   return (
-    <Sheet title={t("Import a backup")}>
-      <Form onSubmit={() => attempt(trouble, unseal)}>
-        <FileButton
-          label={file.value?.name ?? t("Choose a file")}
-          onFile={(chosen) => (file.value = chosen)}
-        />
-        <Passphrase value={passphrase} />
-        <Trouble error={trouble.value} />
-        <Submit owner="backup" label={t("Import")} working={t("One moment…")} />
-      </Form>
-    </Sheet>
+    <Frame title={t("Backup")} look="card">
+      {made.value ? (
+        <Keep {...made.value} />
+      ) : (
+        <Form submit={t("Make a backup")} onSubmit={seal}>
+          <p>
+            {t(
+              "A backup holds your card, contacts and rooms, and no messages. Whoever has it and its passphrase can read your stories, and write as you.",
+            )}
+          </p>
+          <NewPassphrase value={words} again={again} />
+        </Form>
+      )}
+      <div class="hint">
+        <Eviction />
+      </div>
+    </Frame>
   );
 }

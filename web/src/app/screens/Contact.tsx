@@ -1,8 +1,7 @@
-/** Adding a contact, and one contact's safety words. */
+/** Meeting a contact: one's own card, theirs, and the words that show neither was swapped. */
 
 import { useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
-import { adding, labelOf, without } from "../../core/keys/address_book";
+import { adding } from "../../core/keys/address_book";
 import {
   type Card,
   cardLine,
@@ -10,98 +9,115 @@ import {
   parseCard,
   safetyWords,
 } from "../../core/keys/address_book/cards";
-import { withKey } from "../contacts";
+import type { Conversation } from "../conversations";
+import { ownCard } from "../models";
+import { go, goOn } from "../navigation";
+import { offered, take } from "../offers";
+import { Code } from "../parts/Code";
 import { Confirm } from "../parts/Confirm";
-import { Form, TextBox } from "../parts/Field";
-import { Notice, Trouble } from "../parts/Notice";
-import { closeSheet, Sheet } from "../parts/Sheet";
-import { attempt } from "../parts/Work";
-import { sheet, tab, writing } from "../session";
-import { book, changeBook } from "../storage";
+import { Button, TextBox } from "../parts/Field";
+import { Form } from "../parts/Form";
+import { Frame } from "../parts/Frame";
+import { PausedButton } from "../parts/PausedButton";
+import { PasscodeOffer } from "../parts/Reminders";
+import { book, changeOrMakeBook } from "../storage";
+import { contactId } from "../store/records";
 import { t } from "../words";
-import { NoCard } from "./Identity";
+import { removeContact } from "./Details";
 
-export function AddContact({ card }: { card?: Card }) {
-  const [name, line] = [useSignal(""), useSignal(card ? cardLine(card) : "")];
-  const trouble = useSignal<unknown>(undefined);
-  async function add() {
-    const given = parseCard(line.value);
-    await changeBook((old) => adding(old, name.value, given));
-    sheet.value = { kind: "contact", key: given.key };
-  }
-  if (!book.value) {
-    return (
-      <Sheet title={t("Add a contact")}>
-        <NoCard />
-      </Sheet>
-    );
-  }
+function OwnCard() {
+  if (ownCard.value) return <Code label={t("Your card")} line={cardLine(ownCard.value)} />;
+  if (book.value) return null;
+  // A browser that has evicted a key looks like one that never had any, so the user must say.
   return (
-    <Sheet title={t("Add a contact")}>
-      <Form onSubmit={() => attempt(trouble, add)}>
-        <TextBox label={t("Name")} value={name} />
-        <TextBox label={t("Their card")} value={line} rows={3} placeholder="stega1…" />
-        <Trouble error={trouble.value} />
-        <button type="submit" class="primary">
-          {t("Add")}
-        </button>
-      </Form>
-    </Sheet>
+    <Form submit={t("Make my card")} onSubmit={() => changeOrMakeBook()}>
+      <p class="hint">
+        {t(
+          "If you had one, paste its backup on the first screen: a new card can’t read stories written to the old one.",
+        )}
+      </p>
+    </Form>
   );
 }
 
-export function ContactDetails({ cardKey }: { cardKey: Uint8Array }) {
-  const [removing, trouble] = [useSignal(false), useSignal<unknown>(undefined)];
-  const [held, contact] = [book.value, withKey(book.value, cardKey)];
-  const gone = !contact;
-  useEffect(() => {
-    if (gone) closeSheet();
-  }, [gone]);
-  if (!held || !contact) return null;
-  function writeTo() {
-    writing.reader.value = contact;
-    tab.value = "write";
-    closeSheet();
-  }
-  async function remove() {
-    await changeBook((old) => {
-      const stored = withKey(old, cardKey);
-      return stored ? without(old, stored.name) : old;
-    });
+export function Cards() {
+  const line = useSignal("");
+  const next = () => take({ kind: "addContact", card: parseCard(line.value) }, goOn);
+  return (
+    <Frame title={t("New contact")}>
+      <section class="card">
+        <h2>{t("Give them your card")}</h2>
+        <p class="hint">
+          {t(
+            "Each of you needs the other’s. A card is not secret, but it shows that you use this page.",
+          )}
+        </p>
+        <OwnCard />
+      </section>
+      <section class="card">
+        <h2>{t("Take theirs")}</h2>
+        <Button label={t("Scan")} onClick={() => go("scan")} />
+        <Form quiet submit={t("Continue")} onSubmit={next}>
+          <TextBox label={t("Their card")} value={line} rows={2} placeholder="stega1…" />
+        </Form>
+      </section>
+      <PasscodeOffer />
+    </Frame>
+  );
+}
+
+export function AddContact({ card }: { card: Card }) {
+  const known = book.value?.contacts.find((one) => String(one.card.key) === String(card.key));
+  const name = useSignal(known?.name ?? "");
+  async function add() {
+    await changeOrMakeBook((old) => adding(old, name.value, card));
+    goOn("safety", book.value && contactId(book.value, card.key));
+    offered.value = undefined;
   }
   return (
-    <Sheet title={labelOf(held, contact.name)}>
-      <h3>{t("Safety words")}</h3>
-      <ol class="words" dir="ltr" lang="en">
-        {safetyWords(keyOf(held.identity), contact.card.key).map((word, index) => (
-          <li key={index}>{word}</li>
-        ))}
-      </ol>
-      <p class="hint">
-        {t(
-          "Compare these in person or on a call. If theirs differ, someone swapped a card: remove this contact.",
-        )}
-      </p>
-      <Trouble error={trouble.value} />
-      {removing.value ? (
-        <>
-          <Notice>{t("Without their card, you can’t read their stories.")}</Notice>
-          <Confirm
-            label={t("Yes, remove")}
-            onConfirm={() => attempt(trouble, remove)}
-            onCancel={() => (removing.value = false)}
-          />
-        </>
-      ) : (
-        <div class="actions">
-          <button type="button" class="primary" onClick={writeTo}>
-            {t("Write to them")}
-          </button>
-          <button type="button" class="danger" onClick={() => (removing.value = true)}>
-            {t("Remove")}
-          </button>
-        </div>
-      )}
-    </Sheet>
+    <Frame title={t("New contact")} look="card">
+      <Form submit={t("Add")} onSubmit={add}>
+        <p>{t("Whose card is this?")}</p>
+        <TextBox label={t("Name")} value={name} />
+      </Form>
+    </Frame>
+  );
+}
+
+export function Safety({ to }: { to: Conversation }) {
+  if (to.kind !== "contact") return null;
+  return (
+    <Frame title={t("Safety words")}>
+      <section class="card">
+        <p>
+          {t(
+            "Compare these with {name}, in person or on a call. They see them once they add your card.",
+            {
+              name: to.name,
+            },
+          )}
+        </p>
+        <ol class="words" dir="ltr" lang="en">
+          {safetyWords(keyOf(to.book.identity), to.contact.card.key).map((word, index) => (
+            <li key={index}>{word}</li>
+          ))}
+        </ol>
+        <PausedButton
+          look="primary"
+          label={t("They are the same")}
+          onClick={() => goOn("conversation", to.id)}
+        />
+        <Confirm
+          label={t("They differ")}
+          warning={t("Then someone swapped a card. Remove this contact, and swap cards again.")}
+          answer={t("Yes, remove")}
+          onConfirm={() => removeContact(to.id)}
+        />
+      </section>
+      <section class="card">
+        <h2>{t("Give them your card")}</h2>
+        <OwnCard />
+      </section>
+    </Frame>
   );
 }

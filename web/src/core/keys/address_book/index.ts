@@ -83,6 +83,12 @@ export const without = (book: AddressBook, name: string): AddressBook => ({
   contacts: book.contacts.filter((contact) => contact.name !== name),
 });
 
+/** By the name exactly as it is stored. The new one must be as free as a new contact's. */
+export function renaming(book: AddressBook, name: string, given: string): AddressBook {
+  const contact = book.contacts.find((one) => one.name === name);
+  return contact ? adding(without(book, name), given, contact.card) : book;
+}
+
 export const roomsOf = (book: AddressBook): readonly Room[] => book.rooms ?? [];
 
 export const roomWithId = (book: AddressBook, id: string): Room | undefined =>
@@ -130,11 +136,6 @@ export function withRoomsOf(book: AddressBook, other: AddressBook): AddressBook 
 /** Without the keys that are older than their rooms' windows. */
 export const bookOn = (book: AddressBook, today: number): AddressBook =>
   book.rooms ? { ...book, rooms: book.rooms.map((room) => roomOn(room, today)) } : book;
-
-export function haveSameRooms(one: AddressBook, other: AddressBook): boolean {
-  const [ours, theirs] = [one, other].map((book) => JSON.stringify(roomsOf(book).map(toFields)));
-  return ours === theirs;
-}
 
 interface Fields {
   identity: string;
