@@ -164,6 +164,7 @@ def main():
         for number, state in enumerate(tour(visit, site, Model("tour", bundle))):
             for locale, theme in in_each_look(visit.page):
                 path = arguments.folder / f"{locale}-{theme}-{number:02}-{state}.png"
+                visit.page.evaluate("scrollTo(0, 0)")
                 visit.page.screenshot(path=path, full_page=True)
 
 
