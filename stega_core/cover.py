@@ -5,6 +5,7 @@ A decoy is a real hide, to a key that is then forgotten.
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 from random import SystemRandom
 from typing import Any
 
@@ -12,9 +13,12 @@ from stega_core.errors import InvalidInput
 from stega_core.hiding import Instalment, Story, hide_for
 from stega_core.keys import Recipient
 from stega_core.keys.address_book.cards import Identity
+from stega_core.keys.address_book.chain import Chain
+from stega_core.keys.address_book.room import Room
 from stega_core.keys.contact import ContactRecipient
 from stega_core.keys.master import MasterKey, RowRecipient
 from stega_core.keys.passphrase import Passphrase
+from stega_core.keys.room import RoomRecipient
 from stega_core.model import Model
 from stega_core.story.options import Options
 from stega_core.story.progress import Progress
@@ -50,6 +54,12 @@ def cover_story(model: Model, *, route: str = "database", **options: Any) -> str
     else:
         raise InvalidInput("There is no such route. Use database, passphrase or contact.")
     return decoy_for(model, recipient, **options)
+
+
+def room_decoy(model: Model, room: Room, **options: Any) -> str:
+    """A text that carries nothing, in a room's voice and as long as its member's are."""
+    stand_in = replace(room, chains=(Chain.generate(room.day),))
+    return decoy_for(model, RoomRecipient(stand_in, room.day), **options)
 
 
 def carriers_for(rows: Sequence[Row]) -> int:

@@ -27,6 +27,7 @@ from stega_core import (
     Recipient,
     Room,
     RoomRecipient,
+    cover,
     language_named,
 )
 from stega_core.errors import InvalidInput, ModelUnavailable
@@ -186,12 +187,20 @@ def _hide_in_room(settings: Settings, name: str, order: _Order) -> list[str]:
     from bot.settings import open_shelf
 
     room, shelf = book_file.read(settings).room_named(name), open_shelf(settings)
-    asked = click.get_current_context().get_parameter_source("language") != ParameterSource.DEFAULT
-    if not asked:
-        order = replace(order, options=replace(order.options, language=room.language))
-    elif room.voice and order.options.spoken.code != room.language:
-        raise click.UsageError("This room has its own voice, so it takes no other --language.")
+    order = replace(order, options=_in_language_of(room, order.options))
     return order.written(shelf, writer_of(shelf, room), RoomRecipient(room, today()))
+
+
+def _was_given(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
+
+
+def _in_language_of(room: Room, options: Options) -> Options:
+    if not _was_given("language"):
+        return replace(options, language=room.language)
+    if room.voice and options.spoken.code != room.language:
+        raise click.UsageError("This room has its own voice, so it takes no other --language.")
+    return options
 
 
 def writer_of(shelf: Shelf, room: Room) -> str:
@@ -272,16 +281,23 @@ def _hide_with_row(settings: Settings, order: _Order) -> list[str]:
     default="database",
     help="Whose texts it is to be like.",
 )
-def story(route: str, **options: Any) -> None:
+@click.option("--room", metavar="ROOM", help="Like this room's texts, in its voice.")
+def story(route: str, room: str | None, **chosen: Any) -> None:
     """Print a decoy: a text that is written as any other is, and carries nothing."""
     from bot.settings import open_shelf
 
-    settings = terminal.settings()
-    language = Options(**options).language
+    if room is not None and _was_given("route"):
+        raise click.UsageError("Give only one of --route and --room.")
+    settings, options = terminal.settings(), Options(**chosen)
     shelf = open_shelf(settings)
-    with shelf.use(_writer(shelf, language)) as model, terminal.progress("Writing") as report:
-        text = stega_core.cover_story(model, route=route, progress=report, **options)
-    terminal.write(f"{text}\n".encode())
+    if room is None:
+        writer, write = _writer(shelf, options.language), partial(cover.cover_story, route=route)
+    else:
+        like = book_file.read(settings).room_named(room)
+        options = _in_language_of(like, options)
+        writer, write = writer_of(shelf, like), partial(cover.room_decoy, room=like)
+    with shelf.use(writer) as model, terminal.progress("Writing") as report:
+        print_stories([write(model, progress=report, **asdict(options))])
 
 
 COMMANDS = (hide, story)

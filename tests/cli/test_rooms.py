@@ -155,6 +155,13 @@ def test_a_rooms_voice_travels_in_its_invitation(run):
     assert read(run, "bob", run("ann", "hide", "--room", "Shed", stdin="hi").stdout).stdout == "hi"
 
 
+def test_a_rooms_decoy_opens_for_nobody(run):
+    decoy = run("ann", "story", "--room", "Club").stdout
+    assert len(decoy.split()) > 10 and not read(run, "bob", decoy, status=1).stdout
+    both = run("ann", "story", "--room", "Club", "--route", "contact", status=2)
+    assert "only one" in both.stderr
+
+
 def test_at_a_terminal_the_first_use_locks_the_file_unless_told_not_to(stega, at_terminal):
     typist = at_terminal("rooms", "create", "Club", "--as", "Ann")
     typist.sees("[Y/n]")
