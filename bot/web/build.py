@@ -17,6 +17,7 @@ from bot.web import SOURCES, selftest, tools, words
 from bot.web.data import shared_data
 from bot.web.lists import shared_lists
 from bot.web.policy import integrity, policy_for
+from stega_core.limits import MAX_TEXT_CHARS
 
 
 @cache
@@ -76,7 +77,7 @@ def assemble(stage: Path, entry: str = "src/app/main.tsx") -> Path:
     (out / "index.html").write_text(_index(*(part.read_text("utf-8") for part in parts)), "utf-8")
     shell = files_in(out)
     hashes = {name: integrity(content) for name, content in shell.items()}
-    listing = {"version": digest(shell), "files": hashes}
+    listing = {"version": digest(shell), "files": hashes, "longestText": MAX_TEXT_CHARS}
     (stage / "built/shell.json").write_text(json.dumps(listing))
     tools.bundle(stage, "src/offline/main.ts", "out/offline.js")
     return Path(out)

@@ -102,7 +102,10 @@ class Contender:
     def __init__(self, stack, playwright, commit):
         server = stack.enter_context(running(commit, "bot", "web", "--port", 0))
         stack.callback(server.terminate)
-        address, folder = server.stdout.readline().strip(), stack.enter_context(TemporaryDirectory())
+        address, folder = (
+            server.stdout.readline().strip(),
+            stack.enter_context(TemporaryDirectory()),
+        )
         options = {"executable_path": CHROMIUM, "args": OFFLINE_FLAGS, "locale": "en", **PHONE}
         context = playwright.chromium.launch_persistent_context(folder, **options)
         stack.callback(context.close)

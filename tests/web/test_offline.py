@@ -6,6 +6,7 @@ from secrets import token_hex
 
 import pytest
 
+from stega_core.limits import MAX_TEXT_CHARS
 from tests.web.browsers import CHROMIUM, OFFLINE_FLAGS
 from tests.web.devices import (
     MAINTENANCE,
@@ -113,6 +114,7 @@ def test_the_page_needs_no_second_file_and_says_what_to_do_if_it_arrives_cut_sho
 def test_shared_text_reaches_the_page_once_and_neither_the_host_nor_the_disk(browser, tmp_path):
     files, secret = files_of(), token_hex(12)
     text, chat = f"Привет & {secret}?\nA second line", f"A file with {secret}"
+    huge, cut = "x" * 9 * MAX_TEXT_CHARS, "x" * 8 * MAX_TEXT_CHARS
     options = {"executable_path": CHROMIUM, "args": OFFLINE_FLAGS}
     with (
         hosting(files) as host,
@@ -123,7 +125,7 @@ def test_shared_text_reaches_the_page_once_and_neither_the_host_nor_the_disk(bro
         assert problems["installabilityErrors"] == []
         target = json.loads(files["app.webmanifest"])["share_target"]
         target["action"] = host.address + target["action"]
-        for given, expected in [([text, ""], text), (["", chat], chat)]:
+        for given, expected in [([text, ""], text), (["", chat], chat), (["", huge], cut)]:
             device.page.goto("about:blank")
             device.page.evaluate(SHARE, [target, *given])
             device.page.wait_for_url(host.address, timeout=1000 * PATIENCE)

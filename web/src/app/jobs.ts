@@ -11,8 +11,6 @@ import { downloaded, downloadOf, isKept, SITE, takeStock, unkept } from "./downl
 import { erased } from "./storage";
 import { awake, type Call, Thread } from "./thread";
 
-export { unkept };
-
 export interface Status {
   stage: Loading["stage"] | "waiting" | "working";
   /** None where it can't be known. */

@@ -18,8 +18,6 @@ export {
   pause,
   remove,
   startModels,
-  startModels as listModels,
-  takeStock,
   unkept,
 } from "./downloads";
 

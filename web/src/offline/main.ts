@@ -67,8 +67,9 @@ self.addEventListener("fetch", (event) => {
   const address = request.url.replace(/[?#].*/, "");
   if (!address.startsWith(scope)) return;
   const name = address.slice(scope.length) || "index.html";
-  if (request.method === "POST") event.respondWith(receive(event, scope));
-  else if (Object.hasOwn(shell.files, name)) event.respondWith(kept(name, request));
+  if (request.method === "POST" && name === "share") event.respondWith(receive(event, scope));
+  else if (request.method === "GET" && Object.hasOwn(shell.files, name))
+    event.respondWith(kept(name, request));
 });
 
 self.addEventListener("message", ({ data, ports: [port] }) => {

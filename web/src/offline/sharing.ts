@@ -1,5 +1,9 @@
 /** Text that another app shares to the installed page. It waits here, in memory, until the page opens. */
 
+import shell from "built/shell.json";
+
+/** Enough that the page refuses a longer text as too long, and doesn't read a part of it. */
+const MOST_BYTES = 8 * shell.longestText;
 /** How long it waits, in milliseconds. */
 const PATIENCE = 60_000;
 
@@ -10,7 +14,7 @@ async function textIn(request: Request): Promise<string> {
   const form = await request.formData();
   const values = ["text", "url", "files"].flatMap((field) => form.getAll(field));
   const texts: string[] = [];
-  for (const value of values) texts.push(typeof value === "string" ? value : await value.text());
+  for (const value of values) texts.push(await new Blob([value]).slice(0, MOST_BYTES).text());
   return texts.filter(Boolean).join("\n\n").replaceAll("\r\n", "\n"); // A form rewrites line breaks.
 }
 
