@@ -193,7 +193,10 @@ def test_a_card_and_an_invitation_travel_in_stories(browser):
         bob.press("Join")
         expect(bob.title).to_have_text("Garden")
 
+        bob.press("Details", "Leave the room", "Yes, leave")
+        bob.box("Paste").wait_for()
         letter = bob.hide("hello", to=MARKUP)
+        expect(bob.log).not_to_contain_text("invitation")
         ann.enter("Bob")
         ann.press("Details")
         ann.fill(name="Robert")

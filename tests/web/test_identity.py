@@ -11,21 +11,18 @@ from tests.vectors import rooms
 from tests.vectors.rooms import book_of, plain
 from tests.web.visits import PASSPHRASE, a_card, tiny_site, visiting
 
-STORED = """() => new Promise((done) => {
+STORED = """async () => {
+  const result = (asked) => new Promise((done) => (asked.onsuccess = () => done(asked.result)));
+  async function get(name, key) {
+    const database = await result(indexedDB.open(name));
+    const things = database.transaction("things").objectStore("things");
+    return result(things.get(key)).finally(() => database.close());
+  }
   const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  const chains = ({ rooms = [] }) => rooms.map((room) =>
-    room.chains.map(({ first, key, last }) => [first, hex(key), last]));
-  const opening = indexedDB.open("tales");
-  opening.onsuccess = () => {
-    const reading = opening.result.transaction("things");
-    const [book, former] = ["book", "former"].map((key) => reading.objectStore("things").get(key));
-    reading.oncomplete = () => {
-      opening.result.close();
-      done([book.result, ...former.result].map(chains));
-    };
-  };
-})"""
-"""The rooms' keys in the book in use, and then in each former one."""
+  const { rooms } = await get((await get("tales-writer", "place")) ?? "tales", "book");
+  return rooms.map((room) => room.chains.map(({ first, key, last }) => [first, hex(key), last]));
+}"""
+"""The rooms' keys, as they are stored."""
 
 
 @pytest.fixture
@@ -53,6 +50,9 @@ def test_a_backup_is_asked_for_until_there_is_one_and_a_restore_shows_what_it_ch
     visit.says("Copied")
     suggested = visit.page.evaluate("navigator.clipboard.readText()")
     expect(visit.page.locator("code")).to_have_text(suggested)
+    visit.press("Make a backup")
+    expect(visit.find("checkbox", "I have written it down")).to_be_focused()
+    visit.find("checkbox", "I have written it down").check()
     visit.press("Make a backup")
     visit.box("Backup").wait_for()
     other = visit.another_tab()
@@ -107,7 +107,7 @@ def test_another_card_is_restored_after_a_question_and_can_be_undone(visit):
 
 def test_rooms_are_merged_exported_and_erased_past_their_window(visit):
     def keys_in(book):
-        return [[room["chains"] for room in plain(book)["rooms"]]]
+        return [room["chains"] for room in plain(book)["rooms"]]
 
     def load_on(day):
         visit.page.clock.set_fixed_time(86400 * day + 60)

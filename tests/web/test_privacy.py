@@ -45,8 +45,8 @@ STORED = """async () => {
     database.close();
   }
   for (const name of await caches.keys())
-    found[name] = (await (await caches.open(name)).keys()).map((request) => request.url);
-  for (const one of await navigator.serviceWorker.getRegistrations()) found.worker = one.scope;
+    if (!name.startsWith("tales-page"))
+      found[name] = (await (await caches.open(name)).keys()).map((request) => request.url);
   const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
   const plain = (_, value) =>
     value instanceof ArrayBuffer || ArrayBuffer.isView(value) ? hex(new Uint8Array(value)) : value;
@@ -137,10 +137,14 @@ def test_a_profile_holds_no_secret_and_once_locked_or_erased_no_name_or_key(tmp_
             visit.reload().unlock()
             visit.enter("Gardeners")
             expect(visit.secrets).to_have_text([SECRET, "the-other-secret"])
+            vault = bytes.fromhex(re.search("[0-9a-f]{600}", str(visit.page.evaluate(STORED)))[0])
+            assert found_in(visit, folder, {vault[:60]})
             visit.settings("Remove the passcode", "Yes, remove")
             visit.find("button", "Set a passcode").wait_for()
             assert found_in(visit, folder, everything) == names | keys
-            visit.home()
+            visit.enter("Gardeners")
+            visit.press("Details", "Leave the room", "Yes, leave")
+            expect_gone(visit, folder, {room.chains[0].key, "Gardeners", vault[:60]})
             erase()
             assert visit.page.evaluate(STORED) == NOTHING
             expect_gone(visit, folder, everything)
@@ -178,10 +182,12 @@ def test_a_page_that_is_left_locks_and_its_history_lasts_a_week(browser, tiny):
             expect(visit.secrets).to_have_text([SECRET])
             leave_for(70)
             expect(visit.box("First words")).to_be_visible()
+        visit.page.evaluate("location.hash = 'story=handed over'")
+        visit.page.wait_for_url(lambda address: "story" not in address)
         visit.fill(first_words="The fox")
         visit.press("Write")
         visit.settle()
-        expect(visit.box("Tale")).to_have_value(re.compile("^The fox."))
+        expect(visit.box("Tale")).to_have_value(re.compile("^…(?!The fox)"))
         for screen in ("Settings", "Back"):
             visit.press(screen)
             telling = "secret|pass|key|lock|hid|room|card|contact|garden|friends"
@@ -191,6 +197,9 @@ def test_a_page_that_is_left_locks_and_its_history_lasts_a_week(browser, tiny):
                 )
             ).to_have_count(0)
         visit.unlock()
+        expect(visit.box("Paste")).to_have_value("handed over")
+        visit.enter("Garden")
+        assert room.id.hex() not in visit.page.evaluate("JSON.stringify(history.state)")
         story = visit.written()
         assert reveal_with(tiny, [RoomHolder([room], today())], story)[0].secret == SECRET.encode()
 
@@ -233,12 +242,13 @@ def test_a_whole_visit_to_an_export_asks_only_for_its_files(browser, tmp_path):
                 reach = "url => fetch(url, {mode: 'no-cors'}).then(() => 'sent', () => 'refused')"
                 assert place.evaluate(reach, other) == "refused"
 
+        later = heard[loading:]
         second = Visit(context.new_page()).open(address)
         visit.settings("Erase everything", "Yes, erase")
         for one in (visit, second):
             one.says("Everything is erased")
         assert visit.page.evaluate(STORED) == NOTHING
-        later = heard[loading:]
+        assert visit.page.evaluate("navigator.serviceWorker.getRegistration().then(Boolean)")
         visit.press("Start again")
         visit.says("None yet.")
 

@@ -1,6 +1,7 @@
 """A paste gives every secret in it to its conversation, or says why it gives none."""
 
 from random import Random
+from urllib.parse import quote
 
 from playwright.sync_api import expect
 
@@ -10,6 +11,9 @@ from tests.web.devices import other_bundle
 from tests.web.visits import PASSPHRASE, a_card, line_of, story_in, tiny_site, visiting
 
 FRIENDS = "otter maple lantern quarry violin"
+AS_SAFARI = """Object.defineProperty(HTMLElement.prototype, "autocorrect", {
+  set(wanted) { this.setAttribute("autocorrect", wanted ? "on" : "off"); },
+})"""
 
 
 def test_each_secret_of_a_chat_goes_to_its_conversation_and_parts_wait_for_the_rest(browser, tiny):
@@ -39,19 +43,25 @@ def test_each_secret_of_a_chat_goes_to_its_conversation_and_parts_wait_for_the_r
             visit.enter(name)
             expect(visit.secrets).to_have_text([secret])
 
-        visit.set_passcode()
-        visit.reload().unlock()
         visit.reveal(first)
         expect(visit.page.get_by_text("is missing")).to_be_hidden()
         with visit.page.expect_download() as saved:
             assert visit.download("Save as a file") == file
         assert saved.value.suggested_filename == "key.bin"
 
+        for part in (last, first):  # As a share sheet hands them over: each in a new page.
+            visit.page.goto("about:blank")
+            visit.open(f"{visit.address}#story={quote(part, safe='')}").press("Read")
+            assert visit.settle() == ""
+        visit.says("key.bin")
+        expect(visit.find("button", "Save as a file")).to_be_visible()
+
 
 def test_a_refusal_names_its_cause_and_goes_when_that_does(browser, tiny):
     written, typed = "зелёный ёжик идёт домой", "зеленый ежик идет домой"
     [story] = hide_with_passphrase(tiny, written, "secret", rng=Random(1))
-    with visiting(browser, tiny_site()) as visit:
+    with visiting(browser, tiny_site(), AS_SAFARI) as visit:
+        expect(visit.box("Paste")).to_have_attribute("autocorrect", "off")
         assert "Paste something" in visit.reveal(" ")
         assert "Type its passphrase" in visit.reveal(story)
         refusal = visit.reveal(story, "зеленый ежик спит")

@@ -17,7 +17,7 @@ SHARE = """(outcome) => {
 }"""
 
 
-def test_each_story_is_copied_or_shared_and_outlasts_a_reload(browser, tiny):
+def test_each_story_is_written_again_copied_or_shared_and_is_kept_until_it_is(browser, tiny):
     def share(outcome, index):
         visit.page.evaluate(SHARE, outcome)
         visit.find("button", "Share").nth(index).click()
@@ -37,6 +37,9 @@ def test_each_story_is_copied_or_shared_and_outlasts_a_reload(browser, tiny):
         visit.pick("A file", "key.bin", file)
         visit.says("This takes about 2 stories. Allow about 1 minute.")
         stories = visit.hide(None).split("\n\n\n")
+        visit.press("Write another")
+        before, stories = stories, visit.written().split("\n\n\n")
+        assert stories[0] == before[0] and stories[1] != before[1]
         read = stega_core.open_with_passphrase(tiny, PASSPHRASE, "\n\n".join(stories))
         assert (read.secret, read.name, stories[0].startswith("Hi Sam")) == (file, "key.bin", False)
 
@@ -46,16 +49,18 @@ def test_each_story_is_copied_or_shared_and_outlasts_a_reload(browser, tiny):
         share("shared", -2)
         visit.says("Copied or shared: 1 of 2.")
         assert visit.page.evaluate("shared") == stories[0]
+
+        assert visit.reload().written().split("\n\n\n") == stories
+        expect(visit.log.get_by_role("article")).to_have_count(1)
+        expect(visit.log).not_to_contain_text("key.bin")
+        other = visit.another_tab()
         share("absent", -1)
         visit.says("Sharing doesn’t work here, so it was copied.")
         visit.says("Copied or shared: 2 of 2.")
         assert visit.page.evaluate("navigator.clipboard.readText()") == stories[1]
-
-        assert visit.reload().written().split("\n\n\n") == stories
-        expect(visit.log).not_to_contain_text(re.compile("at nine|key.bin"))
-        assert visit.reveal(another, PASSPHRASE) == "at nine"
-        visit.enter("Friends")
-        expect(visit.log.get_by_role("article")).to_have_count(2)
+        other.new_room()
+        other.reload().enter("Friends")
+        expect(other.log.get_by_role("article")).to_have_count(0)
 
 
 def test_a_refusal_or_a_cancel_loses_nothing(browser):

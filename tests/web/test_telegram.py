@@ -88,7 +88,9 @@ def test_the_theme_the_back_button_and_the_share_link_work_and_telegram_hears_no
     assert (address.path, parse_qs(address.query)) == ("/share/url", {"url": [story]})
     visit.press("Copy")
     visit.says("Copied")
-    visit.settings("Make a backup", "Suggest one", "Make a backup")
+    visit.settings("Make a backup", "Suggest one")
+    visit.find("checkbox", "I have written it down").check()
+    visit.press("Make a backup")
     visit.box("Backup").wait_for()
     expect(visit.find("button", "Save as a file")).to_be_hidden()
     events = visit.page.evaluate("heard")
@@ -115,6 +117,7 @@ def test_a_forwarded_story_leaves_the_address_and_outlasts_a_reload(browser, tin
         ]:
             visit.page.evaluate("fragment => (location.hash = fragment)", fragment)
             expect(visit.box("Paste")).to_have_value(text)
+            visit.fill(paste="")
         expect(visit.reload().box("Paste")).to_be_visible()
 
 

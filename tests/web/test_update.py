@@ -100,7 +100,9 @@ def test_the_identity_and_contacts_are_there_and_a_format_2_story_opens(
             del site[name]
         site |= {name: [content] for name, content in page_files().items()}
         visit.page.evaluate(UPDATE)
-        visit.reload()
+        visit = Visit(context.new_page()).open(address)  # The released page's tab stays open.
+        visit.set_passcode()
+        visit.reload().unlock()
         expect(visit.names).to_have_text(sorted(CONTACTS))
         assert visit.reveal(VECTOR["text"]) == bytes.fromhex(VECTOR["expected"]).decode()
         visit.enter(VECTOR["from"])

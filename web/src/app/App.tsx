@@ -2,8 +2,8 @@
 
 import { Fragment, type VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { conversationWith } from "./conversations";
-import { goHome, screen } from "./navigation";
+import { conversations } from "./conversations";
+import { goHome, screen, tagOf } from "./navigation";
 import { offered } from "./offers";
 import { Backup } from "./screens/Backup";
 import { AddContact, Cards, Safety } from "./screens/Contact";
@@ -21,10 +21,13 @@ import { erased, locked } from "./storage";
 
 /** None if what it was about is gone. */
 function openScreen(): VNode | undefined | false {
-  const { name, id } = screen.value;
+  const { name, tag } = screen.value;
   if (erased.value) return <Erased />;
   if (locked.value && name !== "settings") return <Locked />;
-  const [to, offer] = [conversationWith(id), offered.value];
+  const [to, offer] = [
+    tag ? conversations.value.find(({ id }) => tagOf(id) === tag) : undefined,
+    offered.value,
+  ];
   return {
     home: <Home />,
     conversation: to && <ConversationScreen to={to} />,
@@ -45,9 +48,9 @@ function openScreen(): VNode | undefined | false {
 }
 
 export function App() {
-  const [shown, { name, id }] = [openScreen(), screen.value];
+  const [shown, { name, tag }] = [openScreen(), screen.value];
   useEffect(() => {
     if (!shown) goHome();
   });
-  return <Fragment key={[name, id].join()}>{shown}</Fragment>;
+  return <Fragment key={[name, tag].join()}>{shown}</Fragment>;
 }

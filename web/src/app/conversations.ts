@@ -52,10 +52,7 @@ function inBook(held: AddressBook): Conversation[] {
 
 export const conversations = computed((): Conversation[] => [
   ...(book.value ? inBook(book.value) : []),
-  ...records.value.passphrases.map(({ id, name, words }, index) => {
-    const shown = name || t("Passphrase {number}", { number: index + 1 });
-    return { kind: "passphrase" as const, id, name: shown, words };
-  }),
+  ...records.value.passphrases.map((one) => ({ kind: "passphrase" as const, ...one })),
 ]);
 
 export const conversationWith = (id?: string): Conversation | undefined =>
@@ -78,12 +75,17 @@ export async function sharedPassphrase(words: string, name = ""): Promise<Shared
   return { id: hex((await stretched(words, records.value.salt)).subarray(0, 6)), name, words };
 }
 
+function freeName(passphrases: SharedPassphrase[], number = 1): string {
+  const name = t("Passphrase {number}", { number });
+  return passphrases.some((one) => one.name === name) ? freeName(passphrases, number + 1) : name;
+}
+
 /** One that is here already keeps its place, and its name unless another is given. */
 export function withPassphrase(old: Records, given: SharedPassphrase): Records {
   const known = old.passphrases.find(({ id }) => id === given.id);
-  const updated = { ...known, ...given, name: given.name || (known?.name ?? "") };
+  const updated = { ...given, name: given.name || (known?.name ?? freeName(old.passphrases)) };
   const passphrases = old.passphrases.map((one) => (one === known ? updated : one));
-  return { ...old, passphrases: known ? passphrases : [...passphrases, given] };
+  return { ...old, passphrases: known ? passphrases : [...passphrases, updated] };
 }
 
 export const withMessage = (old: Records, id: string, some: Partial<Message>): Records => ({

@@ -93,7 +93,7 @@ export function prepareFor(to: Conversation): void {
 }
 
 /** It refuses at once whatever it can, and then gives the work's promise. */
-function write(to: Conversation, message: Message, begin: string): Promise<void> {
+function write(to: Conversation, message: Message, begin: string, wanted?: number): Promise<void> {
   const { id, secret, name } = message;
   if (secret) checkSecretSize(secret.length);
   const room = to.kind === "room" ? to.room : undefined;
@@ -102,6 +102,8 @@ function write(to: Conversation, message: Message, begin: string): Promise<void>
   if (!writer) {
     throw room && listings.value.length ? NO_ROOM_WRITER : new StegaError("ModelUnavailable");
   }
+  const recipe = [writer.fingerprint, room && [room.renewals, today(), room.me]].join();
+  const hidden = secret && { secret, name, only: recipe === message.recipe ? wanted : undefined };
   const entry = { message, growing };
   unfinished.value = [...unfinished.value, entry];
   return run(id, async (job) => {
@@ -112,13 +114,15 @@ function write(to: Conversation, message: Message, begin: string): Promise<void>
       growing.value = texts.at(-1) ?? "";
     });
     const texts = await job.call((jobs) =>
-      secret
-        ? jobs.hide(seal, { secret, name }, options, report)
+      hidden
+        ? jobs.hide(seal, hidden, options, report)
         : jobs.decoy(to.kind === "room" ? to.room : to.kind, options, report),
     );
-    if (secret) notePace(secret, writer, (performance.now() - started) / 1000);
+    if (secret && !hidden?.only) notePace(secret, writer, (performance.now() - started) / 1000);
+    const fresh = texts.map((text) => ({ text }));
     const written = {
-      stories: texts.map((text) => ({ text })),
+      stories: hidden?.only ? message.stories?.toSpliced(hidden.only - 1, 1, ...fresh) : fresh,
+      recipe,
       renewals: room?.renewals,
       storyId: undefined,
     };
@@ -144,6 +148,6 @@ export function hide(to: Conversation, contents: Pick<Message, "secret" | "name"
   });
 }
 
-/** New stories for the same secret. The old ones stay until these are finished. */
-export const hideAgain = (to: Conversation, message: Message): Promise<void> =>
-  write(to, message, draftOf(to.id).begin.value || (firstWords.get(message.id) ?? ""));
+/** Another text for the story of that `number`, or for all if they would no longer fit together. */
+export const hideAgain = (to: Conversation, message: Message, number?: number): Promise<void> =>
+  write(to, message, draftOf(to.id).begin.value || (firstWords.get(message.id) ?? ""), number);

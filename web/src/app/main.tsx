@@ -8,19 +8,24 @@ import { startModels } from "./models";
 import { goBack, goHome, screen } from "./navigation";
 import { keepOffline, shared } from "./offline";
 import { watchForAbsence } from "./passcode";
-import { keepPaste, paste } from "./revealing";
+import { recallPaste, receive } from "./revealing";
 import { expire, locked, recall } from "./storage";
 import { connect, post, takeStory } from "./telegram";
 import { catalogue, locale, t } from "./words";
 
-/** From the address or from another app. While the page is locked, it waits where it is. */
-function takeHandedText(): void {
-  if (locked.value) return;
-  const text = takeStory() ?? shared.value;
-  if (text === undefined) return;
-  paste.value = text;
+function takeFromAddress(): void {
+  shared.value = takeStory() ?? shared.value;
+}
+
+/** While the page is locked, it waits in memory. */
+function handOver(): void {
+  const text = shared.value;
+  if (text === undefined || locked.value) return;
   shared.value = undefined;
-  untracked(goHome);
+  untracked(() => {
+    receive(text);
+    goHome();
+  });
 }
 
 async function start(root: HTMLElement): Promise<void> {
@@ -28,9 +33,10 @@ async function start(root: HTMLElement): Promise<void> {
   keepOffline();
   await Promise.all([recall().then(expire), startModels()]);
   watchForAbsence();
-  effect(takeHandedText);
-  addEventListener("hashchange", takeHandedText);
-  keepPaste();
+  recallPaste();
+  takeFromAddress();
+  addEventListener("hashchange", takeFromAddress);
+  effect(handOver);
   effect(() => {
     Object.assign(document.documentElement, { lang: locale.value, dir: catalogue()?.direction });
     document.title = t("Little Tales");

@@ -1,6 +1,9 @@
 /** Which screen is open. It is an entry of the browser's history, so Back and a reload both work. */
 
+import { sha256 } from "@noble/hashes/sha2.js";
 import { signal } from "@preact/signals";
+import { hex, joined, utf8 } from "../core/bytes";
+import { records } from "./storage";
 
 export type ScreenName =
   | "home"
@@ -21,11 +24,14 @@ export type ScreenName =
 
 interface Entry {
   name: ScreenName;
-  /** Of the conversation that the screen is about. */
-  id?: string;
+  /** The `tagOf` the conversation that the screen is about. */
+  tag?: string;
   /** How many of the page's entries lie before it. */
   depth: number;
 }
+
+/** A browser saves its history to disk, and a room's id is in every invitation to it. */
+export const tagOf = (id: string): string => hex(sha256(joined(records.peek().salt, utf8(id))));
 
 const entry = (): Entry => (history.state as Entry | null) ?? { name: "home", depth: 0 };
 
@@ -40,13 +46,13 @@ history.scrollRestoration = "manual";
 addEventListener("popstate", arrive);
 
 export function go(name: ScreenName, id?: string): void {
-  history.pushState({ name, id, depth: entry().depth + 1 }, "");
+  history.pushState({ name, tag: id && tagOf(id), depth: entry().depth + 1 }, "");
   arrive();
 }
 
 /** In the place of a screen whose job is done, so that Back skips it. */
 export function goOn(name: ScreenName, id?: string): void {
-  history.replaceState({ name, id, depth: entry().depth }, "");
+  history.replaceState({ name, tag: id && tagOf(id), depth: entry().depth }, "");
   arrive();
 }
 

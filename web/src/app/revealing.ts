@@ -19,7 +19,7 @@ import { isBusy, loaded, run } from "./jobs";
 import { readers, untried } from "./models";
 import { kindIn, type Offer, offerIn, offersInChat, take } from "./offers";
 import { fleeting } from "./session";
-import { book, locked, note, records } from "./storage";
+import { book, locked, note, passcodeSalt, records } from "./storage";
 import type { SharedPassphrase } from "./store/records";
 import { nothingFound, Refusal } from "./troubles";
 import { t } from "./words";
@@ -43,24 +43,31 @@ export const passphrase = fleeting("");
 export const reading = fleeting<Reading | undefined>(undefined);
 export const trouble = fleeting<unknown>(undefined);
 
-/** So that a reload loses no story. A key or a few typed words are never stored this way. */
-export function keepPaste(): void {
-  let last: string | undefined;
+/** A text with a key in it is never stored this way, and nor are a few typed words. */
+function keep(text: string): void {
+  const fits = utf8(text).length >= STORY_BYTES && text.length <= MAX_TEXT_CHARS && !kindIn(text);
+  const kept = fits ? { text, time: Date.now() } : undefined;
+  note((old) => ({ ...old, paste: kept })).catch(() => undefined);
+}
+
+const followedBy = (text: string, more: string): string =>
+  more.includes(text) ? more : text.includes(more) ? text : `${text}\n\n${more}`;
+
+/** From the address or from another app. It joins what is yet to be read. */
+export function receive(text: string): void {
+  paste.value = followedBy(paste.peek(), text);
+  keep(paste.peek());
+}
+
+/** So that a reload loses no story. */
+export function recallPaste(): void {
   effect(() => {
-    if (locked.value) return;
-    last = records.peek().paste?.text;
-    if (!paste.peek()) paste.value = last ?? "";
-  });
-  effect(() => {
-    const typed = paste.value;
-    const fits = utf8(typed).length >= STORY_BYTES && typed.length <= MAX_TEXT_CHARS;
-    const text = fits && !kindIn(typed) ? typed : undefined;
-    if (locked.value || text === last) return;
-    last = text;
-    const kept = text === undefined ? undefined : { text, time: Date.now() };
-    note((old) => ({ ...old, paste: kept })).catch(() => undefined);
+    if (!locked.value && !paste.peek()) paste.value = records.peek().paste?.text ?? "";
   });
 }
+
+/** When the user has emptied the box. */
+export const dropPaste = (): void => keep("");
 
 const rooms = () => (book.value ? roomsOf(book.value) : []);
 
@@ -92,6 +99,10 @@ const NO_KEY = new Refusal(() =>
 async function reveal(before: Reading, models: Listing[]): Promise<void> {
   const [{ text }, phrase, causes] = [before, passphrase.value, [] as Cause[]];
   let now = (reading.value = before);
+  // With no passcode, parts wait only in memory, so their stories are kept for after a reload.
+  const isNeeded = () => !passcodeSalt.value && records.value.parts.length > 0;
+  const all = followedBy(isNeeded() ? (records.value.paste?.text ?? "") : "", text);
+  keep(all);
   await run("read", async (job) => {
     const typed = phrase.trim() ? await sharedPassphrase(phrase) : undefined;
     const locks = locksWith(typed);
@@ -123,7 +134,9 @@ async function reveal(before: Reading, models: Listing[]): Promise<void> {
       if (found.unfinished) throw new StegaError("TextTooLarge");
     }
   });
-  if (now.opened.length === before.opened.length && !now.offers.length) {
+  const isFruitless = now.opened.length === before.opened.length && !now.offers.length;
+  if (!isNeeded() && !(isFruitless && causes.includes("key"))) keep("");
+  if (isFruitless) {
     if (kindIn(text) === "join") offerIn(text); // If it is damaged, that is the likelier cause.
     throw nothingFound(causes, phrase);
   }

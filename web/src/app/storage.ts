@@ -3,15 +3,16 @@
 import { batch, computed, signal } from "@preact/signals";
 import { StegaError } from "../core/errors";
 import { type AddressBook, newBook } from "../core/keys/address_book";
-import { harmless, inTheClear } from "./store/databases";
+import * as databases from "./store/databases";
 import {
+  hasLost,
   noRecords,
   type Records,
   withoutExpired,
   withoutSecrets,
   withSecrets,
 } from "./store/records";
-import { decrypted, encrypted, type Vault, type VaultKey } from "./store/vault";
+import { decrypted, encrypted, serialised, type VaultKey } from "./store/vault";
 
 /** A locked page needs these, so they are in the clear. */
 export interface Choices {
@@ -28,7 +29,7 @@ export interface Choices {
   asked?: boolean;
 }
 
-const NAME = "tales";
+const NAME = "tales-records";
 const otherTabs = new BroadcastChannel(NAME);
 
 export const records = signal(noRecords());
@@ -64,10 +65,10 @@ export function forgetKey(): boolean {
   return wasHeld;
 }
 
-/** None if they are under a passcode that this tab hasn't been given. */
-async function read(given = key): Promise<Records | undefined> {
+/** As they are stored. None if they are under a passcode that this tab hasn't been given. */
+async function load(given = key): Promise<Records | undefined> {
   if (!lasting.peek()) return records.peek();
-  const [vault] = (await harmless.get("vault")) as [Vault?];
+  const { vault, book: current, former = [], rest } = await databases.load();
   passcodeSalt.value = vault?.salt;
   if (vault) {
     const opened = given && (await decrypted(vault, given));
@@ -75,41 +76,41 @@ async function read(given = key): Promise<Records | undefined> {
     return opened;
   }
   [key, locked.value] = [undefined, false];
-  const [current, former = [], rest] = (await inTheClear.get("book", "former", "rest")) as [
-    AddressBook?,
-    AddressBook[]?,
-    Records?,
-  ];
-  const memory = records.peek();
-  return withSecrets({ ...memory, ...rest, current, former }, memory);
+  return { ...noRecords(), salt: records.peek().salt, ...rest, current, former };
 }
 
-async function write(next: Records, under: VaultKey | undefined): Promise<void> {
-  if (!lasting.peek()) return;
-  if (under) return harmless.set({ vault: await encrypted(next, under) });
-  const { current, former, ...rest } = withoutSecrets(next);
-  await inTheClear.set({ book: current, former, rest });
+const whole = (stored: Records): Records =>
+  passcodeSalt.peek() ? stored : withSecrets(stored, records.peek());
+
+async function stowed(kept: Records, under: VaultKey | undefined): Promise<databases.Stored> {
+  const { current, former, ...rest } = kept;
+  return under ? { vault: await encrypted(kept, under) } : { book: current, former, rest };
 }
 
 /** An edit may throw, and then nothing changes. Whatever has expired is erased on the way. */
 export async function change(edit: (old: Records) => Records): Promise<void> {
   await inTurn(async () => {
-    const old = await read();
+    const stored = await load();
     const under = key;
     // Also if the page was locked meanwhile: with no key, the records would be written in the clear.
-    if (!old || (passcodeSalt.peek() && !under)) throw new StegaError("Cancelled");
+    if (!stored || (passcodeSalt.peek() && !under)) throw new StegaError("Cancelled");
+    const old = whole(stored);
     records.value = withoutExpired(old); // The edit may refuse because this tab was behind.
     const next = withoutExpired(edit(records.peek()));
-    await write(next, under);
+    const kept = under ? next : withoutSecrets(next, old, stored.messages);
+    if (lasting.peek() && serialised(kept) !== serialised(stored)) {
+      const save = hasLost(stored, kept) ? databases.move : databases.overwrite;
+      await save(await stowed(kept, under));
+      otherTabs.postMessage("changed");
+    }
     if (key === under && !erased.peek()) records.value = next;
-    otherTabs.postMessage("changed");
   });
 }
 
-/** For messages: if the disk is full, they still stay for this visit. */
+/** For messages. With no passcode they live in memory, so a full disk doesn't stop them. */
 export async function note(edit: (old: Records) => Records): Promise<void> {
   await change(edit).catch((error: unknown) => {
-    if (!(error instanceof DOMException)) throw error;
+    if (!(error instanceof DOMException) || passcodeSalt.peek()) throw error;
     records.value = withoutExpired(edit(records.peek()));
   });
 }
@@ -129,45 +130,45 @@ export async function changeOrMakeBook(edit = (old: AddressBook) => old): Promis
   persist();
 }
 
+/** When another tab has changed something. */
 async function refresh(): Promise<void> {
-  const [held, [chosen]] = [await read(), await harmless.get("choices")];
-  if (held && (key ?? !locked.peek())) records.value = withoutExpired(held);
-  const [first] = chosen || passcodeSalt.peek() ? [] : await inTheClear.get("choices");
-  choices.value = chosen ?? first ?? {};
+  const stored = await load();
+  if (stored && (key ?? !locked.peek())) records.value = withoutExpired(whole(stored));
+  choices.value = await databases.loadChoices();
 }
 
 /** At the start. Only then does a failure mean that the browser keeps nothing. */
 export async function recall(): Promise<void> {
-  await inTurn(refresh).catch(() => (lasting.value = !!passcodeSalt.peek()));
-  if ("storage" in navigator) {
-    navigator.storage.persisted().then(notePersisted, () => false);
-  }
+  await inTurn(async () => {
+    records.value = withoutExpired((await load()) ?? records.peek());
+    choices.value = await databases.loadChoices();
+    await databases.deleteLeftovers();
+  }).catch(() => (lasting.value = !!passcodeSalt.peek()));
+  if ("storage" in navigator) navigator.storage.persisted().then(notePersisted, () => false);
 }
 
 /** Says whether it was the right key. */
 export async function unlockWith(given: VaultKey): Promise<boolean> {
   await inTurn(async () => {
-    const opened = await read(given);
+    const opened = await load(given);
     if (!opened || !passcodeSalt.peek()) return;
     key = given;
     batch(() => {
       records.value = withoutExpired(opened);
       locked.value = false;
     });
-    await inTheClear.delete(); // In case the page was closed while the passcode was being set.
   });
   await expire();
   return !locked.peek();
 }
 
-/** Sets, changes or removes the passcode. The new copy is whole before the old one goes. */
+/** Sets, changes or removes the passcode. */
 export async function keepUnder(next: VaultKey | undefined): Promise<void> {
   await inTurn(async () => {
-    const held = await read();
-    if (!held) throw new StegaError("Cancelled");
-    await write(held, next);
-    await harmless.set({ choices: choices.peek(), ...(!next && { vault: undefined }) });
-    if (next) await inTheClear.delete();
+    const stored = await load();
+    if (!stored) throw new StegaError("Cancelled");
+    const held = withoutExpired(whole(stored));
+    await databases.move(await stowed(next ? held : withoutSecrets(held, noRecords(), []), next));
     [key, passcodeSalt.value] = [next, next?.salt];
     otherTabs.postMessage("changed");
   });
@@ -183,7 +184,7 @@ export function choose(some: Choices): void {
   if (!lasting.value) return;
   // A choice that can't be stored still holds for this visit.
   inTurn(async () => {
-    await harmless.set({ choices: chosen });
+    await databases.saveChoices(chosen);
     choices.value = { ...choices.peek(), ...some }; // A `refresh` may have come between.
     otherTabs.postMessage("changed");
   }).catch(() => undefined);
@@ -202,13 +203,10 @@ function forgetAll(): void {
 export async function erase(): Promise<void> {
   otherTabs.postMessage("erased");
   forgetAll();
-  if (lasting.value) {
-    await navigator.locks.request(NAME, () =>
-      Promise.all([inTheClear.delete(), harmless.delete()]),
-    );
-  }
-  if ("serviceWorker" in navigator)
-    await (await navigator.serviceWorker.getRegistration())?.unregister();
+  // A browser that seemed to keep nothing may only have failed once.
+  if (lasting.value) await navigator.locks.request(NAME, databases.deleteAll);
+  else await databases.deleteAll().catch(() => undefined);
+  // The service worker stays. Without it, text that is shared to the page would go to the host.
   if ("caches" in window) {
     const own = (await caches.keys()).filter((name) => name.startsWith("tales-"));
     await Promise.all(own.map((name) => caches.delete(name)));

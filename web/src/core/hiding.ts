@@ -25,11 +25,16 @@ const { ATTEMPTS, CHOOSY_ATTEMPTS } = data.limits;
 /** Gets the share of the work done, and the stories so far. The last may yet be started again. */
 export type Progress = (share: number, texts: string[]) => void;
 
+export interface Hidden extends Omit<Contents, "sender"> {
+  /** The number of the one story to write again. The same secret always has the same parts. */
+  only?: number;
+}
+
 /** One story, or several if the secret is long. A file's name is packed with it. */
 export async function hideFor(
   model: Model,
   recipient: Recipient,
-  { secret, name: given }: Omit<Contents, "sender">,
+  { secret, name: given, only }: Hidden,
   { voice: chosen, begin }: Options,
   progress: Progress = () => undefined,
 ): Promise<string[]> {
@@ -39,6 +44,9 @@ export async function hideFor(
   const packed = await pack(model, { secret, sender, name });
   const back = await unpack(model, packed);
   if (!equalBytes(back.secret, secret) || back.name !== name) throw new StegaError("WritingFailed");
+  const parts = split(packed, DEFAULT.part_bytes).filter(
+    ({ number }) => number === (only ?? number),
+  );
   const [context, texts] = [new VoiceContext(model, voice), [] as string[]];
 
   async function write(part: Part, choosy: boolean): Promise<string> {
@@ -48,7 +56,7 @@ export async function hideFor(
     const writer = new Writer(context, own.coded, choosy, (line) => {
       const share = 0.95 * (embedder?.fraction ?? 0); // The ending takes the rest.
       const text = shown(own, line).replace(/\ufffd$/, "");
-      progress((texts.length + share) / part.count, [...texts, text]);
+      progress((texts.length + share) / parts.length, [...texts, text]);
     });
     if (own.coded) {
       await writer.leaveWord();
@@ -74,8 +82,8 @@ export async function hideFor(
     return laidOut(own, draft.text);
   }
 
-  for (const part of split(packed, DEFAULT.part_bytes)) {
-    for (let attempt = 0; texts.length < part.number; attempt++) {
+  for (const [index, part] of parts.entries()) {
+    for (let attempt = 0; texts.length <= index; attempt++) {
       if (attempt === ATTEMPTS) throw new StegaError("WritingFailed");
       try {
         texts.push(await write(part, attempt < CHOOSY_ATTEMPTS));

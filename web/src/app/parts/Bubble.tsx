@@ -15,7 +15,7 @@ import { wordsFor } from "../troubles";
 import { dateIn, t, tn } from "../words";
 import { copyFailed } from "./Copy";
 import { Button } from "./Field";
-import { IconButton } from "./Icon";
+import { Icon, IconButton } from "./Icon";
 import { Notice } from "./Notice";
 
 const DAY = 86_400_000;
@@ -37,7 +37,7 @@ function Contents({ message: { secret, name, decoy, own } }: { message: Message 
   );
   const said = useSignal("");
   if (decoy) return <p class="hint">{t("A decoy. It hides nothing.")}</p>;
-  if (!secret) return <p class="hint">{t("With no passcode, the secret wasn’t kept.")}</p>;
+  if (!secret) return <p class="hint">{t("This story is waiting to be posted.")}</p>;
   const copyText = async () => (said.value = (await copy(text ?? "")) ? t("Copied") : copyFailed());
   if (text !== undefined) {
     return (
@@ -92,7 +92,16 @@ export function Bubble({ message, placed, children }: Shown) {
         <b>
           <bdi>{sender}</bdi>
         </b>
-        {placed && within?.name !== sender && <bdi>{within?.name}</bdi>}
+        {placed && within && (
+          <span>
+            <Icon name={within.kind} />{" "}
+            {within.name !== sender || within.kind !== "contact" ? (
+              <bdi>{within.name}</bdi>
+            ) : (
+              t("Contact")
+            )}
+          </span>
+        )}
         <span>
           {day === undefined && message.storyId && !stories ? t("read on {date}", { date }) : date}
         </span>

@@ -7,7 +7,8 @@ import { useId, useLayoutEffect, useRef } from "preact/hooks";
 /** A spell checker may send what is typed to its maker, and a form's history would store it. */
 export const PRIVATE = {
   autocomplete: "off",
-  autocorrect: "off",
+  // In small letters it would set the boolean property, for which "off" is true.
+  autoCorrect: "off",
   spellcheck: false,
   dir: "auto",
 } as const;
@@ -52,9 +53,10 @@ interface Typed extends Labelled {
   placeholder?: string;
   /** For several lines. */
   rows?: number;
+  autocapitalize?: "none";
 }
 
-export function TextBox({ value, placeholder, rows, ...field }: Typed) {
+export function TextBox({ value, placeholder, rows, autocapitalize, ...field }: Typed) {
   const onInput = (event: { currentTarget: { value: string } }) =>
     (value.value = event.currentTarget.value);
   // An empty box has no direction of its own, so its placeholder takes the page's.
@@ -63,6 +65,7 @@ export function TextBox({ value, placeholder, rows, ...field }: Typed) {
     dir: value.value ? PRIVATE.dir : undefined,
     value: value.value,
     placeholder,
+    autocapitalize,
     onInput,
   };
   return (

@@ -72,12 +72,12 @@ export function refuseGuessable(words: string): void {
   }
 }
 
-/** With `again`, one that isn't the suggested one is typed twice. */
+/** With `again`, a suggested one must be written down, and any other typed twice. */
 export function NewPassphrase({ again, ...typed }: Typed & { again?: Signal<string> }) {
   const suggested = useSignal<string | undefined>(undefined);
   function suggest({ currentTarget }: MouseEvent) {
     suggested.value = typed.value.value = generatePassphrase();
-    if (again) again.value = suggested.value;
+    if (again) again.value = "";
     currentTarget?.dispatchEvent(new Event("input", { bubbles: true })); // The form has changed.
   }
   const action = <Button look="link" label={t("Suggest one")} onClick={suggest} />;
@@ -85,7 +85,20 @@ export function NewPassphrase({ again, ...typed }: Typed & { again?: Signal<stri
     <>
       <Passphrase {...typed} action={action} />
       {suggested.value === typed.value.value ? (
-        <WholePassphrase words={suggested.value} />
+        <>
+          <WholePassphrase words={suggested.value} />
+          {again && (
+            <label class="tick">
+              <input
+                type="checkbox"
+                required
+                checked={!!again.value}
+                onChange={() => (again.value = again.value ? "" : typed.value.value)}
+              />
+              {t("I have written it down")}
+            </label>
+          )}
+        </>
       ) : (
         again && <Passphrase label={t("Type it again")} value={again} />
       )}

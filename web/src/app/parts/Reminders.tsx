@@ -48,7 +48,7 @@ export function BackupReminder() {
           ? t("Your backup lacks your newest keys.")
           : t("Your keys are only in this browser. Without a backup, they are lost with it.")}
       </p>
-      {!lasting.value && <Eviction />}
+      <Eviction />
       <Button look="link" label={t("Make a backup")} onClick={() => go("backup")} />
     </Notice>
   );

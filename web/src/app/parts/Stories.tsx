@@ -70,19 +70,20 @@ export function Stories({
   const [count, sent] = [stories.length, stories.filter((story) => story.sent).length];
   // One that is sent while it is in view stays open.
   const open = useSignal(sent < count);
-  const again = (secret ?? decoy) && (
-    <Button
-      look="link"
-      label={count > 1 ? t("Write them all again") : t("Write another")}
-      onClick={() => attempt(draftOf(to.id).trouble, () => hideAgain(to, message))}
-    />
-  );
+  const again = (number?: number) =>
+    (secret ?? decoy) && (
+      <Button
+        look="link"
+        label={t("Write another")}
+        onClick={() => attempt(draftOf(to.id).trouble, () => hideAgain(to, message, number))}
+      />
+    );
   if (to.kind === "room" && renewals !== to.room.renewals) {
     if (sent === count) return null;
     return (
       <>
         <p class="hint">{t("The room’s key has changed since this was written. Hide it again.")}</p>
-        {again}
+        {again()}
       </>
     );
   }
@@ -99,6 +100,7 @@ export function Stories({
               : t("Post this in its place:")}
           </p>
           <OneStory id={id} story={story} />
+          {again(index + 1)}
         </div>
       ))}
       {count > 1 && (
@@ -106,7 +108,6 @@ export function Stories({
           {t("Your reader needs them all. Copied or shared: {sent} of {count}.", { sent, count })}
         </p>
       )}
-      {again}
     </>
   );
 }

@@ -58,7 +58,7 @@ export function Cards() {
         <h2>{t("Take theirs")}</h2>
         <Button label={t("Scan")} onClick={() => go("scan")} />
         <Form quiet submit={t("Continue")} onSubmit={next}>
-          <TextBox label={t("Their card")} value={line} rows={2} placeholder="stega1…" />
+          <TextBox label={t("Their card")} value={line} rows={2} placeholder={"stega1…\u200e"} />
         </Form>
       </section>
       <PasscodeOffer />

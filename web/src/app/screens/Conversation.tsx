@@ -94,7 +94,7 @@ export function ConversationScreen({ to }: { to: Conversation }) {
     </>
   );
   return (
-    <Frame title={to.name} tools={tools} look="conversation">
+    <Frame title={to.name} icon={to.kind} tools={tools} look="conversation">
       {!messages.length && <Introduction to={to} />}
       <div class="log" role="log" aria-label={t("Messages")}>
         {messages.map((message) => (

@@ -14,7 +14,7 @@ import { Form } from "../parts/Form";
 import { Frame } from "../parts/Frame";
 import { WholePassphrase } from "../parts/Passphrase";
 import { change, changeBook } from "../storage";
-import { contactId, type Records } from "../store/records";
+import { contactId, invitedTo, type Records } from "../store/records";
 import { t, tn } from "../words";
 
 const nameIn = (book: AddressBook, id: string): string =>
@@ -47,13 +47,19 @@ function Names({ to }: { to: Conversation }) {
   );
 }
 
-/** From the earlier cards' books too, or its stories would still open. */
+/** From the earlier cards' books too, and with any invitation to it, or its stories would still open. */
 function withoutRoom(old: Records, id: string): Records {
   const left = (book: AddressBook) => ({
     ...book,
     rooms: roomsOf(book).filter((room) => room.id !== id),
   });
-  return { ...old, current: old.current && left(old.current), former: old.former.map(left) };
+  const messages = old.messages.filter((message) => invitedTo(message) !== id);
+  return {
+    ...old,
+    current: old.current && left(old.current),
+    former: old.former.map(left),
+    messages,
+  };
 }
 
 function RoomKeys({ room }: { room: Room }) {

@@ -21,6 +21,7 @@ import { Passphrase } from "../parts/Passphrase";
 import { JobProgress } from "../parts/Progress";
 import { BackupReminder, PasscodeOffer } from "../parts/Reminders";
 import {
+  dropPaste,
   modelsLeft,
   modelsToRead,
   passphrase,
@@ -31,7 +32,7 @@ import {
   trouble,
 } from "../revealing";
 import { attempt } from "../session";
-import { book, lockEveryTab, passcodeSalt, records } from "../storage";
+import { book, records } from "../storage";
 import { dateIn, megabytes, t } from "../words";
 
 async function openFile(file: File): Promise<void> {
@@ -102,13 +103,13 @@ function Reader() {
     passphrase.value = "";
   }
   useEffect(() => forget, []);
+  function changed() {
+    trouble.value = undefined;
+    if (!paste.value && !passphrase.value) dropPaste();
+  }
   const busy = isBusy("read");
   return (
-    <form
-      class="card"
-      onSubmit={handled(() => busy || attempt(trouble, read))}
-      onInput={() => (trouble.value = undefined)}
-    >
+    <form class="card" onSubmit={handled(() => busy || attempt(trouble, read))} onInput={changed}>
       <TextBox
         label={t("Paste")}
         value={paste}
@@ -196,12 +197,7 @@ function Conversations() {
 }
 
 export function Home() {
-  const tools = (
-    <>
-      {passcodeSalt.value && <IconButton icon="lock" label={t("Lock")} onClick={lockEveryTab} />}
-      <IconButton icon="settings" label={t("Settings")} onClick={() => go("settings")} />
-    </>
-  );
+  const tools = <IconButton icon="settings" label={t("Settings")} onClick={() => go("settings")} />;
   return (
     <Frame tools={tools}>
       <p class="lead">

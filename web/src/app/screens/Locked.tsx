@@ -2,6 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import { proxy } from "comlink";
+import { useEffect } from "preact/hooks";
 import { StegaError } from "../../core/errors";
 import { type Options, optionsOf } from "../../core/story/options";
 import { chosenLanguage } from "../hiding";
@@ -35,15 +36,24 @@ function optionsFor(begin: string): Options {
 export function Locked() {
   const [begin, tale, trouble] = [useSignal(""), useSignal(""), useSignal<unknown>(undefined)];
   const writer = writerFor(chosenLanguage());
+  useEffect(() => {
+    const clear = () => (begin.value = "");
+    document.addEventListener("visibilitychange", clear);
+    return () => document.removeEventListener("visibilitychange", clear);
+  }, [begin]);
   async function write(options: Options) {
     if (!writer) throw new StegaError("ModelUnavailable");
+    const { typed } = options.begin;
+    // The first words may be the passcode with one slip, so the tale is shown from after them.
+    const show = (texts: string[]) =>
+      (tale.value = (typed && "…") + texts.join("\n\n").slice(typed.length));
     await run(OWNER, async (job) => {
       await job.load(writer);
       const report = proxy((done: number, texts: string[]) => {
         job.show("working", done);
-        if (job.live) tale.value = texts.join("\n\n");
+        if (job.live) show(texts);
       });
-      tale.value = (await job.call((jobs) => jobs.decoy("contact", options, report))).join("\n\n");
+      show(await job.call((jobs) => jobs.decoy("contact", options, report)));
     });
   }
   async function submit() {
@@ -59,7 +69,12 @@ export function Locked() {
       <p class="lead">{t("Give it a few words, and it makes up a little tale.")}</p>
       <section class="card">
         <Form submit={t("Write")} onSubmit={submit}>
-          <TextBox label={t("First words")} value={begin} placeholder={t("Once upon a time")} />
+          <TextBox
+            label={t("First words")}
+            value={begin}
+            placeholder={t("Once upon a time")}
+            autocapitalize="none"
+          />
           <DownloadNote model={writer} />
         </Form>
         <JobProgress owner={OWNER} working={t("Writing…")} />

@@ -28,7 +28,10 @@ export function NewSharedPassphrase() {
         <TextBox label={t("Name")} value={name} placeholder={t("Optional")} />
         <NewPassphrase
           value={words}
-          hint={t("Agree on it with your reader, but not in the same chat.")}
+          hint={[
+            t("Agree on it with your reader, but not in the same chat."),
+            t("Write it down: no backup holds it."),
+          ].join(" ")}
         />
       </Form>
     </Frame>

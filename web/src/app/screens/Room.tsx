@@ -80,7 +80,7 @@ export function NewRoom() {
               value={writer?.fingerprint ?? ""}
               options={writers.map((one) => [
                 one.fingerprint,
-                `${nameOf(one)} · ${megabytes(one.bytes)}`,
+                `\u2068${nameOf(one)}\u2069 · ${megabytes(one.bytes)}`,
               ])}
               onChange={(chosen) => (model.value = chosen)}
               hint={t("Every member needs it. For iPhones and older phones, take the smallest.")}

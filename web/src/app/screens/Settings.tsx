@@ -55,7 +55,10 @@ function Writers() {
               onChange={() => chooseModel(model)}
             />
             <span>
-              <b>{nameOf(model)}</b> <span class="hint">{megabytes(model.bytes)}</span>
+              <b>
+                <bdi>{nameOf(model)}</bdi>
+              </b>{" "}
+              <span class="hint">{megabytes(model.bytes)}</span>
               <span class="hint below">{about(model)}</span>
             </span>
           </label>

@@ -1,49 +1,116 @@
 /**
- * The page's two IndexedDB databases.
+ * Where the records lie in IndexedDB.
  *
- * A browser's files keep an overwritten value, but not a deleted database. So whatever is ever in
- * the clear has a database to itself, which is deleted when a passcode is set.
+ * A browser's files keep an overwritten value, but not a deleted database. So records that have lost
+ * something move to a new database, and the old one is deleted. The caller holds the tabs' lock.
  */
 
 import { clear, getMany, promisifyRequest, setMany, type UseStore } from "idb-keyval";
+import type { AddressBook } from "../../core/keys/address_book";
+import type { Records } from "./records";
+import type { Vault } from "./vault";
 
+/** The first release has the first. After that the records go between the other two. */
+const PLACES = ["tales", "tales-a", "tales-b"] as const;
+const [RELEASED, ONE, OTHER] = PLACES;
+/** It has the `choices`, and the records' `place`. */
+const INDEX = "tales-writer";
+const SCRATCH = "tales-scratch";
 const STORE = "things";
+/** How long a deletion is awaited, in milliseconds. A frozen tab can put it off. */
+const PATIENCE = 5000;
 
-class Database {
-  constructor(private readonly name: string) {}
+/** A `vault`, or the rest in the clear. The first release stored only a `book` and `choices`. */
+export interface Stored {
+  vault?: Vault;
+  book?: AddressBook;
+  former?: AddressBook[];
+  rest?: Omit<Records, "current" | "former">;
+}
 
-  /** No connection stays open, so none holds up a deletion. */
-  private readonly use: UseStore = async (mode, work) => {
-    const opening = indexedDB.open(this.name);
+/** No connection stays open, so none holds up a deletion. */
+function database(name: string): UseStore {
+  return async (mode, work) => {
+    const opening = indexedDB.open(name);
     opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
     const connection = await promisifyRequest(opening);
     try {
-      return await work(connection.transaction(STORE, mode).objectStore(STORE));
+      // The old copy is deleted next, so the new one must have reached the disk.
+      const transaction = connection.transaction(STORE, mode, { durability: "strict" });
+      return await work(transaction.objectStore(STORE));
     } finally {
       connection.close();
     }
   };
-
-  get(...keys: string[]): Promise<unknown[]> {
-    return getMany(keys, this.use);
-  }
-
-  /** All of them, or none. */
-  set(values: Record<string, unknown>): Promise<void> {
-    return setMany(Object.entries(values), this.use);
-  }
-
-  async delete(): Promise<void> {
-    // A tab of an older page may hold it open, so it is emptied first, and that tab isn't awaited.
-    await clear(this.use);
-    const deleting = indexedDB.deleteDatabase(this.name);
-    await new Promise(
-      (done) => (deleting.onsuccess = deleting.onblocked = deleting.onerror = done),
-    );
-  }
 }
 
-/** With no passcode: `book`, `former` and `rest`. The first release kept its `choices` here too. */
-export const inTheClear = new Database("tales");
-/** `choices`, and with a passcode the `vault`. */
-export const harmless = new Database("tales-writer");
+function deleted(name: string): Promise<unknown> {
+  if (name === RELEASED) {
+    // A tab of that release holds it open until it hears this, and must make no new key in it.
+    const releasedTabs = new BroadcastChannel(RELEASED);
+    releasedTabs.postMessage("erased");
+    releasedTabs.close();
+  }
+  const deleting = indexedDB.deleteDatabase(name);
+  return new Promise((done) => {
+    deleting.onsuccess = deleting.onerror = done;
+    setTimeout(done, PATIENCE);
+  });
+}
+
+/** Chromium drops the files that one deletion has replaced only when it tidies up after the next. */
+async function sweep(): Promise<void> {
+  await setMany([["nothing", null]], database(SCRATCH));
+  await deleted(SCRATCH);
+}
+
+async function place(): Promise<string> {
+  const [name] = await getMany<string | undefined>(["place"], database(INDEX));
+  return name ?? RELEASED;
+}
+
+export async function load(): Promise<Stored> {
+  const keys = ["vault", "book", "former", "rest"];
+  const values = await getMany<unknown>(keys, database(await place()));
+  return Object.fromEntries(keys.map((key, index) => [key, values[index]]));
+}
+
+export async function loadChoices(): Promise<object> {
+  const [chosen, name] = await getMany<object | undefined>(["choices", "place"], database(INDEX));
+  if (chosen ?? name) return chosen ?? {};
+  return (await getMany<object | undefined>(["choices"], database(RELEASED)))[0] ?? {};
+}
+
+export const saveChoices = (choices: object): Promise<void> =>
+  setMany([["choices", choices]], database(INDEX));
+
+/** For records that have only gained something. */
+export const overwrite = async (stored: Stored): Promise<void> =>
+  setMany(Object.entries(stored), database(await place()));
+
+/** The new copy is whole before the old one goes. */
+export async function move(stored: Stored): Promise<void> {
+  const [from, choices] = [await place(), await loadChoices()];
+  const to = from === ONE ? OTHER : ONE;
+  await deleted(to);
+  await setMany(Object.entries(stored), database(to));
+  await setMany(Object.entries({ place: to, choices }), database(INDEX));
+  await clear(database(from));
+  await deleted(from);
+  await sweep();
+}
+
+/** In case the page was closed in the middle of a move. */
+export async function deleteLeftovers(): Promise<void> {
+  const here = await place();
+  for (const name of PLACES) if (name !== here) void deleted(name);
+}
+
+export async function deleteAll(): Promise<void> {
+  try {
+    await clear(database(await place()));
+  } finally {
+    await Promise.all([...PLACES, INDEX].map(deleted));
+    await sweep();
+  }
+}

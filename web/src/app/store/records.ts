@@ -4,6 +4,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { hex, joined } from "../../core/bytes";
 import { type AddressBook, bookOn, roomsOf } from "../../core/keys/address_book";
 import { today } from "../../core/keys/address_book/chain";
+import { isWhole, roomIdIn } from "../../core/keys/address_book/invitations";
 import type { Source } from "../../core/keys/plain";
 import { randomBytes } from "../../core/random";
 import type { OpenedPart } from "../../core/revealing";
@@ -21,7 +22,6 @@ export interface Books {
 export interface SharedPassphrase {
   /** The same words give the same id, so they are recognised when they are typed again. */
   id: string;
-  /** Empty until the user gives one. */
   name: string;
   /** None after a reload with no passcode. */
   words?: string;
@@ -48,6 +48,8 @@ export interface Message {
   decoy?: boolean;
   /** Its room's, at the time. After another renewal, someone who was removed could read it. */
   renewals?: number;
+  /** Its model, key and signature. While those are the same, one story can be written again alone. */
+  recipe?: string;
 
   // Of one that was read here.
   storyId?: string;
@@ -75,7 +77,7 @@ export interface Records extends Books {
   salt: Uint8Array;
   messages: Message[];
   parts: WaitingPart[];
-  /** A text that is yet to be read. */
+  /** Stories that were handed to the page, or that it has begun to read. */
   paste?: { text: string; time: number };
   /** The `marksOf` the book in the last backup. */
   backedUp: string[];
@@ -90,7 +92,7 @@ export const noRecords = (): Records => ({
   backedUp: [],
 });
 
-/** A conversation's id goes into the browser's history, so it shows no name and no key. */
+/** It differs for each of the user's cards, so a story by an earlier card is never offered. */
 export const contactId = ({ identity }: AddressBook, key: Uint8Array): string =>
   hex(sha256(joined(identity, key)).subarray(0, 16));
 
@@ -115,6 +117,10 @@ function lifetimes({ current, former, passphrases }: Records): Map<string, numbe
 const isWithin = (days: number, { time }: { time: number }): boolean =>
   Math.abs(Date.now() - time) < days * DAY;
 
+/** The id of the room, if its secret is an invitation. */
+export const invitedTo = ({ secret }: Message): string | undefined =>
+  secret && isWhole(secret) ? roomIdIn(secret) : undefined;
+
 /** Without the rooms' old keys, old messages, and those of conversations that are gone. */
 export function withoutExpired(records: Records): Records {
   const { current, former, messages, parts, paste } = records;
@@ -124,33 +130,55 @@ export function withoutExpired(records: Records): Records {
     ...records,
     current: current && bookOn(current, today()),
     former: former.map((book) => bookOn(book, today())),
-    messages: messages.filter(stays),
+    // An invitation opens its room for good, whatever the window.
+    messages: messages.filter((one) => stays(one) && (!invitedTo(one) || isWithin(1, one))),
     parts: parts.filter(stays),
     paste: paste && isWithin(1, paste) ? paste : undefined,
   };
 }
 
-/** What is stored with no passcode: no secret or passphrase, and only the last day's own stories. */
-export const withoutSecrets = (records: Records): Records => ({
-  ...records,
-  passphrases: records.passphrases.map(({ id, name }) => ({ id, name })),
-  messages: records.messages
-    .filter((message) => message.stories && isWithin(1, message))
+/**
+ * What is stored with no passcode, after a change from `old` to `next`: no secret or passphrase,
+ * and only the stories that are yet to be posted. Another tab's stay as they are `stored`.
+ */
+export function withoutSecrets(next: Records, old: Records, stored: Message[]): Records {
+  const [before, after] = [new Set(old.messages), new Set(next.messages)];
+  const changed = next.messages.filter((message) => !before.has(message));
+  const outdated = new Set(old.messages.filter((one) => !after.has(one)).map(({ id }) => id));
+  const messages = [...stored.filter(({ id }) => !outdated.has(id)), ...changed]
+    .filter((message) => message.stories?.some(({ sent }) => !sent) && isWithin(1, message))
     .map(({ id, conversation, time, own, stories, renewals }) => {
       return { id, conversation, time, own, stories, renewals };
-    }),
-  parts: [],
+    });
+  const passphrases = next.passphrases.map(({ id, name }) => ({ id, name }));
+  return withoutExpired({ ...next, passphrases, messages, parts: [] });
+}
+
+/** The `stored` records, with the messages and passphrases that this tab has in `memory`. */
+export const withSecrets = (stored: Records, memory: Records): Records => ({
+  ...stored,
+  passphrases: stored.passphrases.map((one) => {
+    return { ...one, words: memory.passphrases.find(({ id }) => id === one.id)?.words };
+  }),
+  messages: memory.messages,
+  parts: memory.parts,
 });
 
-/** The `stored` records, with the secrets that only this tab's `memory` has. */
-export function withSecrets(stored: Records, memory: Records): Records {
-  const known = new Set(memory.messages.map(({ id }) => id));
-  return {
-    ...stored,
-    passphrases: stored.passphrases.map((one) => {
-      return { ...one, words: memory.passphrases.find(({ id }) => id === one.id)?.words };
-    }),
-    messages: [...stored.messages.filter(({ id }) => !known.has(id)), ...memory.messages],
-    parts: memory.parts,
-  };
+/** A name for each thing that must leave the disk when it leaves the records. */
+function traces({ current, former, passphrases, messages, parts, paste }: Records): string[] {
+  const keys = (current ? [current, ...former] : former).flatMap((book) => [
+    book.identity,
+    ...book.contacts.map(({ card }) => card.key),
+    ...roomsOf(book).flatMap(({ chains }) => chains.map(({ key }) => key)),
+  ]);
+  return [
+    ...[...keys, ...parts.map(({ opened }) => opened.storyId)].map(hex),
+    ...[...passphrases, ...messages].map(({ id }) => id),
+    ...(paste ? [paste.text] : []),
+  ];
+}
+
+export function hasLost(old: Records, next: Records): boolean {
+  const kept = new Set(traces(next));
+  return traces(old).some((trace) => !kept.has(trace));
 }

@@ -32,8 +32,10 @@ function reviver(_: string, value?: { $bytes?: string; $map?: [] } | null): unkn
   return value?.$map ? new Map(value.$map) : value;
 }
 
+export const serialised = (records: Records): string => JSON.stringify(records, replacer);
+
 export async function encrypted(records: Records, { salt, key }: VaultKey): Promise<Vault> {
-  const [nonce, plain] = [randomBytes(12).slice(), utf8(JSON.stringify(records, replacer)).slice()];
+  const [nonce, plain] = [randomBytes(12).slice(), utf8(serialised(records)).slice()];
   const body = await crypto.subtle.encrypt({ name: "AES-GCM", iv: nonce }, key, plain);
   return { salt, nonce, body };
 }

@@ -54,6 +54,8 @@ export const isWhole = (data: Uint8Array): boolean =>
   numberOf(data.subarray(0, 2)) === data.length &&
   equalBytes(data, withCheck(data.subarray(0, -CHECK_BYTES)));
 
+export const roomIdIn = (data: Uint8Array): string => hex(data.subarray(2, 2 + ID_BYTES));
+
 /** Words after the line may pass for Base32, so its own size says where it ends. */
 function decoded(run: string): Uint8Array {
   const filled = run.toUpperCase().padEnd(8 * Math.ceil(run.length / 8), "A");
