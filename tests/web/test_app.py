@@ -62,7 +62,7 @@ def test_three_phones_and_the_command_line_make_a_room_and_talk(browser, camera,
         day = "\n\n".join(f"{name}, [29.12.2026 15:02]\n{story}" for name, story in chat.items())
         day += "\n\nEve, [29.12.2026 15:09]\nlol"
 
-        ann.home()
+        ann.press("Back", "Paste the replies")
         ann.fill(paste=day)
         ann.page.evaluate("taps = 0")
         ann.find("button", "Read").tap()
@@ -185,7 +185,14 @@ def test_a_card_and_an_invitation_travel_in_stories(browser):
         assert "your own" in ann.add("Me", ann.card())
 
         ann.new_room()
-        ann.press("Invite", "Bob")
+        ann.press("Invite")
+        expect(ann.find("button", "Friends")).to_be_visible()
+        bob.home()
+        bob.pick("Open a file", "photo.png", ann.title.screenshot())
+        expect(bob.alert).to_contain_text("no QR code")
+        bob.pick("Open a file", "screenshot.png", ann.page.screenshot())
+        bob.says("You are invited to the room Garden.")
+        ann.press("Bob")
         bob.reveal(ann.written())
         expect(bob.log.locator(".byline b")).to_have_text(MARKUP)
         bob.press("Open the invitation to Garden")

@@ -4,7 +4,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { type Conversation, messagesOf, sharedPassphrase, withPassphrase } from "../conversations";
 import { unfinished } from "../hiding";
-import { go } from "../navigation";
+import { go, goHome } from "../navigation";
 import { Bubble, Waiting } from "../parts/Bubble";
 import { Composer } from "../parts/Composer";
 import { Button } from "../parts/Field";
@@ -102,6 +102,9 @@ export function ConversationScreen({ to }: { to: Conversation }) {
         ))}
         <Waiting parts={records.value.parts.filter((part) => part.conversation === to.id)} />
       </div>
+      {messages.length > 0 && (
+        <Button look="link" label={t("Paste the replies")} onClick={goHome} />
+      )}
       {to.kind === "passphrase" && !to.words ? <Recall id={to.id} /> : <Composer to={to} />}
     </Frame>
   );

@@ -4,6 +4,7 @@ import { useEffect, useId } from "preact/hooks";
 import { StegaError } from "../../core/errors";
 import { MAX_BOOK_BYTES, MAX_TEXT_CHARS } from "../../core/limits";
 import { sortedBy } from "../../core/sequences";
+import { codeIn } from "../codes";
 import { type Conversation, conversations } from "../conversations";
 import { unfinished } from "../hiding";
 import { isBusy } from "../jobs";
@@ -33,11 +34,24 @@ import {
 } from "../revealing";
 import { attempt } from "../session";
 import { book, records } from "../storage";
+import { Refusal } from "../troubles";
 import { dateIn, megabytes, t } from "../words";
 
-async function openFile(file: File): Promise<void> {
+async function textIn(file: File): Promise<string> {
+  const picture = await createImageBitmap(file).catch(() => undefined);
+  if (picture) {
+    const code = codeIn(picture, picture);
+    if (code) return code;
+    throw new Refusal(() =>
+      t("This picture has no QR code that can be read. For a story, paste its text."),
+    );
+  }
   if (file.size > Math.max(MAX_BOOK_BYTES, MAX_TEXT_CHARS)) throw new StegaError("TextTooLarge");
-  paste.value = await file.text();
+  return file.text();
+}
+
+async function openFile(file: File): Promise<void> {
+  paste.value = await textIn(file);
   await read();
 }
 

@@ -105,10 +105,12 @@ function invitationTo(room: Room): Uint8Array | StegaError {
 export function Invite({ to }: { to: Conversation }) {
   if (to.kind !== "room") return null;
   const invitation = invitationTo(to.room);
-  const contacts = conversations.value.filter(({ kind }) => kind === "contact");
-  function send(contact: Conversation, secret: Uint8Array) {
-    go("conversation", contact.id);
-    return attempt(draftOf(contact.id).trouble, () => hide(contact, { secret }));
+  const others = conversations.value.filter(
+    (one) => one.kind === "contact" || (one.kind === "passphrase" && one.words),
+  );
+  function send(other: Conversation, secret: Uint8Array) {
+    go("conversation", other.id);
+    return attempt(draftOf(other.id).trouble, () => hide(other, { secret }));
   }
   return (
     <Frame title={t("Invite to {name}", { name: to.name })} look="card">
@@ -121,10 +123,18 @@ export function Invite({ to }: { to: Conversation }) {
               "Your friend opens this page and presses Scan. Show it in person: whoever gets this invitation can read the room from today on.",
             )}
           </p>
+          <p class="hint" dir="ltr">
+            {location.origin + location.pathname}
+          </p>
           <Code label={t("Invitation")} line={invitationLine(invitation)} />
-          {contacts.length > 0 && <h2>{t("Or hide it in a story to a contact")}</h2>}
+          <Notice>
+            {t(
+              "Never post this in a chat that others watch. For a friend far away, agree on a passphrase by phone, add it on the first screen, and come back here to hide the invitation in a story.",
+            )}
+          </Notice>
+          {others.length > 0 && <h2>{t("Hide it in a story to")}</h2>}
           <div class="actions">
-            {contacts.map((one) => (
+            {others.map((one) => (
               <Button key={one.id} label={one.name} onClick={() => send(one, invitation)} />
             ))}
           </div>

@@ -2,7 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import decodeQR from "qr/decode.js";
+import { codeIn } from "../codes";
 import { goOn } from "../navigation";
 import { offerIn, take } from "../offers";
 import { Frame } from "../parts/Frame";
@@ -21,26 +21,15 @@ const NO_CAMERA = new Refusal(() =>
 );
 const OTHER_CODE = new Refusal(() => t("This code is not a card or an invitation."));
 
-function codeIn(video: HTMLVideoElement, canvas: HTMLCanvasElement): string | undefined {
-  const size = { width: video.videoWidth, height: video.videoHeight };
-  const context = Object.assign(canvas, size).getContext("2d", { willReadFrequently: true });
-  try {
-    context?.drawImage(video, 0, 0);
-    return context ? decodeQR(context.getImageData(0, 0, size.width, size.height)) : undefined;
-  } catch {
-    return undefined; // It throws for a picture with no code.
-  }
-}
-
 export function Scan() {
   const [video, trouble] = [useRef<HTMLVideoElement>(null), useSignal<unknown>(undefined)];
   useEffect(() => {
-    const [left, canvas] = [new AbortController(), document.createElement("canvas")];
+    const left = new AbortController();
     async function watch(view: HTMLVideoElement) {
       const stream = await navigator.mediaDevices.getUserMedia({ video: CAMERA });
       view.srcObject = stream;
       for (let last; !left.signal.aborted;) {
-        const text = codeIn(view, canvas);
+        const text = codeIn(view, { width: view.videoWidth, height: view.videoHeight });
         if (text && text !== last) {
           await attempt(trouble, () => {
             const offer = offerIn(text);
