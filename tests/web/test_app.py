@@ -92,7 +92,7 @@ def test_a_room_has_a_voice_marks_what_was_seen_and_is_renewed_and_left(browser,
         expect(visit.alert).to_contain_text("at least three")
         visit.fill(sound_like_this_chat="\n".join(f"[15:02] Bob: {line}" for line in lines))
         expect(visit.alert).to_be_hidden()
-        visit.choose("Stories open for", "7 days")
+        visit.choose("Stories can be read for", "7 days")
         visit.press("Create")
         room = invitations.accept(visit.invitation(), MARKUP, today())
         assert (room.name, room.days, room.voice) == (MARKUP, 7, tuple(lines))
@@ -118,6 +118,7 @@ def test_a_room_has_a_voice_marks_what_was_seen_and_is_renewed_and_left(browser,
         stays = room.rejoined(
             invitations.accept(visit.box("Invitation").input_value(), "Bob", today())
         )
+        visit.says("The room’s key has been renewed.")
         visit.press("Back")
         visit.says("The room’s key has changed since this was written.")
         expect(visit.box("Story")).to_have_count(0)

@@ -99,7 +99,7 @@ def test_a_download_is_announced_shows_on_every_screen_and_jobs_wait_for_it(brow
         visit.new_passphrase()
         visit.press("More")
         expect(visit.find("combobox", "Language").get_by_role("option")).to_have_count(2)
-        visit.says("this downloads its writer: 1 MB")
+        visit.says("a language model: 1 MB")
         assert site.asked_for_pieces() == []
         bar = visit.page.get_by_role("banner").get_by_role("progressbar")
         with held_back(site, pieces_of(site)[2]):

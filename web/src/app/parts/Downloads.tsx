@@ -73,9 +73,12 @@ export function DownloadNote({ model, fixed }: { model?: Listing; fixed?: boolea
   return (
     <Notice>
       <p>
-        {t("The first time, this downloads its writer: {size}. After that it works offline.", {
-          size: megabytes(model.bytes),
-        })}
+        {t(
+          "The first use downloads the writer, a language model: {size}. After that it works offline.",
+          {
+            size: megabytes(model.bytes),
+          },
+        )}
       </p>
       <div class="links">
         <Button look="link" label={t("Download now")} onClick={() => download(model)} />

@@ -29,6 +29,8 @@ import { megabytes, t, tn } from "../words";
 
 const WINDOWS = [1, 7, 30, 90];
 
+const NO_NAME = new Refusal(() => t("Type your name."));
+
 const usualName = (): string => (book.value && roomsOf(book.value)[0]?.me) ?? "";
 
 export function NewRoom() {
@@ -40,6 +42,8 @@ export function NewRoom() {
   const writer = writers.find((one) => one.fingerprint === model.value) ?? writerFor(language);
 
   async function create() {
+    if (!name.value.trim()) throw new Refusal(() => t("Give the room a name."));
+    if (!me.value.trim()) throw NO_NAME;
     if (!writer) throw new StegaError("ModelUnavailable");
     if (heard && heard !== language && !wished.value) {
       throw new Refusal(() => t("No writer on this site knows the language of these messages."));
@@ -54,7 +58,10 @@ export function NewRoom() {
   return (
     <Frame title={t("New room")} look="card">
       <Form submit={t("Create")} onSubmit={create}>
-        <p>{t("In a room, one story reaches every member, and says who wrote it.")}</p>
+        <p>
+          {t("In a room, one story reaches every member, and says who wrote it.")}{" "}
+          {t("Any member can sign with any name.")}
+        </p>
         <TextBox label={t("Room name")} value={name} />
         <TextBox label={t("Your name")} value={me} hint={t("Only members see it.")} />
         <details>
@@ -70,7 +77,7 @@ export function NewRoom() {
             />
             <LanguageChoice value={language} onChange={(code) => (wished.value = code)} />
             <Select
-              label={t("Stories open for")}
+              label={t("Stories can be read for")}
               value={days.value}
               options={WINDOWS.map((n) => [String(n), tn("{n} day", "{n} days", n)])}
               onChange={(chosen) => (days.value = chosen)}
@@ -118,6 +125,13 @@ export function Invite({ to }: { to: Conversation }) {
         <RoomTrouble id={to.id} error={invitation} />
       ) : (
         <>
+          {to.room.renewals > 0 && (
+            <Notice>
+              {t(
+                "The room’s key has been renewed. Everyone who stays needs this invitation, and whoever was removed must not see it.",
+              )}
+            </Notice>
+          )}
           <p>
             {t(
               "Your friend opens this page and presses Scan. Show it in person: whoever gets this invitation can read the room from today on.",
@@ -149,6 +163,7 @@ export function Join({ invited }: { invited: Room }) {
   const [me, name] = [useSignal(known?.me ?? usualName()), useSignal(invited.name)];
   const clashed = useSignal(false);
   async function join() {
+    if (!me.value.trim()) throw NO_NAME;
     const [own, signature] = [name.value, me.value].map((one) => cleanName(one, MAX_NAME_CHARS));
     const room = checked({ ...invited, name: own ?? "", me: signature ?? "" });
     await changeOrMakeBook((old) => joining(old, room)).catch((error: unknown) => {

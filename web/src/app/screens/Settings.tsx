@@ -151,6 +151,8 @@ export function Settings() {
           onChange={(code) => choose({ locale: code })}
           hint={locale.value !== "en" && t("These words are model-translated.")}
         />
+      </section>
+      <section class="card">
         <Confirm
           label={t("Erase everything")}
           warning={t("All that this page keeps on this device is erased for good.")}
