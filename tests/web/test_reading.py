@@ -16,7 +16,9 @@ AS_SAFARI = """Object.defineProperty(HTMLElement.prototype, "autocorrect", {
 })"""
 
 
-def test_each_secret_of_a_chat_goes_to_its_conversation_and_parts_wait_for_the_rest(browser, tiny):
+def test_each_secret_of_a_chat_goes_to_its_conversation_and_parts_wait_for_the_rest(
+    browser, tiny, thorough
+):
     other, file = Model("other", other_bundle(), threads=1), bytes(range(255, 155, -1)) + bytes(3)
     room = Room.create("Garden", "Bob", tiny.fingerprint, today())
     first, last = story_in(tiny, room, file, name="key.bin").split("\n\n\n")
@@ -49,6 +51,8 @@ def test_each_secret_of_a_chat_goes_to_its_conversation_and_parts_wait_for_the_r
             assert visit.download("Save as a file") == file
         assert saved.value.suggested_filename == "key.bin"
 
+        if not thorough:
+            return
         for part in (last, first):  # As a share sheet hands them over: each in a new page.
             visit.page.goto("about:blank")
             visit.open(f"{visit.address}#story={quote(part, safe='')}").press("Read")

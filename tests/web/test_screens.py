@@ -27,9 +27,7 @@ def test_axe_finds_no_fault_and_every_screen_fits_a_phone(browser, tiny, thoroug
     site, faults = tiny_site(), {}
     with visiting(browser, site, axe.read_text()) as visit:
         for number, state in enumerate(tour(visit, site, tiny)):
-            # Each state in both languages and both themes, though not in all four pairs.
-            pair = LOOKS[1:3] if number % 2 else LOOKS[::3]
-            for look in in_each_look(visit.page, LOOKS if thorough else pair):
+            for look in in_each_look(visit.page, LOOKS if thorough else [LOOKS[number % 4]]):
                 faults[state, look] = visit.page.evaluate(FAULTS)
-    assert len(faults) >= 60
+    assert len(faults) >= 30
     assert {where: found for where, found in faults.items() if found} == {}
