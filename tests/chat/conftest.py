@@ -4,9 +4,9 @@ from tests.harness.chats import Community
 
 
 @pytest.fixture(scope="module")
-def community(module_deploy):
+def community(module_deploy, quick_model):
     """Each test brings its own people, so one module's tests share two processes."""
-    return Community(module_deploy(api_timeout=3))
+    return Community(module_deploy(api_timeout=3, **quick_model))
 
 
 @pytest.fixture

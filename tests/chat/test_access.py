@@ -9,8 +9,8 @@ from tests.harness.chats import Community, choose, hide, is_story
 
 
 @pytest.fixture(scope="module")
-def community(module_deploy):
-    return Community(module_deploy(user_queue=2, requests_per_minute=4))
+def community(module_deploy, quick_model):
+    return Community(module_deploy(user_queue=2, requests_per_minute=4, **quick_model))
 
 
 @pytest.fixture(scope="module")
@@ -79,27 +79,37 @@ def test_adding_the_bot_to_a_group_does_not_admit_it(community, owner):
     assert not is_admitted(guest)
 
 
-def test_a_long_job_and_a_full_queue_hold_up_nobody_else(community):
+def test_a_held_job_and_a_full_queue_hold_up_nobody_else(community):
     alice, bob = community.friend(), community.friend()
-    for _ in range(2):
-        alice.a.send_document(Random(1).randbytes(4000), "key", caption="/hide")
-    alice.a.expect("number 1 in the queue")
-    third = alice.a.send("/hide third")
-    alice.a.expect("2 in the queue already")
-    assert not third.deleted
-    alice.a.send("/help")
-    alice.a.expect(texts.HELP())
+    with community.deployment.holding(alice):
+        for text in ("first", "second"):
+            alice.a.send(f"/hide {text}")
+        third = alice.a.send("/hide third")
+        alice.a.expect("2 in the queue already")
+        assert not third.deleted
+        alice.a.send("/help")
+        alice.a.expect(texts.HELP())
+        hide(bob.a, "short")
+        alice.a.send("/cancel")
+        alice.a.expect(texts.CANCELLED())
+
+
+def test_a_short_job_overtakes_a_long_one(community):
+    alice, bob = community.friend(), community.friend()
+    alice.a.send_document(Random(1).randbytes(8000), "key", caption="/hide")
+    alice.a.expect("Writing the story")
     hide(bob.a, "short")
-    assert not any(is_story(m) and m.text != texts.HELP() for m in alice.a.messages)
+    assert not any(map(is_story, alice.a.messages))
     alice.a.send("/cancel")
     alice.a.expect(texts.CANCELLED())
 
 
 def test_requests_are_limited_by_the_minute_across_instances(community):
     alice = community.friend()
-    for window in (alice.a, alice.b) * 2:
-        window.send_document(Random(1).randbytes(4000), "key", caption="/hide")
-        choose(window, window.expect(button="Cancel"), "Cancel")
+    with community.deployment.holding(alice):
+        for window in (alice.a, alice.b) * 2:
+            window.send("/hide held")
+            choose(window, window.expect(button="Cancel"), "Cancel")
     alice.a.send("/hide fifth")
     alice.a.expect("too many requests")
 

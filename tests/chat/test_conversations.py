@@ -28,8 +28,8 @@ PAGE = "https://example.org/tales/"
 
 
 @pytest.fixture(scope="module")
-def community(module_deploy):
-    return Community(module_deploy(web_url=PAGE))
+def community(module_deploy, quick_model):
+    return Community(module_deploy(web_url=PAGE, **quick_model))
 
 
 def start_talking(window, person, title="Book Club"):
@@ -41,7 +41,7 @@ def start_talking(window, person, title="Book Club"):
 
 
 @pytest.mark.parametrize("basic", [False, True], ids=["supergroup", "basic group"])
-def test_five_secrets_take_five_messages_and_five_taps(community, basic):
+def test_each_secret_takes_one_message_and_one_tap(community, basic, thorough):
     """Neither has ever written to the other's bot, which alone can fetch what it posted."""
     group = community.basics[2] if basic else community.group
     alice, bob, carol = (community.friend(group, started=False) for _ in range(3))
@@ -49,7 +49,8 @@ def test_five_secrets_take_five_messages_and_five_taps(community, basic):
     start_talking(bob.b, alice.person, group.title)
     world, windows = community.sandbox.world, [alice.a, bob.b]
     taps, before = len(world.taps), [len(window.chat.history) for window in windows]
-    for number, secret in enumerate(["Free at six?", "Yes", "Bridge", "Which one?", "The old"]):
+    secrets = ["Free at six?", "Yes", "Bridge", "Which one?", "The old"][0 if thorough else 2 :]
+    for number, secret in enumerate(secrets):
         writer, reader = windows[number % 2], windows[1 - number % 2]
         typed = writer.send(secret)
         writer.expect(f"Sent to {reader.person.name} in {group.title}.")
@@ -59,7 +60,8 @@ def test_five_secrets_take_five_messages_and_five_taps(community, basic):
         assert received(reader).text == secret
         reader.expect(f"From {writer.person.name} in {group.title}", button="Reply")
     news = [m for w, n in zip(windows, before, strict=True) for m in w.chat.history[n:]]
-    assert len(world.taps) - taps == 5 == sum(m.sender in (alice.person, bob.person) for m in news)
+    typed = [m for m in news if m.sender in (alice.person, bob.person)]
+    assert len(world.taps) - taps == len(secrets) == len(typed)
     story = group.messages[-1]
     assert story.text[:40].encode() not in (community.deployment.folder / "stega.db").read_bytes()
     assert not alice.b.chat.history and not bob.a.chat.history

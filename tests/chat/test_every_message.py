@@ -71,9 +71,9 @@ ANY_KIND = {
 
 
 @pytest.fixture(scope="module")
-def community(module_deploy):
+def community(module_deploy, quick_model):
     limits = ("user_queue", "total_queue", "requests_per_minute", "passphrase_attempts")
-    return Community(module_deploy(**dict.fromkeys(limits, 10_000)))
+    return Community(module_deploy(**dict.fromkeys(limits, 10_000), **quick_model))
 
 
 def share(kinds, state, stride):
@@ -130,7 +130,7 @@ def play(community, deployment, state, stride):
 
 
 def test_no_secret_is_left_in_view_unmentioned(community, thorough):
-    stride = 1 if thorough else 3
+    stride = 1 if thorough else 4
     community.processes[1].kill()
     community.group.leave(community.b)
     with community.deployment.opened() as deployment, ThreadPoolExecutor(len(STATES)) as pool:

@@ -16,8 +16,8 @@ def forms(marker):
     return [data, data.hex().encode(), *(base64.b64encode(data[n:])[:16] for n in range(3))]
 
 
-def test_no_secret_passphrase_key_or_token_reaches_a_log_a_group_or_the_disk(deploy):
-    community = Community(deploy(log_level="DEBUG", api_timeout=2))
+def test_no_secret_passphrase_key_or_token_reaches_a_log_a_group_or_the_disk(deploy, quick_model):
+    community = Community(deploy(log_level="DEBUG", api_timeout=2, **quick_model))
     alice, bob, faults, disk = community.friend(), community.friend(), community.sandbox.faults, []
     names = set()
 
@@ -82,7 +82,7 @@ def test_no_secret_passphrase_key_or_token_reaches_a_log_a_group_or_the_disk(dep
     assert b" done in " in everything, "the logs were searched"
     assert any(name.startswith("backup-") for name in names), "a backup was searched"
     assert names & {"stega.db-journal", "stega.db-wal"}, "a journal was searched"
-    assert b"It is about" in everything, "the database was searched"
+    assert alice.name.encode() in b"\0".join(disk), "the database was searched"
     tokens = [bot.token.partition(":")[2] for bot in (community.a, community.b)]
     for marker in (SECRET, PASSPHRASE, community.deployment.settings["master_key"], *tokens):
         assert not [form for form in forms(marker) if form in everything]

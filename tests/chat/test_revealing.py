@@ -12,7 +12,7 @@ from bot.sandbox import Fault
 from bot.storage import stories
 from bot.storage.models import PartRow, StoryRecord
 from bot.values import Policy
-from stega_core import hide_with_passphrase
+from stega_core import hide_with_passphrase, load_model
 from tests.harness.chats import (
     NOTHING,
     choose,
@@ -150,7 +150,8 @@ def test_a_passphrase_guards_a_story_and_guesses_are_limited(community):
     assert all(message.deleted for message in typed)
 
 
-def test_a_passphrase_story_from_the_command_line_opens_part_by_part(community, model):
+def test_a_passphrase_story_from_the_command_line_opens_part_by_part(community, quick_model):
+    model = load_model(quick_model["model"], threads=1)
     bob, secret = community.friend(), b"\xff" + Random(1).randbytes(49)
     first, second = hide_with_passphrase(model, "sesame", secret, profile="flc")
     bob.b.send(second)
@@ -193,7 +194,7 @@ def test_a_story_that_is_no_longer_for_you_takes_a_passphrase_as_any_text_does(c
     choose(alice.a, panel, "Passphrase")
     alice.a.send("sesame")
     story = post(alice.a, alice.a.expect("Passphrase: set"), community.group)
-    bob.b.send(beginning(story.text))  # Every installed model would search a whole one.
+    bob.b.send(beginning(story.text))  # A whole one would be tried as an older format's too.
     bob.b.expect(texts.ASK_PASSPHRASE())
     community.group.kick(bob.person)
     typed = bob.b.send("sesame")

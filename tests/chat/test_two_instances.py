@@ -16,12 +16,14 @@ from tests.harness.chats import (
     reveal,
 )
 
-SECRET = "line one\n  line two 👩‍👩‍👧 Привет 世界\n\n<b>*_ &amp; '); DROP TABLE parts;--"
+SECRET = "a\n  line two 👩‍👧 Ж 世\n\n<b>*_ &amp; '); DROP TABLE parts;--"
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
-def community(request, module_deploy):
-    return Community(module_deploy(request.param))
+def community(request, module_deploy, quick_model):
+    """On SQLite the stories are a real model's."""
+    settings = quick_model if request.param == "postgresql" else {}
+    return Community(module_deploy(request.param, **settings))
 
 
 def test_a_story_posted_by_one_bot_is_read_by_the_other(community):

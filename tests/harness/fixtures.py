@@ -2,11 +2,13 @@
 
 import os
 from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
 
 import pytest
 
 from bot.sandbox import Sandbox
 from stega_lab.harness.postgres import PostgresUnavailable
+from stega_lab.measure import tiny
 from tests.harness.deployment import Deployment
 from tests.harness.postgres import PooledPostgres
 
@@ -17,6 +19,15 @@ _running = []
 def sandbox():
     with Sandbox(flood_limits=False) as sandbox:
         yield sandbox
+
+
+@pytest.fixture(scope="session")
+def quick_model(tmp_path_factory):
+    """The settings of a process whose prose doesn't matter: it has the tiny model, and no other."""
+    folder = tmp_path_factory.mktemp("tiny")
+    with patch.object(tiny, "Model", lambda name, bundle, **_: bundle):
+        tiny.tiny_model(full_stop=4.5).save(folder / "tiny.v1")
+    return {"model": str(folder / "tiny.v1"), "cache_dir": folder}
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,8 @@ SECRET = "unfinished"
 
 
 @pytest.fixture(scope="module")
-def process(module_deploy):
-    deployment = module_deploy()
+def process(module_deploy, quick_model):
+    deployment = module_deploy(**quick_model)
     deployment.alice = deployment.sandbox.add_person("Alice")
     process = deployment.bot(deployment.sandbox.add_bot("a_bot"), allowed_users=deployment.alice.id)
     process.holding = lambda: deployment.holding(deployment.alice)

@@ -12,8 +12,8 @@ from tests.harness.chats import hide, received, written
 
 
 @pytest.fixture(scope="module")
-def process(module_deploy):
-    deployment = module_deploy(drain_seconds=3, secret_seconds=3, api_timeout=3)
+def process(module_deploy, quick_model):
+    deployment = module_deploy(drain_seconds=3, secret_seconds=3, api_timeout=3, **quick_model)
     sandbox = deployment.sandbox
     account, people = sandbox.add_bot("a_bot"), [sandbox.add_person(name) for name in "ABC"]
     group = sandbox.add_group("Club", people[0], [*people[1:], account])

@@ -33,8 +33,8 @@ def odd_updates(person):
 
 
 @pytest.fixture(scope="module")
-def process(module_deploy):
-    deployment = module_deploy(api_timeout=2)
+def process(module_deploy, quick_model):
+    deployment = module_deploy(api_timeout=2, **quick_model)
     person = deployment.sandbox.add_person("Alice")
     account = deployment.sandbox.add_bot("a_bot")
     process = deployment.bot(account, webhook=True, allowed_users=person.id)

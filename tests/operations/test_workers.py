@@ -23,9 +23,9 @@ SECRET = "unfinished"
 
 
 @pytest.fixture(scope="module")
-def community(module_deploy, postgres):
+def community(module_deploy, postgres, quick_model):
     """Every process goes through PgBouncer in session mode."""
-    deployment = module_deploy("postgresql", use_workers=True)
+    deployment = module_deploy("postgresql", use_workers=True, **quick_model)
     deployment.direct_url = deployment.settings["database_url"]
     with ExitStack() as stack:
         try:
