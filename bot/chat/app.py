@@ -86,6 +86,7 @@ class _Bot:
             async with asyncio.timeout(stop.seconds_to_work):
                 await self._intake.tasks.finish()
                 await self._follower.tasks.finish()
+                await self._deleter.finish_tracking()
         for task in [*running, *self._intake.tasks.values(), *self._follower.tasks.values()]:
             task.cancel()
         await requests.let_go(self._instance)

@@ -4,10 +4,10 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
+from bot.chat.delivery import inbox
 from bot.chat.menus import CircleMenus
 from bot.chat.requests import RequestFollower
 from bot.chat.transport.deleter import Deleter
-from bot.chat.ui import talk
 from bot.service import chats, requests, slots, unread, waiting
 from bot.service.caller import Instance
 
@@ -24,9 +24,9 @@ async def run(
     notices = unread.Notices(instance)
 
     async def give_notices() -> None:
-        async for user_id, series in notices.due():
+        async for user_id in notices.due():
             async with follower.new_turn(user_id, "").addressing(user_id) as reader:
-                await reader.say(talk.NOTICE(), talk.notice(series))
+                await inbox.give_notice(reader)
 
     async def fill_slots() -> None:
         if instance.deployment.settings.disguise and not stopping.is_set():
@@ -40,9 +40,10 @@ async def run(
         _every(1, deleter.start_due),
         _every(1, give_notices),
         _every(2, menus.refresh),
+        _every(2, lambda: chats.clean(instance)),
         _every(5, fill_slots),
         _every(5, lambda: chats.sweep(instance.deployment)),
-        _every(5, lambda: waiting.hand_back(instance)),
+        _every(5, lambda: waiting.reroute(instance)),
         _every(60, lambda: waiting.expire(instance)),
     )
 

@@ -63,7 +63,8 @@ class Intake:
         if not (
             update.callback_query
             or group.movement(update)
-            or (private and (message or update.my_chat_member))
+            or update.my_chat_member
+            or (private and message)
             or (
                 message
                 and group.concerns_us(

@@ -13,7 +13,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, NamedTuple, cast
 
-from telegram import Bot, BotCommandScope, BotCommandScopeChat
+from telegram import Bot, BotCommandScope, BotCommandScopeChat, ReplyKeyboardRemove
 from telegram.error import InvalidToken, RetryAfter, TelegramError
 
 from bot.chat.transport.api import FOREVER, Api
@@ -22,8 +22,8 @@ from bot.chat.ui import circle as words
 from bot.chat.ui import storyteller, texts
 from bot.chat.ui.locale import LOCALES, listed, speaking, supported
 from bot.errors import SettingsError, Unreachable
-from bot.service import circle
-from bot.service.caller import Instance
+from bot.service import circle, talk
+from bot.service.caller import Caller, Instance
 
 log = logging.getLogger(__name__)
 
@@ -107,6 +107,8 @@ async def _describe(api: Api) -> None:
 
 
 class CircleMenus:
+    """A menu says what the bot is for, so it goes when its chat is cleared, until they write."""
+
     def __init__(self, instance: Instance, api: Api) -> None:
         self._instance, self._api = instance, api
         self.members: dict[int, circle.CircleMember] = {}
@@ -114,6 +116,7 @@ class CircleMenus:
         self._shown: dict[int, circle.CircleMember] = {}
         self._unreachable: set[int] = set()
         self._given: set[int] | None = None
+        self._noted: set[int] | None = None
         self._held_until: dict[object, float] = {}
         """For each of the bot's methods that met a 429."""
 
@@ -124,21 +127,37 @@ class CircleMenus:
         """It waits out no failure, so that `members` stays fresh. The next call tries again."""
         self.members, bot = await circle.members(self._instance), self._api.bot
         if self._given is None:
-            self._given = await circle.with_menus(self._instance)
-        given = self._given | self.members.keys()
+            self._given = await circle.with_menus(self._instance) | self.members.keys()
+        active = {user_id: member for user_id, member in self.members.items() if member.is_active}
+        given = self._given | active.keys()
         with suppress(TelegramError):
-            for user_id in self._given - self.members.keys():
+            for user_id in self._given - active.keys():
                 self._shown.pop(user_id, None)
                 with suppress(Unreachable):
-                    await self._call(bot.delete_my_commands, BotCommandScopeChat(user_id))
+                    await self._take_back(user_id)
                 given.remove(user_id)
-        if given != self._given:
+        if given != self._noted:
             await circle.note_menus(self._instance, given)
-            self._given = given
+        self._given = self._noted = given
         with suppress(TelegramError):
-            for user_id, member in self.members.items() - self._shown.items():
+            for user_id, member in active.items() - self._shown.items():
                 if user_id not in self._unreachable and not self._is_held(bot.set_my_commands):
                     await self._give(user_id, member)
+
+    async def _take_back(self, user_id: int) -> None:
+        api, scope = self._api, BotCommandScopeChat(user_id)
+        if not await self._call(_shown, api.bot, scope):
+            return
+        if await talk.current(
+            user := Caller(self._instance, user_id)
+        ):  # Its key names its readers.
+            with suppress(Unreachable):
+                blank = await api.send(
+                    user_id, "…", ReplyKeyboardRemove(), patience=0, disable_notification=True
+                )
+                await api.delete(user_id, blank.message_id)
+            await talk.leave(user)
+        await self._call(api.bot.delete_my_commands, scope)
 
     async def _give(self, user_id: int, member: circle.CircleMember) -> None:
         with speaking(member.locale):

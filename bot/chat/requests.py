@@ -13,15 +13,24 @@ from functools import partial
 from telegram.error import TelegramError
 
 from bot.chat import trouble
-from bot.chat.delivery import fetch, post, secret, story, told_story, transcript
+from bot.chat.delivery import (
+    fetch,
+    inbox,
+    notice,
+    post,
+    secret,
+    story,
+    told_story,
+    transcript,
+)
 from bot.chat.handlers import handoff
 from bot.chat.transport.api import FOREVER
 from bot.chat.turn import Turn
-from bot.chat.ui import circle, keyboards, locale, outcomes, texts
+from bot.chat.ui import keyboards, locale, outcomes, texts
 from bot.errors import ForeignSeal, Stale, Unreachable
 from bot.jobs.watcher import QueueWatcher
 from bot.runtime.tasks import Tasks
-from bot.service import languages, requests, stories
+from bot.service import languages, requests
 from bot.service.requests import Pending
 from bot.values.deferred import OwedWarning, RevealInGroup
 from bot.values.work import Dictate, Exposed, Fetch, Hide, Notice, Post, Reveal, Tell, Work
@@ -32,6 +41,12 @@ log = logging.getLogger(__name__)
 _EDIT_SECONDS = 2.5
 _ALL_EDITS_SECONDS = 0.2
 """Progress takes at most five of the thirty messages a second that Telegram allows a bot."""
+
+
+async def _is_shut_out(turn: Turn) -> bool:
+    """Someone who is out of the circle hears no more, even of what they had asked for."""
+    turn.outsider = turn.disguised and not await turn.access.is_admitted()
+    return turn.outsider
 
 
 class RequestFollower:
@@ -58,6 +73,8 @@ class RequestFollower:
             elif request and request.kind == "fetch":
                 if isinstance(work := request.work, Fetch) and request.outcome is None:
                     await request.answer(await fetch.fetch(turn, work))
+            elif request and await _is_shut_out(turn):
+                await request.close()
             elif request:
                 locale.speak(await languages.locale_of(turn))
                 await self._run(turn, request)
@@ -108,20 +125,22 @@ class RequestFollower:
         if isinstance(work, Post):
             return await post.deliver(turn, request, work)
         if isinstance(work, Notice):
-            await turn.say(circle.notice(work, await stories.shut_out(turn, work.series)))
-            return
+            return await notice.deliver(turn, work)
         if isinstance(work, Exposed):
             ids = (work.message_id, *work.more_ids)
             gone = [await turn.api.delete(work.origin.chat_id, each, FOREVER) for each in ids]
             owed = OwedWarning.model_validate(dict(work) | {"deleted": all(gone)})
             return await handoff.begin(replace(turn, here=work.origin.chat_id), owed)
         if request.outcome is None:
-            await self._wait(turn, request)
+            await self._wait(turn, request, quiet=isinstance(work, Hide) and work.ride)
+        if await _is_shut_out(turn):
+            return
         finished = await requests.load(turn.deployment, request.id)
         if finished is None or (outcome := finished.outcome) is None:
             await turn.show(texts.CANCELLED())
         elif isinstance(work, Reveal):
-            await secret.deliver(turn, finished, work, outcome)
+            if await secret.deliver(turn, finished, work, outcome) and work.passed:
+                await inbox.read_next(turn.follow_up(), work.passed)
         elif outcome.failure:
             await turn.show(outcomes.failure(outcome.failure))
         elif isinstance(work, Hide):
@@ -132,12 +151,17 @@ class RequestFollower:
             )
             await turn.discard(turn.tapped)
 
-    async def _wait(self, turn: Turn, request: Pending) -> None:
-        """Shows its progress in one message, until it has an outcome or is cancelled."""
+    async def _wait(self, turn: Turn, request: Pending, *, quiet: bool) -> None:
+        """Shows its progress in one message, until it has an outcome or is cancelled.
+
+        Work that is `quiet` takes a moment, and shows only if it is held up.
+        """
         shown, shown_at, buttons = "", time.monotonic(), keyboards.cancel(request.id)
         async for standing in self._queue.follow(request.id):
             text, now = texts.status(request.kind, standing), time.monotonic()
             if turn.tapped is None:
+                if quiet and (standing.progress is not None or now < shown_at + _EDIT_SECONDS):
+                    continue
                 turn.tapped = (await turn.say(text, buttons)).message_id
                 await request.note(status_message=turn.tapped)
                 shown, shown_at = text, now

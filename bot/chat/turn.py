@@ -18,6 +18,7 @@ from bot.service.caller import Caller
 
 _PATIENCE = 7 * 86400  # As long as a request is kept.
 _EDIT_SECONDS = 600
+_DOUBTFUL_IDS = 20
 
 
 @dataclass(kw_only=True)
@@ -36,18 +37,20 @@ class Turn(Caller):
     @asynccontextmanager
     async def addressing(self, user_id: int) -> AsyncIterator["Turn"]:
         """For a word to someone who didn't ask: in their language, and only if they can be told."""
-        other = replace(self, user_id=user_id, topic=None, tapped=None)
+        other = replace(self, user_id=user_id, topic=None, tapped=None, outsider=False)
         with speaking(await languages.locale_of(other)), suppress(TelegramError, Unreachable):
             yield other
 
     async def say(self, text: str, markup: Any = None, **options: Any) -> Message:
         """Always in the user's private chat. Never for a secret: see `placeholder`."""
+        doubts: list[None] = []
         try:
             message = await self.api.send(
                 self.user_id,
                 text,
                 markup,
                 patience=_PATIENCE,
+                in_doubt=lambda: doubts.append(None),
                 message_thread_id=self.topic,
                 **options,
             )
@@ -56,7 +59,11 @@ class Turn(Caller):
                 raise
             self.topic = None
             return await self.say(text, markup, **options)
-        self.deleter.on_forget(self.user_id, message.message_id)
+        if not self.outsider:  # A storyteller leaves its chats as they are.
+            # A try that timed out may have left a copy, under one of the ids just before.
+            first = max(1, message.message_id - (_DOUBTFUL_IDS if doubts and self.disguised else 0))
+            for message_id in range(first, message.message_id + 1):
+                self.deleter.track(self.user_id, message_id)
         return message
 
     @asynccontextmanager
@@ -81,6 +88,13 @@ class Turn(Caller):
                 self.user_id, message.message_id, text, markup, patience=_EDIT_SECONDS, **options
             )
         return message.message_id
+
+    async def mention(self, text: str, markup: Any = None) -> None:
+        """Something that the user didn't ask for. In the circle, its alert shows none of it."""
+        if self.disguised:
+            await self.confide(text, self.deployment.settings.chat_seconds, markup)
+        else:
+            await self.say(text, markup)
 
     async def show(self, text: str, markup: InlineKeyboardMarkup | None = None) -> int:
         """In place of the tapped message, if there is one. Returns the message's id."""

@@ -58,7 +58,11 @@ def open_stage(settings: Settings) -> Iterator[Stage]:
             process.ready(600)
         link = re.findall(r"https://t\.me/\S+", processes[0].log)[0]
         (alice := people["alice"].open_link(link)).expect(button="Admit people")
+        (second := people["alice"].chat(bots["b"])).send("/start")
+        second.expect("only a storyteller")
         alice.send("/invite")
-        people["bob"].open_link(alice.expect("works once").text.split()[-1]).expect("storyteller")
+        people["bob"].open_link(alice.expect("works once").text.split()[-1])
+        alice.tap(alice.expect(button="Approve"), "Approve")
         alice.expect("has joined")
+        people["bob"].chat(bots["a"]).expect("invited into the circle")
         yield Stage(sandbox, people, bots, group)

@@ -30,8 +30,8 @@ Type a message, or one of these:
   :block, :leave, :join    block or unblock this bot; leave or join the group
   :help, :quit
 
-Try:  /hide meet me at nine    then tap "Answer my next /story"    then  :in group   /story a fox
-      then  :as bob   :in b   :forward    and the same  :as carol
+Try:  /hide meet me at nine    then tap "Send it in the next story"
+then  :as carol    :in group    /story a fox    then  :as bob    and tap "Read it"
 """
 
 
@@ -97,8 +97,9 @@ class Terminal:
 
     def _watch(self) -> None:
         while not self._stopped.wait(0.2):
+            # Readline's buffer isn't safe to read while it changes, as it does just after news.
+            typed = readline.get_line_buffer()
             if self._screen.refresh():
-                typed = readline.get_line_buffer()
                 print(
                     self._prompt, "" if typed.endswith("\n") else typed, sep="", end="", flush=True
                 )

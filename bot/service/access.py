@@ -77,6 +77,8 @@ class Access:
             return False
         if not story.groups:  # Its author may name someone, and only then have them admitted.
             return story.terms.readers is not None or await self._was_admitted(story)
+        if story.has_members:  # Whoever owns the group has no say in it.
+            return await self._was_admitted(story)
         shared_with = await self._in(story.groups)
         return await self._had_joined(shared_with, story.shared_at) and await self._was_admitted(
             story

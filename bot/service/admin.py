@@ -10,7 +10,16 @@ from bot.errors import Refused, Stale
 from bot.service import languages
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
-from bot.storage import absences, groups, invitations, people, properties
+from bot.storage import (
+    absences,
+    deletions,
+    groups,
+    invitations,
+    people,
+    properties,
+    requests,
+    waiting,
+)
 
 INVITATION_PREFIX = "owner-"
 
@@ -44,6 +53,8 @@ async def become_owner(caller: Caller, code: str) -> None:
         if is_new:
             absences.note_now(session, True, user_id=caller.user_id)
         people.remember(session, {caller.user_id: caller.name})
+        if caller.disguised:
+            people.note_visit(session, caller.user_id, caller.instance.bot_id)
 
     await caller.db.call(redeem)
 
@@ -53,8 +64,12 @@ async def owner_name(deployment: Deployment) -> str | None:
     return (await deployment.database.call(people.names, [owner]))[owner] if owner else None
 
 
+async def is_owner(caller: Caller) -> bool:
+    return await caller.db.call(properties.owner) == caller.user_id
+
+
 async def require_owner(caller: Caller) -> None:
-    if await caller.db.call(properties.owner) != caller.user_id:
+    if not await is_owner(caller):
         raise Refused("owner_only")
 
 
@@ -80,8 +95,19 @@ async def admissions(caller: Caller) -> Admissions:
 async def set_admitted(caller: Caller, names: Mapping[int, str], admitted: bool) -> bool:
     """False if the operator's settings keep some of them in."""
     await require_owner(caller)
-    await caller.db.call(people.set_admitted, names, admitted)
-    return admitted or not names.keys() & caller.deployment.settings.allowed_users
+    configured = caller.deployment.settings.allowed_users
+
+    def judge(session: Session) -> None:
+        before = people.circle(session, configured) if caller.disguised else set()
+        people.set_admitted(session, names, admitted)
+        for user_id in before - people.circle(session, configured):
+            requests.cancel(session, user_id=user_id)
+            for kept in waiting.find(session, author_id=user_id):
+                waiting.withdraw(session, kept.series)
+            deletions.clear_chat(session, user_id)
+
+    await caller.db.call(judge)
+    return admitted or not names.keys() & configured
 
 
 async def admit_group(caller: Caller, chat_id: int) -> bool:

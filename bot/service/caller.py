@@ -26,6 +26,10 @@ class Directory(Protocol):
     async def title(self, chat_id: int) -> str | None:
         return None
 
+    async def is_usable(self, chat_id: int) -> bool | None:
+        """Whether this bot can post in a group, and its posts can be forwarded from there."""
+        return None
+
 
 class NoDirectory(Directory):
     """The command line's."""

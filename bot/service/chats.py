@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from bot.service.caller import Caller
+from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
 from bot.storage import (
     absences,
@@ -14,6 +14,7 @@ from bot.storage import (
     groups,
     lapsing,
     macs,
+    people,
     properties,
     requests,
     stories,
@@ -74,6 +75,13 @@ async def allowed_groups(deployment: Deployment) -> list[int]:
     return await deployment.database.call(groups.allowed, deployment.settings.allowed_chats)
 
 
+async def title(caller: Caller, chat_id: int) -> str:
+    """As it was last known, if the bot has left the group."""
+    if current := await caller.instance.directory.title(chat_id):
+        return current
+    return (await caller.db.call(groups.admitted)).get(chat_id, str(chat_id))
+
+
 async def group_moved(deployment: Deployment, old_id: int, new_id: int) -> None:
     await deployment.database.call(groups.move, old_id, new_id)
 
@@ -94,7 +102,17 @@ async def see_topic(
 
 class Deletions:
     def __init__(self, deployment: Deployment, bot_id: int) -> None:
-        self._database, self._bot_id = deployment.database, bot_id
+        self._database, self._settings, self._bot_id = (
+            deployment.database,
+            deployment.settings,
+            bot_id,
+        )
+
+    async def may_tell(self, chat_id: int) -> bool:
+        """Whether a chat is told of a message that can't be deleted. An outsider's isn't."""
+        if chat_id < 0 or not self._settings.disguise:
+            return chat_id > 0
+        return chat_id in await self._database.call(people.circle, self._settings.allowed_users)
 
     async def schedule(self, chat_id: int, message_id: int, seconds: float) -> None:
         await self._database.call(deletions.schedule, self._bot_id, chat_id, [message_id], seconds)
@@ -107,6 +125,18 @@ class Deletions:
 
     async def done(self, chat_id: int, message_id: int) -> None:
         await self._database.call(deletions.done, self._bot_id, chat_id, message_id)
+
+
+async def clean(instance: Instance) -> None:
+    """A disguised bot's private chats keep nothing for long, and nothing once someone is out."""
+    settings = instance.deployment.settings
+
+    def clear(session: Session) -> None:
+        circle = people.circle(session, settings.allowed_users)
+        deletions.clear_old(session, instance.bot_id, settings.chat_seconds, circle)
+
+    if settings.disguise:
+        await instance.deployment.database.call(clear)
 
 
 async def sweep(deployment: Deployment) -> None:

@@ -1,23 +1,24 @@
-"""The circle: those who know what a disguised bot is for, and how they bring others in."""
+"""The circle: those who know what a disguised bot is for."""
 
-import secrets
+import time
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from bot.errors import Refused
-from bot.service import admin
+from bot.service import admin, chats, requests
 from bot.service.caller import Caller, Instance
-from bot.storage import invitations, people, properties
-
-INVITATION_HOURS = invitations.HOURS
+from bot.storage import people, properties
+from bot.values import Policy
+from bot.values.work import Notice
 
 
 class CircleMember(NamedTuple):
     is_owner: bool
     may_invite: bool
     locale: str | None
+    is_active: bool
+    """Whether they wrote so lately that their chat has not been cleared."""
 
 
 async def may_invite(caller: Caller) -> bool:
@@ -29,59 +30,62 @@ async def was_admitted(caller: Caller) -> bool:
     return await caller.db.call(people.was_admitted, caller.user_id)
 
 
-async def invite(caller: Caller) -> str:
-    """A one-time code, which says nothing of itself. Only its keyed hash is stored."""
-    if not await may_invite(caller):
-        raise Refused("may_not_invite")
-    code, alias = secrets.token_urlsafe(18), caller.deployment.keyring.alias
-    await caller.db.call(people.remember, {caller.user_id: caller.name})
-    await caller.db.call(invitations.add, alias("guest", code), alias("host", caller.user_id))
-    return code
-
-
-async def join(caller: Caller, code: str) -> int | None:
-    """Gives the inviter, if the code is good, they may still invite, and the guest may join."""
-    alias, allowed = caller.deployment.keyring.alias, caller.deployment.settings.allowed_users
-
-    def redeem(session: Session) -> int | None:
-        if people.admitted(session, caller.user_id) is False:
-            return None
-        invited_by = invitations.redeem(session, alias("guest", code))
-        for host in filter(None, [properties.owner(session), *people.inviters(session)]):
-            if alias("host", host) == invited_by and (
-                host in allowed or people.admitted(session, host)
-            ):
-                people.admit_invited(session, caller.user_id, caller.name, host)
-                return host
-        return None
-
-    return await caller.db.call(redeem)
-
-
 async def set_may_invite(caller: Caller, names: Mapping[int, str], allowed: bool) -> None:
     await admin.require_owner(caller)
     await caller.db.call(people.set_may_invite, names, allowed)
 
 
+async def note_visit(caller: Caller) -> None:
+    await caller.db.call(people.note_visit, caller.user_id, caller.instance.bot_id)
+
+
+async def is_asleep(caller: Caller) -> bool:
+    """Whether they have been silent until their chat was cleared. Anyone may hold the phone."""
+    seen_at = await caller.db.call(people.seen_at, caller.user_id)
+    return seen_at is not None and seen_at <= time.time() - caller.deployment.settings.chat_seconds
+
+
+async def everyone(caller: Caller) -> set[int]:
+    return await caller.db.call(people.circle, caller.deployment.settings.allowed_users)
+
+
+async def name_readers(caller: Caller, terms: Policy) -> Policy:
+    """A message to the circle is for those who are in it as it is sent, and for no newcomer."""
+    readers = await everyone(caller) if terms.readers is None else set(terms.readers)
+    readers -= {caller.user_id, *terms.excluded}
+    return terms.model_copy(update={"readers": tuple(sorted(readers)), "excluded": ()})
+
+
+async def see_kick(caller: Caller, chat_id: int, title: str, bot_name: str) -> None:
+    """This bot is out of a group. If that was an admitted one, the owner is told."""
+
+    def tell(session: Session) -> None:
+        if owner := properties.owner(session):
+            requests.tell(
+                session, caller, owner, Notice(event="kicked", title=title, name=bot_name)
+            )
+
+    if chat_id in await chats.allowed_groups(caller.deployment):
+        await caller.db.call(tell)
+
+
 async def members(instance: Instance) -> dict[int, CircleMember]:
     """Without the disguise there is no circle."""
+    settings = instance.deployment.settings
 
     def find(session: Session) -> dict[int, CircleMember]:
-        owner = properties.owner(session)
-        found = {*instance.deployment.settings.allowed_users, *people.all_admitted(session), owner}
+        owner, cleared_at = properties.owner(session), time.time() - settings.chat_seconds
         return {
             user: CircleMember(
-                user == owner, people.may_invite(session, user), people.locale(session, user)
+                user == owner,
+                people.may_invite(session, user),
+                people.locale(session, user),
+                (people.seen_at(session, user) or 0) > cleared_at,
             )
-            for user in found
-            if user
+            for user in people.circle(session, settings.allowed_users)
         }
 
-    return (
-        await instance.deployment.database.call(find)
-        if instance.deployment.settings.disguise
-        else {}
-    )
+    return await instance.deployment.database.call(find) if settings.disguise else {}
 
 
 async def with_menus(instance: Instance) -> set[int]:

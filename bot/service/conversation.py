@@ -36,6 +36,11 @@ class Conversation:
         sealed = await self._database.call(conversations.get, self._user_id, name)
         return self._open(name, sealed, kind) if sealed else None
 
+    async def every(self, kind: type[E]) -> list[E]:
+        """The oldest first."""
+        found = await self._database.call(conversations.starting, self._user_id, self._prefix(kind))
+        return [e for name, sealed in found.items() if (e := self._open(name, sealed, kind))]
+
     async def amend(self, old: Entry, key: bytes | str = "", **changes: object) -> None:
         """Unless the user has moved on: a tap can be handled before its message's id is noted."""
         name = self._name(type(old), key)
@@ -46,7 +51,7 @@ class Conversation:
 
     async def drop(self, kind: type[Entry], key: bytes | str = "") -> bool:
         """Every entry of the kind whose key starts so."""
-        prefix = self._name(kind, key) if key else self._name(kind, "\0").partition("\0")[0]
+        prefix = self._name(kind, key) if key else self._prefix(kind)
         return bool(await self._database.call(conversations.drop, self._user_id, prefix))
 
     async def question(self) -> AnyQuestion | None:
@@ -61,6 +66,9 @@ class Conversation:
     def _name(self, kind: type[Entry], key: bytes | str) -> str:
         text = key.hex() if isinstance(key, bytes) else key
         return kind.stored_as.format(key=text, bot=self._bot_id)
+
+    def _prefix(self, kind: type[Entry]) -> str:
+        return self._name(kind, "\0").partition("\0")[0]
 
     def _seal(self, name: str, entry: Entry) -> bytes:
         return self._keyring.seal(entry.dump(), f"note {name} of {self._user_id}")

@@ -3,26 +3,28 @@
 import logging
 import secrets
 import time
-from collections.abc import Collection
+from dataclasses import replace
 from random import SystemRandom
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy.orm import Session
 
 from bot.errors import ForeignSeal, NotSent, Refused, Stale, Unreachable
-from bot.service import languages, post, requests
+from bot.service import languages, lineup, post, requests
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
 from bot.service.results import JobResult
 from bot.storage import groups, people, posts, stories, waiting
 from bot.storage.requests import renew
-from bot.values import Place, Posted
+from bot.values import Label, Place, Posted
 from bot.values.cover import WaitingSecret
 from bot.values.work import Notice, Outcome, Tell
 from stega_core import MasterKey, StegaError, Story, cover
+from stega_core.errors import ModelError, WrongModel
 from stega_core.formats import CURRENT
 from stega_core.limits import clean_prompt
+from stega_core.packing import CONTEXTS
 from stega_core.story.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -53,36 +55,23 @@ async def ask(
     await start(caller, work)
 
 
-def _suits(session: Session, caller: Caller, work: Tell, kept: WaitingSecret) -> bool:
-    """Whether this is the kind of story that the secret waits for, and its author is still in."""
-    if work.place is None:
-        return False
-    here, there = (groups.current_id(session, p.chat_id) for p in (work.place, kept.place))
-    if caller.user_id == OPERATOR:
-        awaited = kept.ride == "slot"
-    else:
-        awaited = kept.ride == "story" and kept.terms.unnamed != (kept.author_id == caller.user_id)
-    configured = kept.author_id in caller.deployment.settings.allowed_users
-    return (
-        awaited and here == there and bool(configured or people.admitted(session, kept.author_id))
-    )
-
-
-async def start(caller: Caller, work: Tell, absent: Collection[int] = ()) -> None:
-    """Records the request, and gives it the oldest secret that waits for it.
-
-    `absent` are authors who have left the group.
-    """
+async def start(caller: Caller, work: Tell) -> None:
+    """Records the request, and gives it the secret whose turn it is."""
+    place, directory = work.place, caller.instance.directory
+    # A story that nobody can forward or copy would lose its secret.
+    is_usable = place and await directory.is_usable(place.chat_id) is not False
 
     def record(session: Session) -> None:
-        suiting = (
-            kept
-            for kept in waiting.find(session, request_id=None)
-            if kept.author_id not in absent and _suits(session, caller, work, kept)
-        )
-        kept = next(suiting, None)
+        kept = None
+        if place and is_usable:
+            circle = people.circle(session, caller.deployment.settings.allowed_users)
+            kept = lineup.next_for(session, place.chat_id, caller.user_id, circle)
         carrying = work.model_copy(update={"carries": kept and kept.series})
-        if requests.record(session, caller, carrying) and kept:
+        if not requests.record(session, caller, carrying):
+            return
+        if place and caller.user_id != OPERATOR:
+            lineup.count_story(session, place.chat_id, caller.id)
+        if kept:
             begun = stories.get(session, kept.series)
             is_current = begun and {row.version for row in begun.rows} == {CURRENT.version}
             if not (is_current and kept.language == work.language) and kept.part > 1:
@@ -109,23 +98,34 @@ def write(
     progress: Progress,
 ) -> JobResult:
     """The model's part. It runs in a thread of its own."""
-    keyring = deployment.keyring
+    keyring, starts_again = deployment.keyring, False
 
     def tell(key: MasterKey, secret: bytes, series: bytes, part: int, earlier: str | None) -> Story:
         with deployment.reader(earlier) if earlier else deployment.writer(work.language) as model:
             options: dict[str, Any] = {"prompt": work.prompt, "language": work.language}
             return cover.carrier(model, key, secret, series, part, progress=progress, **options)
 
+    def finish(
+        story: Story, secret: bytes, label: Label | None, passphrase: str | None
+    ) -> JobResult:
+        """Sealing a label is slow, so every story seals one."""
+        result = JobResult.of(keyring, [story], secret, label or Label(kind="text"), passphrase)
+        return result if label else replace(result, label=None)
+
     try:
         if kept and (key := keyring.get(kept.key_id)):
             story = tell(key, kept.secret, kept.series, kept.part, fingerprint)
-            return JobResult.of(keyring, [story], kept.secret, kept.label, kept.passphrase)
+            return finish(story, kept.secret, kept.label, kept.passphrase)
         if kept:
             raise ForeignSeal
     except StegaError as error:  # The group must not see that, and the secret goes on waiting.
         log.warning("A waiting secret could not be written. %s", error)
-    decoy = tell(keyring.current, b"\xff", secrets.token_bytes(16), 1, None)
-    return JobResult(Outcome(stories=(decoy.text,)), decoy=decoy.row)
+        starts_again = isinstance(error, WrongModel | ModelError)
+    # Packing takes the model's time too, which shows when a busy machine answers late.
+    filler = secrets.choice(CONTEXTS.get(work.language, CONTEXTS["en"])).encode()
+    decoy = tell(keyring.current, filler, secrets.token_bytes(16), 1, None)
+    finish(decoy, filler, None, None)
+    return JobResult(Outcome(stories=(decoy.text,), starts_again=starts_again), decoy=decoy.row)
 
 
 def store(session: Session, written: JobResult) -> None:
@@ -141,9 +141,11 @@ def store(session: Session, written: JobResult) -> None:
             stories.erase(session, row.series)
             locked = bool(kept.passphrase)
             stories.add(
-                session, [row], kept.author_id, terms, locked, written.label, for_circle=True
+                session, [row], kept.author_id, terms, locked, written.label, True, kept.sent_at
             )
             stories.add_posting(session, row.series, groups.current_id(session, kept.place.chat_id))
+            for reader in earlier.read_by if earlier else ():
+                stories.note_reading(session, row.series, reader)
         stories.add_part(session, row)
 
 
@@ -178,7 +180,17 @@ async def deliver(
             pass
         except (NotSent, Unreachable):
             return  # The secret waits for the next story.
-    await caller.db.call(_advance, caller, work, outcome.series, request.sent)
+    if work.carries and not outcome.series:
+        await caller.db.call(_pass_over, caller, outcome.starts_again)
+    else:
+        await caller.db.call(_advance, caller, work, outcome.series, request.sent)
+
+
+def _pass_over(session: Session, caller: Caller, starts_again: bool) -> None:
+    """A secret that couldn't be written goes to the back of the queue, and holds up nobody."""
+    for kept in waiting.find(session, request_id=caller.id):
+        changes = {"part": 1 if starts_again else kept.part, "last_turn_at": time.time()}
+        waiting.put(session, caller.instance.bot_id, kept.model_copy(update=changes))
 
 
 def _advance(session: Session, caller: Caller, work: Tell, series: bytes, sent: list[int]) -> None:
@@ -192,23 +204,18 @@ def _advance(session: Session, caller: Caller, work: Tell, series: bytes, sent: 
             return waiting.remove(session, series)
         # The group's model may have packed it into another number of parts.
         kept = kept.model_copy(update={"parts": story.rows[0].parts, "language": work.language})
-        notice = Notice(
-            event="carried" if sent else "in_doubt",
-            series=series,
-            title=kept.place.title,
-            ride=kept.ride,
-            unnamed=kept.terms.unnamed,
-            part=kept.part,
-            parts=kept.parts,
-        )
+        event: Literal["carried", "in_doubt"] = "carried" if sent else "in_doubt"
+        notice = Notice(event=event, series=series, title=kept.place.title)
         requests.leave_for(session, caller.deployment, own_bot, kept.author_id, notice)
         if kept.part == kept.parts:
             stories.set_terms(session, series, kept.terms)
         if sent:
             chat_id = groups.current_id(session, work.place.chat_id)
-            where = chat_id, work.place.topic_id, kept.ride, caller.instance.bot_id, sent[0]
+            where = chat_id, work.place.topic_id, caller.instance.bot_id, sent[0]
             posts.add(session, series, Posted(kept.part, *where, time.time()))
-            kept = kept.model_copy(update={"part": kept.part + 1})
+            kept = kept.model_copy(update={"part": kept.part + 1, "last_turn_at": time.time()})
+            # While the queue moves, nothing in it expires.
+            waiting.renew(session, [one.series for one in lineup.in_group(session, chat_id)])
         if kept.part <= kept.parts:
             waiting.put(session, own_bot, kept)
         else:

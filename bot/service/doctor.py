@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from bot.service import setup
 from bot.service.deployment import key_mismatch, model_mismatch
 from bot.settings import VARIABLES, Settings, env_file, open_model, open_shelf, proxies
 from bot.settings.keyring import key_file, load_keyring
@@ -20,6 +21,14 @@ _MODEL_HUB = "https://huggingface.co"
 _GIVEAWAY = re.compile(
     "secret|hide|hidden|reveal|passphrase|steg|cipher|crypt|covert", re.IGNORECASE
 )
+_STEPS: dict[setup.Step, str] = {
+    "owner": "Start the bot, and open the link that it prints. `stega owner` prints another.",
+    "add": "Add the bot to the group as an ordinary member. It needs no admin's rights.",
+    "admit": 'Send /admin to the bot in private, and tap "Admit a group".',
+    "daily": 'In /admin, set "Daily stories", or messages wait until a member sends /story.',
+    "visit": "Send /start in private to {bots}, so that their stories can be fetched.",
+    "invite": "Send /invite for each friend, and approve them once they open the link.",
+}
 
 
 class Finding(NamedTuple):
@@ -40,6 +49,7 @@ def examine(
         "disguise": doctor.disguise,
         "key": doctor.key,
         "model": doctor.model,
+        "circle": doctor.circle,
     }
     for subject, check in checks.items():
         try:
@@ -77,6 +87,10 @@ class _Doctor:
         yield Finding("ok", "token", f"@{account.username}")
         if account.sees_all_group_messages:
             yield Finding("ok", "privacy mode", "off, so the bot sees every command in its groups")
+        elif self._settings.disguise:
+            yield Finding(
+                "ok", "privacy mode", "on. The bot gets each /story that is picked from its menu."
+            )
         else:
             yield Finding(
                 "note",
@@ -123,6 +137,19 @@ class _Doctor:
             yield Finding(
                 "ok", "disguise", "its names, descriptions and public menus give nothing away"
             )
+
+    def circle(self) -> Iterator[Finding]:
+        if not self._settings.disguise:
+            return
+        left = setup.Checklist([step for step in _STEPS if step != "visit"], [])
+        if self._database and self._database.run(properties.get, properties.KEY):
+            self._database.keyring = load_keyring(self._settings, create=False)
+            left = self._database.run(setup.checklist, self._settings)
+        bots = ", ".join(f"@{name}" for name in left.unvisited)
+        for number, step in enumerate(left.steps, 1):
+            yield Finding("note", "circle", f"{number}. {_STEPS[step].format(bots=bots)}")
+        if not left.steps:
+            yield Finding("ok", "circle", "it has an owner, a group, daily stories and friends")
 
     def key(self) -> Iterator[Finding]:
         path, given = key_file(self._settings), self._settings.secret("master_key")

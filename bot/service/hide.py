@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 import stega_core
 from bot.errors import Refused
-from bot.service import languages, post, requests
+from bot.service import circle, languages, post, requests, waiting
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
 from bot.service.results import JobResult
@@ -15,7 +15,11 @@ from bot.values import Label, Place, Route
 from bot.values.conversation import Panel, StorySecret, StoryTexts
 from bot.values.questions import AskSecret
 from bot.values.work import Dictate, Hide, Outcome
-from stega_core.story.progress import Progress
+from stega_core.packing import Contents, pack
+from stega_core.story.progress import Meter, Progress
+
+_LONG_BYTES = 256
+"""The engine lets other calls go before the packing of a longer secret."""
 
 
 async def ask(caller: Caller, origin: Place | None) -> Place | None:
@@ -39,16 +43,24 @@ async def start(
     if route:
         place = route.place
         terms = terms.model_copy(update={"readers": route.readers, "excluded": route.excluded})
-        if place and not await post.allowed(caller, place):
+        if route.answers:
+            label = (label or Label(kind="text")).model_copy(update={"answers": route.answers})
+        if place and (route.ride or caller.disguised):
+            place, terms = (
+                await waiting.place_for(caller, place),
+                await circle.name_readers(caller, terms),
+            )
+        elif place and not await post.allowed(caller, place):
             raise Refused("not_in_group")
-    language = chosen.style.language or await languages.of_text(caller, place)
+    rides = bool(route and place and caller.disguised)
+    language = (None if rides else chosen.style.language) or await languages.of_text(caller, place)
     work = Hide(
         secret=secret,
         label=label,
         style=chosen.style.model_copy(update={"language": language}),
         terms=terms,
         place=place,
-        ride=route.ride if route else None,
+        ride=rides,
         routed=bool(route and place),
     )
     check(work)
@@ -74,6 +86,14 @@ def write(deployment: Deployment, work: Hide, progress: Progress) -> JobResult:
     with deployment.writer(work.style.language) as model:
         told = stega_core.hide(model, keyring.current, work.secret, progress=progress, **options)
     return JobResult.of(keyring, told, work.secret, work.label, work.passphrase)
+
+
+def measure(deployment: Deployment, work: Hide, progress: Progress) -> JobResult:
+    """A secret that will ride is only packed, to tell how many stories it takes."""
+    with deployment.writer(work.style.language) as model:
+        packing = pack(model, Contents(work.secret), Meter(progress).tick)
+        [packed] = model.engine.run([packing], long=len(work.secret) > _LONG_BYTES)
+    return JobResult(Outcome(size=len(packed)))
 
 
 def store(session: Session, written: JobResult, author_id: int | None, work: Hide) -> None:

@@ -13,7 +13,7 @@ from bot.errors import GaveUp, WorkFailed
 from bot.jobs.runner import Attempt
 from bot.jobs.transcriber import transcribe
 from bot.runtime import monitoring
-from bot.service import cover, hide, lookup, reveal
+from bot.service import cover, hide, lookup, reveal, waiting
 from bot.service.deployment import Deployment
 from bot.service.requests import MAX_STARTS, Pending, load, sealed_for
 from bot.service.results import JobResult
@@ -61,6 +61,8 @@ def _try(compute: Callable[[], JobResult], request: Pending, attempt: Attempt) -
 async def _prepare(deployment: Deployment, work: Work, attempt: Attempt) -> Callable[[], JobResult]:
     """Reads what the work needs from the database, so that its thread needn't."""
     match work:
+        case Hide(ride=True):
+            return lambda: hide.measure(deployment, work, attempt)
         case Hide():
             return lambda: hide.write(deployment, work, attempt)
         case Reveal():
@@ -79,11 +81,15 @@ def _finish(session: Session, deployment: Deployment, request: Pending, written:
     row = requests.get(session, request.id)
     if row is None or row.outcome is not None:
         return
-    row.outcome = deployment.keyring.seal(written.outcome.dump(), sealed_for(row.id, row.user_id))
+    work, outcome = request.work, written.outcome
+    if isinstance(work, Hide) and work.place and outcome.size:
+        series = waiting.add(session, row, work, work.place, outcome.size)
+        outcome = Outcome(series=series, size=outcome.size)
+    row.outcome = deployment.keyring.seal(outcome.dump(), sealed_for(row.id, row.user_id))
     session.execute(delete(JobRow).filter_by(request_id=row.id))
-    if written.rows and isinstance(request.work, Hide):
-        hide.store(session, written, row.user_id, request.work)
+    if written.rows and isinstance(work, Hide):
+        hide.store(session, written, row.user_id, work)
     elif written.rows:
         cover.store(session, written)
-    if isinstance(request.work, Tell):
+    if isinstance(work, Tell):
         lookup.note_told(session, [written.decoy] if written.decoy else written.rows)

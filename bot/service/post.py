@@ -11,7 +11,7 @@ from typing import Literal
 from sqlalchemy.orm import Session
 
 from bot.errors import NotSent, Refused, Stale, Unreachable
-from bot.service import lookup, requests
+from bot.service import chats, lookup, requests
 from bot.service.caller import Caller
 from bot.storage import claims, groups, posts, stories
 from bot.values import Place, Posted
@@ -42,9 +42,15 @@ async def places(caller: Caller) -> tuple[Place, ...]:
     """The allowed groups that both the user and this bot are in, then their known topics.
 
     With the disguise on, a secret goes wherever in its group a story is told, so no topic is given.
+    Someone in the circle who is in none of the groups can use them all.
     """
-    found = await with_topics(caller, await caller.access.groups())
-    return tuple(place for place in found if not (caller.disguised and place.topic_id))
+    own, directory = await caller.access.groups(), caller.instance.directory
+    if not caller.disguised:
+        return await with_topics(caller, own)
+    allowed = await chats.allowed_groups(caller.deployment)
+    usable = [chat_id for chat_id in allowed if await directory.is_usable(chat_id)]
+    found = await with_topics(caller, [chat_id for chat_id in usable if chat_id in own] or usable)
+    return tuple(place for place in found if not place.topic_id)
 
 
 async def with_topics(caller: Caller, chat_ids: Sequence[int]) -> tuple[Place, ...]:
@@ -112,7 +118,7 @@ def _note(session: Session, caller: Caller, work: Post, chat_id: int, sent: list
     now_at, bot_id = groups.current_id(session, chat_id), caller.instance.bot_id
     for part, message_id in enumerate(sent, 1):
         known = message_id if now_at == chat_id and message_id != _IN_DOUBT else None
-        where = now_at, work.place.topic_id, None, bot_id, known
+        where = now_at, work.place.topic_id, bot_id, known
         posts.add(session, work.series, Posted(part, *where, time.time()))
 
 

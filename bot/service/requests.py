@@ -13,9 +13,9 @@ from bot.errors import Refused
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
-from bot.storage import deletions, events, limits, requests, updates
+from bot.storage import deletions, events, limits, people, requests, updates
 from bot.storage.models import JobRow, RequestRow
-from bot.values.work import Dictate, Hide, Outcome, Post, Reveal, Tell, Work
+from bot.values.work import Dictate, Hide, Notice, Outcome, Post, Reveal, Tell, Work
 
 _STORY_QUEUE = 20
 MAX_STARTS = 8
@@ -90,6 +90,8 @@ def record(session: Session, caller: Caller, work: Work, discard: Sequence[int] 
         _check_story_limits(session, caller)
     elif for_model:
         _check_limits(session, caller)
+        if not (isinstance(work, Reveal) and work.passed):  # One tap counts once.
+            _pace(session, caller, 1)
     request = _request(caller.deployment, caller.id, instance.bot_id, caller.user_id, work)
     request.holder, request.held_until = instance.holder, now + requests.HOLD_SECONDS
     session.add(request)
@@ -107,6 +109,12 @@ def leave_for(
     """Records a request for any bot of the deployment, which takes it up within a second."""
     session.add(_request(deployment, name := secrets.token_hex(16), bot_id, user_id, work))
     return name
+
+
+def tell(session: Session, caller: Caller, user_id: int, notice: Notice) -> None:
+    """Through a bot that can write to them."""
+    bot_id = people.usual_bot(session, user_id) or caller.instance.bot_id
+    leave_for(session, caller.deployment, bot_id, user_id, notice)
 
 
 def _request(
@@ -145,7 +153,6 @@ def _check_limits(session: Session, caller: Caller) -> None:
         raise Refused("own_queue_full", limit=settings.user_queue)
     if requests.unfinished(session) >= settings.total_queue:
         raise Refused("queue_full")
-    _pace(session, caller, 1)
 
 
 def _pace(session: Session, caller: Caller, cost: int) -> None:
@@ -162,6 +169,12 @@ def _pace(session: Session, caller: Caller, cost: int) -> None:
 async def pace(caller: Caller, text: str) -> None:
     """Counts a text before it is searched. A long one counts as several requests."""
     await caller.db.call(_pace, caller, 1 + len(text) // 100_000)
+
+
+async def is_reading_inbox(caller: Caller) -> bool:
+    rows = await caller.db.call(requests.in_hand, caller.user_id, "reveal")
+    works = (Pending(caller.deployment, row).work for row in rows)
+    return any(isinstance(work, Reveal) and work.passed for work in works)
 
 
 async def cancel(caller: Caller, /, **conditions: Any) -> bool:

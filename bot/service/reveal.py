@@ -64,17 +64,23 @@ class Delivered:
     remarks: tuple[str, ...]
     sender: talk.Sender | None = None
     """None if the author is unnamed."""
+    answers: talk.Answered | None = None
 
 
 Started = Literal["queued", "needs_passphrase"] | NoSecret
 
 
-async def start(caller: Caller, text: str, origin: Place | None = None) -> Started:
-    await requests.pace(caller, text)
+async def start(
+    caller: Caller, text: str, origin: Place | None = None, passed: tuple[bytes, ...] = ()
+) -> Started:
+    """`passed` is given for a story that was fetched while all of the inbox is being read."""
+    if not passed:
+        await requests.pace(caller, text)
     found = await lookup.find(caller, text)
     if not found:
         return await _no_secret(caller, text)
-    return await _queue(caller, text, found, await lookup.in_order(caller, text, found), origin)
+    order = await lookup.in_order(caller, text, found)
+    return await _queue(caller, text, found, order, origin, passed)
 
 
 async def go_on(caller: Caller, work: Reveal) -> Started | None:
@@ -90,17 +96,19 @@ async def _queue(
     found: list[lookup.Located],
     order: list[lookup.Located],
     origin: Place | None,
+    passed: tuple[bytes, ...] = (),
 ) -> Started:
     first, then = order[0], tuple(match.story.series for match in order[1:])
     story, whole = first.story, await lookup.gather(caller, first, text)
     if story.locked:
-        question = AskPassphrase(text=whole, series=story.series, then=then)
+        question = AskPassphrase(text=whole, series=story.series, then=then, passed=passed)
         await caller.conversation.put(question)
         return "needs_passphrase"
     others = tuple(other.series for other in _alike(first, found))
-    await requests.accept(
-        caller, Reveal(text=whole, series=story.series, others=others, then=then, origin=origin)
+    work = Reveal(
+        text=whole, series=story.series, others=others, then=then, passed=passed, origin=origin
     )
+    await requests.accept(caller, work)
     return "queued"
 
 
@@ -145,6 +153,7 @@ async def guess(
             text=question.text,
             series=question.series if readable else None,
             then=question.then,
+            passed=question.passed,
             passphrase=passphrase,
         )
         await requests.accept(caller, work, discard)
@@ -216,27 +225,30 @@ async def deliver(
     work: Reveal,
     outcome: Outcome,
     send: Callable[[Handover], Awaitable[int]],
-) -> Delivered | NoSecret | Failure:
+) -> Delivered | NoSecret | Failure | Literal["read_already"]:
     """`send` gives the id of the message that holds the secret. Access is decided here."""
     series, remarks = outcome.series or work.series, ["mended"] if outcome.mended else []
     if work.origin:
         caller = replace(caller, here=work.origin.chat_id)
     story = await caller.db.call(stories.get, series) if series and request.sent else None
+    messages = labels.messages(outcome.secret, outcome.label)
     try:
-        if not request.sent:
+        for message in messages[len(request.sent) :]:
             story = await _confirm(caller, series)
+            if work.passed and story and caller.user_id in story.read_by:
+                return "read_already"
             if work.passphrase:
                 await _after_guess(caller, work, outcome.failure)
             if outcome.failure:
                 return outcome.failure
-            if not outcome.secret:
+            if not message:
                 raise _Denied
             protected, confirm = (
                 bool(story and story.terms.is_protected),
                 partial(_confirm, caller, series),
             )
-            handover = Handover(outcome.secret, outcome.label, protected, confirm, request.sending)
-            async with _claimed(caller, series, lambda: handover.in_doubt):
+            handover = Handover(message, outcome.label, protected, confirm, request.sending)
+            async with _claimed(caller, series, partial(getattr, handover, "in_doubt")):
                 await request.note(sending=True)
                 try:
                     request.sent.append(await send(handover))
@@ -248,7 +260,12 @@ async def deliver(
     except _Denied:
         return await _no_secret(caller, work.text)
     sender = await talk.sender_of(caller, story) if story else None
-    await talk.note_answer(caller, request.sent[0], sender)
+    for message_id, message in zip(request.sent, messages, strict=False):
+        if story and sender:
+            sender = talk.quoting(caller, sender, story, message, outcome.label)
+        await talk.note_answer(caller, message_id, sender)
+    quote = outcome.label.answers if outcome.label else None
+    answers = await talk.answered(caller, quote) if quote else None
     if series:
         await caller.db.call(stories.note_reading, series, caller.user_id)
         await caller.conversation.drop(StoryParts, series)
@@ -256,7 +273,7 @@ async def deliver(
         if story and story.terms.read_once:
             remarks.append("used_up" if story.ended else "author_read")
     await talk.keep_on(caller)
-    return Delivered(tuple(remarks), sender)
+    return Delivered(tuple(remarks), sender, answers)
 
 
 async def _confirm(caller: Caller, series: bytes | None) -> StoredStory | None:

@@ -2,23 +2,18 @@
 
 import time
 from collections.abc import Iterator
-from datetime import datetime, timedelta
-from datetime import time as clock
-from zoneinfo import ZoneInfo
+from itertools import takewhile
 
 from cryptography.hazmat.primitives.hashes import SHA256, Hash
 
-from bot.service import admin, chats, cover, languages, times
+from bot.service import admin, chats, cover, languages, lineup, times
 from bot.service.access import OPERATOR
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import Deployment
-from bot.storage import events, groups, requests, waiting
+from bot.storage import events, groups, requests
 from bot.storage.models import Schedule
 from bot.values import Place
 from bot.values.work import Tell
-
-_LEAD_SECONDS = 120
-"""A story is written this long before its time."""
 
 
 async def set_for(caller: Caller, place: Place, text: str) -> str:
@@ -39,13 +34,10 @@ async def by_group(deployment: Deployment) -> dict[int, str]:
 
 
 def _near(schedule: Schedule, now: float) -> Iterator[float]:
-    zone = ZoneInfo(schedule.zone)
-    for days in (-1, 0, 1):
-        day = datetime.fromtimestamp(now, zone).date() + timedelta(days)
-        for at in schedule.times.split():
-            moment = datetime.combine(day, clock.fromisoformat(at), zone).timestamp()
-            if max(schedule.since, now - cover.LATE_SECONDS) < moment <= now + _LEAD_SECONDS:
-                yield moment
+    later = times.after(
+        max(schedule.since, now - cover.LATE_SECONDS), schedule.times, schedule.zone
+    )
+    return takewhile(lambda moment: moment <= now + lineup.LEAD_SECONDS, later)
 
 
 async def fill(instance: Instance) -> None:
@@ -72,15 +64,5 @@ async def fill(instance: Instance) -> None:
 
 
 async def _start(caller: Caller, place: Place, moment: float) -> None:
-    work = Tell(
-        language=await languages.of_text(caller, place),
-        place=place,
-        due_at=moment,
-    )
-    authors = {kept.author_id for kept in await caller.db.call(waiting.find) if kept.ride == "slot"}
-    absent = [
-        user
-        for user in authors
-        if not await Caller(caller.instance, user).access.may_post(place.chat_id)
-    ]
-    await cover.start(caller, work, absent)
+    language = await languages.of_text(caller, place)
+    await cover.start(caller, Tell(language=language, place=place, due_at=moment))

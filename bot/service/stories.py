@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from bot.errors import Refused, Stale
-from bot.service import languages, passphrase_lock, post, requests
+from bot.service import admin, languages, passphrase_lock, post, requests
 from bot.service.caller import Caller
 from bot.storage import deletions, people, stories, waiting
-from bot.storage.requests import is_rewriting
+from bot.storage.requests import cancel, is_rewriting
 from bot.values import Preferences, StoredStory, Writing
 from bot.values.conversation import Panel, StorySecret, StoryTexts
 from bot.values.work import Hide
@@ -125,18 +125,32 @@ async def written(
     return found, await caller.db.call(people.names, {user for s in found for user in s.read_by})
 
 
-async def shut_out(caller: Caller, series: bytes) -> list[str]:
-    """The named readers who can't read it."""
-    story = await caller.db.call(stories.get, series)
-    return await caller.shut_out(story.terms.readers or (), story) if story else []
-
-
 async def revoke(caller: Caller, series: bytes) -> None:
     story = await caller.db.call(stories.get, series)
     if story is None or story.author_id != caller.user_id:
         raise Stale
     await caller.db.call(waiting.remove, series)  # Any parts that it still had to send.
     await caller.db.call(stories.end, series, "revoked")
+
+
+async def revoke_all(caller: Caller, keep: int | None, *, whole_circle: bool = False) -> None:
+    """Ends the caller's stories or everyone's, with those that wait, and clears their chats."""
+    if whole_circle:
+        await admin.require_owner(caller)
+
+    def end(session: Session) -> None:
+        members = people.circle(session, caller.deployment.settings.allowed_users)
+        for user_id in members if whole_circle else [caller.user_id]:
+            cancel(session, user_id=user_id, kind="hide")
+            spared = (caller.instance.bot_id, keep) if user_id == caller.user_id else None
+            deletions.clear_chat(session, user_id, spared)
+            people.put_to_sleep(session, user_id)
+        for kept in waiting.find(session):
+            if whole_circle or kept.author_id == caller.user_id:
+                waiting.remove(session, kept.series)
+        stories.revoke_all(session, None if whole_circle else caller.user_id)
+
+    await caller.db.call(end)
 
 
 async def forget(caller: Caller, keep: int | None = None) -> None:

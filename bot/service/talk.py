@@ -1,14 +1,14 @@
 """Conversations and replies: secrets whose route is settled before they are typed."""
 
 import time
-from dataclasses import dataclass
-from typing import get_args
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from bot.errors import Refused, Stale
-from bot.service import post, slots
+from bot.service import circle, labels, post
 from bot.service.caller import Caller
-from bot.storage import groups, people
-from bot.values import Cover, Place, Route, StoredStory
+from bot.storage import people, stories
+from bot.values import Label, Place, Quote, Route, StoredStory
 from bot.values.conversation import Answer, Talk
 from bot.values.questions import Question
 
@@ -21,24 +21,24 @@ class Sender:
     name: str
     at: float
     route: Route
-    """The way back to them."""
+    """The way back to them, and to the conversation's other members."""
+    title: str | None
+    """Of the group that the story is in."""
+    others: list[str]
+    """The names of those other members."""
 
 
-async def rides(caller: Caller, place: Place) -> list[Cover]:
-    """The kinds of cover that a secret could take there."""
-    if not caller.disguised:
-        return []
-    timed = await caller.db.call(groups.current_id, place.chat_id) in await slots.by_group(
-        caller.deployment
-    )
-    return [ride for ride in get_args(Cover) if timed or ride != "slot"]
+class Answered(NamedTuple):
+    """What a reply answers."""
+
+    name: str
+    at: float
+    words: str
 
 
-async def prepare(caller: Caller, place: Place, ride: str | None) -> None:
+async def prepare(caller: Caller, place: Place) -> None:
     """Nothing is sent until its readers are chosen."""
-    if (caller.disguised or ride) and ride not in await rides(caller, place):
-        raise Stale
-    await caller.conversation.put(Talk(route=Route.model_validate({"place": place, "ride": ride})))
+    await caller.conversation.put(Talk(route=Route(place=place, ride=caller.disguised)))
 
 
 async def require(caller: Caller) -> Talk:
@@ -82,26 +82,54 @@ async def sender_of(caller: Caller, story: StoredStory) -> Sender | None:
     """As the caller may know them: the story's other groups are not the caller's business."""
     if story.terms.unnamed or story.author_id is None:
         return None
-    route, at = Route(readers=(story.author_id,)), story.created_at
-    for group in await post.places(caller):
-        posted = [p for p in story.posts if p.chat_id == group.chat_id in story.groups]
-        if posted:
-            offered = await rides(caller, group)
-            ride = posted[-1].ride if posted[-1].ride in offered else next(iter(offered), None)
-            place = group.model_copy(update={"topic_id": None if ride else posted[-1].topic_id})
-            route, at = route.model_copy(update={"place": place, "ride": ride}), posted[-1].at or at
-            break
+    places, others = await post.places(caller), set[int]()
+    ways = [
+        (g, p) for g in places for p in story.posts[::-1] if p.chat_id == g.chat_id in story.groups
+    ]
+    place, title, at = None, None, story.created_at
+    if ways:
+        group, posted = ways[0]
+        place, title = group.model_copy(update={"topic_id": posted.topic_id}), group.title
+        at = at if story.has_members else posted.at or at
+    if caller.disguised:
+        place = ways[0][0] if ways else next(iter(places), None)
+    if story.has_members:
+        others = await circle.everyone(caller) & set(story.terms.readers or ())
+    readers = story.author_id, *sorted(others - {story.author_id, caller.user_id})
+    name, *names = (await caller.db.call(people.names, readers)).values()
+    route = Route(readers=readers, place=place, ride=caller.disguised and place is not None)
+    return Sender(name, at, route, title, names)
+
+
+def quoting(
+    caller: Caller, sender: Sender, story: StoredStory, message: bytes, label: Label | None
+) -> Sender:
+    """In the circle, a reply shows what it answers."""
+    if not story.has_members:
+        return sender
+    quote = labels.quote(caller.deployment.keyring, story, message, label)
+    return replace(sender, route=sender.route.model_copy(update={"answers": quote}))
+
+
+async def answered(caller: Caller, quote: Quote) -> Answered | None:
+    """Only for someone who may read that message now."""
+    story = await caller.db.call(stories.get, quote.series)
+    if not (story and story.author_id and await caller.access.may_read(story)):
+        return None
     names = await caller.db.call(people.names, [story.author_id])
-    return Sender(names[story.author_id], at, route)
+    words = labels.quoted(caller.deployment.keyring, story, quote.sealed)
+    return Answered(names[story.author_id], story.created_at, words)
 
 
 async def note_answer(caller: Caller, message_id: int, sender: Sender | None) -> None:
     await caller.conversation.put(Answer(route=sender.route if sender else None), str(message_id))
 
 
-async def way_back(caller: Caller, message_id: int) -> Route | None:
+async def way_back(caller: Caller, message_id: int, *, to_author: bool = False) -> Route | None:
     """None if that message showed no secret, or did so long ago."""
-    found = await caller.conversation.get(Answer, str(message_id))
-    if found and found.route is None:
+    if (found := await caller.conversation.get(Answer, str(message_id))) is None:
+        return None
+    if found.route is None:
         raise Refused("unnamed")
-    return found.route if found else None
+    readers = found.route.readers or ()
+    return found.route.model_copy(update={"readers": readers[:1] if to_author else readers})

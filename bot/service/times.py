@@ -1,9 +1,11 @@
-"""Reads the times of day and the time zone that an owner types."""
+"""Times of day in a time zone: as an owner types them, and as moments."""
 
 import re
 import unicodedata
-from datetime import datetime
-from zoneinfo import available_timezones
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
+from itertools import count
+from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
 
@@ -54,3 +56,15 @@ def parse(text: str) -> tuple[str, str]:
     if not 0 < len(times) <= MOST:
         raise Refused("bad_times", most=MOST)
     return " ".join(times), _zone(_BETWEEN.sub(" ", _TIME.sub(" ", plain)).strip(" .").split())
+
+
+def after(start: float, clocks: str, zone_name: str) -> Iterator[float]:
+    """Every later moment at which the zone's clocks show one of the times that `parse` gave."""
+    zone = ZoneInfo(zone_name)
+    for days in count():
+        day = datetime.fromtimestamp(start, zone).date() + timedelta(days)
+        for clock in clocks.split():
+            if (
+                moment := datetime.combine(day, time.fromisoformat(clock), zone).timestamp()
+            ) > start:
+                yield moment

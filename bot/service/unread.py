@@ -1,16 +1,17 @@
 """The inbox: posted stories that a user may open and hasn't, and notices of new ones."""
 
 import asyncio
+import math
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
 from bot.errors import Refused
-from bot.service import requests
+from bot.service import chats, circle, requests
 from bot.service.caller import Caller, Instance
-from bot.storage import deletions, events, people, posts, properties, stories
+from bot.storage import events, people, posts, properties, stories
 from bot.values import Posted, StoredStory
 from bot.values.work import Fetch, Notice, Outcome
 
@@ -18,6 +19,9 @@ SHOWN = 10
 _LISTED_SECONDS = 30 * 86400
 _NOTICE_SECONDS = 86400
 """A bot that was away for longer gives no notice of what it missed."""
+_REMINDER_SECONDS = 7 * 86400
+"""For so long, the circle gets a new notice in place of one that was cleared away unread."""
+_ROUND_SECONDS = 600
 _FETCH_SECONDS = 30
 _MOST_CHATS = 20
 
@@ -30,6 +34,7 @@ class Unread:
     title: str
     posts: list[Posted]
     """Its parts in one group, in order."""
+    locked: bool
 
 
 async def _entry(caller: Caller, story: StoredStory | None) -> Unread | None:
@@ -37,34 +42,56 @@ async def _entry(caller: Caller, story: StoredStory | None) -> Unread | None:
         return None
     if not await caller.access.may_receive(story):
         return None
-    for chat_id in story.groups.intersection(await caller.access.groups()):
+    for chat_id in story.groups:
+        if not (story.has_members or chat_id in await caller.access.groups()):
+            continue
         parts = [posted for posted in story.posts if posted.chat_id == chat_id and posted.at]
         if len(parts) == story.rows[0].parts:
             author = [story.author_id] if story.author_id and not story.terms.unnamed else []
             name = next(iter((await caller.db.call(people.names, author)).values()), None)
-            title = await caller.instance.directory.title(chat_id)
-            return Unread(story.series, story.author_id, name, title or str(chat_id), parts)
+            title = await chats.title(caller, chat_id)
+            return Unread(story.series, story.author_id, name, title, parts, story.locked)
     return None
+
+
+async def _unread(caller: Caller, seconds: float = _LISTED_SECONDS) -> list[bytes]:
+    """Those that may wait for the user, in the order in which they were sent."""
+    groups, since = await caller.access.groups(), time.time() - seconds
+    return await caller.db.call(posts.unread, caller.user_id, groups, since)
+
+
+async def _entries(caller: Caller, listed: Sequence[bytes]) -> AsyncIterator[Unread]:
+    for series in listed:
+        if entry := await _entry(caller, await caller.db.call(stories.get, series)):
+            yield entry
 
 
 async def latest(caller: Caller) -> list[Unread]:
     """One more than are shown, if there are that many. The newest is first."""
-    groups, found = await caller.access.groups(), list[Unread]()
-    since = time.time() - _LISTED_SECONDS
-    for series in await caller.db.call(posts.unread, caller.user_id, groups, since):
-        if entry := await _entry(caller, await caller.db.call(stories.get, series)):
-            found.append(entry)
+    found = []
+    async for entry in _entries(caller, (await _unread(caller))[::-1]):
+        found.append(entry)
         if len(found) > SHOWN:
             break
     return found
+
+
+async def in_order(caller: Caller, passed: Collection[bytes] = ()) -> AsyncIterator[Unread]:
+    """As they were sent. Those that need a passphrase come last, and so hold up no other."""
+    locked = []
+    async for entry in _entries(caller, [s for s in await _unread(caller) if s not in passed]):
+        if entry.locked:
+            locked.append(entry)
+        else:
+            yield entry
+    for entry in locked:
+        yield entry
 
 
 async def find(caller: Caller, series: bytes) -> Unread:
     """Whatever the reason that a story isn't there for this user, the refusal is the same."""
     if (entry := await _entry(caller, await caller.db.call(stories.get, series))) is None:
         raise Refused("not_waiting")
-    if any(posted.message_id is None for posted in entry.posts):
-        raise Refused("not_fetched", title=entry.title)
     return entry
 
 
@@ -73,7 +100,11 @@ async def fetch_of(caller: Caller, entry: Unread, parts: Sequence[Posted]) -> Fe
 
     That shows them that it is a carrier, so only those admitted by name stand in for its reader.
     """
-    through = [caller.user_id, entry.author_id]
+    if any(posted.message_id is None for posted in parts):
+        raise Refused("not_fetched", title=entry.title)
+    author = entry.author_id and Caller(caller.instance, entry.author_id)
+    is_in = author and (not caller.disguised or await author.access.is_admitted())
+    through = [caller.user_id, entry.author_id if is_in else None]
     if parts[0].bot_id != caller.instance.bot_id:
         through += [
             await caller.db.call(properties.owner),
@@ -99,12 +130,20 @@ async def ask_poster(caller: Caller, work: Fetch) -> Outcome | None:
     return None
 
 
+async def why_not_fetched(caller: Caller, entry: Unread, posted: Posted) -> Refused:
+    """A bot can fetch nothing until someone in the circle has written to it."""
+    unvisited = await caller.db.call(properties.unvisited_bots) if caller.disguised else {}
+    if name := unvisited.get(str(posted.bot_id)):
+        return Refused("poster_unvisited", bot=f"@{name}")
+    return Refused("not_fetched", title=entry.title)
+
+
 async def note_missing(caller: Caller, entry: Unread, posted: Posted) -> None:
     """The story's message was deleted from its group. Its author is told, once."""
 
     def note(session: Session) -> None:
         if posts.drop(session, entry.series, posted.chat_id) and entry.author_id:
-            bot_id = deletions.last_bot(session, entry.author_id) or posted.bot_id
+            bot_id = people.usual_bot(session, entry.author_id) or posted.bot_id
             notice = Notice(event="deleted", title=entry.title)
             requests.leave_for(session, caller.deployment, bot_id, entry.author_id, notice)
 
@@ -124,25 +163,39 @@ async def set_notices(caller: Caller, wanted: bool) -> None:
 class Notices:
     def __init__(self, instance: Instance) -> None:
         self._instance, self._since = instance, time.time() - _NOTICE_SECONDS
+        self._seen: set[tuple[bytes, float]] = set()
+        self._round_at = 0 if instance.deployment.settings.disguise else math.inf
 
-    async def due(self) -> AsyncIterator[tuple[int, bytes]]:
-        """Each user who is owed a notice, with the story. Only a crash repeats one."""
-        instance, began = self._instance, time.time()
+    async def due(self) -> AsyncIterator[int]:
+        """Each user for whom a story waits that they were not told of. Only a crash repeats one."""
+        instance, began, settings = self._instance, time.time(), self._instance.deployment.settings
         call, alias = instance.deployment.database.call, instance.deployment.keyring.alias
-        for series, chat_id in await call(posts.since, self._since):
-            story = await call(stories.get, series)
-            parts = sum(posted.chat_id == chat_id for posted in story.posts) if story else 0
-            done = alias("announced", instance.bot_id, series.hex(), chat_id)
-            if not story or story.ended or parts < story.rows[0].parts:
-                continue
-            if await call(events.happened, done):
-                continue
-            for user_id in await call(people.notified, instance.bot_id):
-                told = alias("told", user_id, series.hex())
-                if not await call(events.happened, told) and await _entry(
-                    Caller(instance, user_id), story
-                ):
-                    yield user_id, series
-                    await call(events.note, told, _NOTICE_SECONDS)
-            await call(events.note, done, _NOTICE_SECONDS)
-        self._since = began - 20  # A slow commit, or another machine's clock, can date one earlier.
+        window, lasting = (
+            (_REMINDER_SECONDS, settings.chat_seconds)
+            if settings.disguise
+            else (_NOTICE_SECONDS, _NOTICE_SECONDS)
+        )
+        recent = await call(posts.since, self._since)
+        if recent - self._seen or began >= self._round_at:
+            for user_id in await self._audience():
+                reader = Caller(instance, user_id)
+                names = {
+                    series: alias("told", instance.bot_id, user_id, series.hex())
+                    for series in await _unread(reader, window)
+                }
+                untold = [s for s in names if not await call(events.happened, names[s])]
+                if news := [entry.series async for entry in _entries(reader, untold)]:
+                    yield user_id
+                for series in news:
+                    await call(events.note, names[series], lasting)
+            self._round_at = began + _ROUND_SECONDS if settings.disguise else math.inf
+        # A slow commit, or another machine's clock, can date a post earlier.
+        self._seen, self._since = recent, began - 20
+
+    async def _audience(self) -> list[int]:
+        """Those who asked, or the circle. Every bot tries someone who has written to none."""
+        instance, call = self._instance, self._instance.deployment.database.call
+        if not instance.deployment.settings.disguise:
+            return await call(people.notified, instance.bot_id)
+        members = sorted(await circle.members(instance))
+        return [u for u in members if await call(people.notifier, u) in (None, instance.bot_id)]

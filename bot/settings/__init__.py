@@ -101,6 +101,7 @@ class Settings(BaseSettings):
     allowed_chats: Ids = frozenset()
     # Telegram lets a bot delete a message for 48 hours.
     secret_seconds: Annotated[int, Field(ge=1, le=47 * 3600)] = 300
+    chat_seconds: Annotated[int, Field(ge=1, le=47 * 3600)] = 23 * 3600
     requests_per_minute: Count = 20
     user_queue: Count = 5
     total_queue: Count = 200

@@ -25,6 +25,13 @@ def get(session: Session, user_id: int, name: str) -> bytes | None:
     return entry.sealed if entry and entry.expires_at > time.time() else None
 
 
+def starting(session: Session, user_id: int, prefix: str) -> dict[str, bytes]:
+    """By name, the oldest first."""
+    named = Entry.name.startswith(prefix, autoescape=True)
+    found = select(Entry).filter_by(user_id=user_id).where(named, Entry.expires_at > time.time())
+    return {entry.name: entry.sealed for entry in session.scalars(found.order_by(Entry.expires_at))}
+
+
 def swap(session: Session, user_id: int, name: str, old: bytes, new: bytes) -> None:
     """Does nothing if the entry has changed or gone."""
     unchanged = update(Entry).filter_by(user_id=user_id, name=name, sealed=old)

@@ -1,7 +1,7 @@
-"""The messages that each bot must delete, and those that it would on /forget."""
+"""The messages that each bot must delete, and those of private chats that it still could."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
@@ -31,10 +31,9 @@ def done(session: Session, bot_id: int, chat_id: int, message_id: int) -> None:
 
 
 def remember(session: Session, bot_id: int, chat_id: int, message_id: int) -> None:
-    until = time.time() + _DELETABLE_SECONDS
-    session.merge(
-        ChatMessage(bot_id=bot_id, chat_id=chat_id, message_id=message_id, expires_at=until)
-    )
+    key = {"bot_id": bot_id, "chat_id": chat_id, "message_id": message_id}
+    if session.get(ChatMessage, key) is None:
+        session.add(ChatMessage(**key, expires_at=time.time() + _DELETABLE_SECONDS))
 
 
 def last_bot(session: Session, chat_id: int) -> int | None:
@@ -43,7 +42,7 @@ def last_bot(session: Session, chat_id: int) -> int | None:
     return session.scalar(latest.order_by(ChatMessage.expires_at.desc()).limit(1))
 
 
-def clear_chat(session: Session, chat_id: int, keep: tuple[int, int | None]) -> None:
+def clear_chat(session: Session, chat_id: int, keep: tuple[int, int | None] | None = None) -> None:
     """Has every bot delete all that it can of a private chat, but for one bot's one message."""
     session.execute(update(Deletion).filter_by(chat_id=chat_id).values(due_at=time.time()))
     known = delete(ChatMessage).filter_by(chat_id=chat_id)
@@ -52,3 +51,16 @@ def clear_chat(session: Session, chat_id: int, keep: tuple[int, int | None]) -> 
     ).all():
         if (bot_id, message_id) != keep:
             schedule(session, bot_id, chat_id, [message_id])
+
+
+def clear_old(session: Session, bot_id: int, seconds: float, circle: Collection[int]) -> None:
+    """Has a bot delete each private message that is so old, and all in an ex-member's chat."""
+    now = time.time()
+    is_old = ChatMessage.expires_at <= now + _DELETABLE_SECONDS - seconds
+    known = (
+        delete(ChatMessage)
+        .filter_by(bot_id=bot_id)
+        .where(ChatMessage.expires_at > now + 600, is_old | ChatMessage.chat_id.not_in(circle))
+    )
+    for row in session.execute(known.returning(ChatMessage.chat_id, ChatMessage.message_id)).all():
+        schedule(session, bot_id, row.chat_id, [row.message_id])

@@ -24,7 +24,7 @@ class StoryRecord(Base):
     author_id: Mapped[int | None] = mapped_column(index=True)
     created_at: Mapped[float]
     shared_at: Mapped[float | None]
-    """When it was first posted, or else written. None if that was before revision 0007."""
+    """When it was sent to the circle, or first posted, or else written. None before 0007."""
     for_circle: Mapped[bool | None]
     """It was written under the disguise, so being in a group never admits anyone to it."""
     lifetime: Mapped[int] = mapped_column(default=0)
@@ -77,7 +77,7 @@ class Posting(Base):
 
 
 class PostedPart(Base):
-    """Where a story can be fetched from, and the way that it went there."""
+    """Where a story can be fetched from."""
 
     __tablename__ = "posted_parts"
 
@@ -85,7 +85,6 @@ class PostedPart(Base):
     chat_id: Mapped[int] = mapped_column(primary_key=True, index=True)
     part: Mapped[int] = mapped_column(primary_key=True)
     topic_id: Mapped[int | None]
-    ride: Mapped[str | None]
     bot_id: Mapped[int]
     message_id: Mapped[int | None]
     at: Mapped[float] = mapped_column(index=True)
@@ -130,7 +129,9 @@ class PersonRow(Base):
     app_locale: Mapped[str | None]
     """Their Telegram app's language, for messages that answer none of theirs."""
     notified_by: Mapped[int | None]
-    """The bot that tells them of each new story."""
+    """The bot that tells them of new stories."""
+    seen_at: Mapped[float | None]
+    """When they last wrote to a disguised bot in private."""
 
 
 class GroupRow(Base):
@@ -316,7 +317,7 @@ class Claim(Lapsing):
 
 
 class Usage(Lapsing):
-    """One use of something that is limited, such as a guess at a passphrase."""
+    """One use of something that is counted, such as a guess at a passphrase."""
 
     __tablename__ = "usages"
 
@@ -344,7 +345,7 @@ class Deletion(Base):
 
 
 class ChatMessage(Base):
-    """The id of a message in a private chat, for as long as /forget could delete it."""
+    """The id of a message in a private chat, for as long as a bot could delete it."""
 
     __tablename__ = "chat_messages"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from bot.storage import absences, macs, properties, stories
+from bot.storage import absences, deletions, macs, properties, stories
 from bot.storage.models import (
     ConversationEntry,
     PersonRow,
@@ -59,6 +59,11 @@ def was_admitted(session: Session, user_id: int) -> bool:
     return bool(traces or session.scalar(wrote.union(read).limit(1)))
 
 
+def any_came_since(session: Session, user_ids: Iterable[int], moment: float) -> bool:
+    newer = select(PersonRow.id).where(PersonRow.id.in_(user_ids), PersonRow.admitted_at > moment)
+    return session.scalar(newer.limit(1)) is not None
+
+
 def set_admitted(session: Session, people: Mapping[int, str], admitted: bool) -> None:
     remember(session, people)
     for user_id in people:
@@ -75,6 +80,11 @@ def all_admitted(session: Session, word: bool = True) -> dict[int, str]:
     """Those whom the owner admitted, or else removed."""
     judged = session.scalars(select(PersonRow.id).where(PersonRow.admitted.is_not(None))).all()
     return names(session, (user_id for user_id in judged if _word(session, user_id) == word))
+
+
+def circle(session: Session, configured: Iterable[int]) -> set[int]:
+    """The owner, and all who are admitted by name."""
+    return {*configured, *all_admitted(session), *filter(None, [properties.owner(session)])}
 
 
 def may_invite(session: Session, user_id: int) -> bool:
@@ -166,6 +176,26 @@ def notifier(session: Session, user_id: int) -> int | None:
 
 def set_notifier(session: Session, user_id: int, bot_id: int | None) -> None:
     session.merge(PersonRow(id=user_id, notified_by=bot_id))
+
+
+def note_visit(session: Session, user_id: int, bot_id: int) -> None:
+    """Someone in the circle hears from the bot that they last wrote to."""
+    session.merge(PersonRow(id=user_id, notified_by=bot_id, seen_at=time.time()))
+    properties.agree(session, f"visited {bot_id}", "")
+
+
+def seen_at(session: Session, user_id: int) -> float | None:
+    return session.scalar(select(PersonRow.seen_at).filter_by(id=user_id))
+
+
+def put_to_sleep(session: Session, user_id: int) -> None:
+    """As if they had long been silent."""
+    session.merge(PersonRow(id=user_id, seen_at=0))
+
+
+def usual_bot(session: Session, user_id: int) -> int | None:
+    """One that can write to them."""
+    return notifier(session, user_id) or deletions.last_bot(session, user_id)
 
 
 def forget(session: Session, user_id: int) -> None:

@@ -20,26 +20,29 @@ def of_story(session: Session, series: bytes) -> tuple[Posted, ...]:
     return tuple(Posted(*row) for row in session.execute(found))
 
 
-def since(session: Session, moment: float) -> list[tuple[bytes, int]]:
-    """Each story that has had a part posted since then, with its group."""
-    recent = select(PostedPart.series, PostedPart.chat_id).where(PostedPart.at > moment)
-    return list(dict.fromkeys((row.series, row.chat_id) for row in session.execute(recent)))
+def since(session: Session, moment: float) -> set[tuple[bytes, float]]:
+    """The story and the time of each part that has been posted since then."""
+    recent = select(PostedPart.series, PostedPart.at).where(PostedPart.at > moment)
+    return {(row.series, row.at) for row in session.execute(recent)}
 
 
 def unread(session: Session, user_id: int, chat_ids: list[int], moment: float) -> list[bytes]:
-    """Others' stories for the user in these groups since then, the newest first."""
+    """Others' stories for the user since then, in the order in which they were sent.
+
+    Only the circle's may be in other groups than these.
+    """
     named, left_out = (select(t.series).filter_by(user_id=user_id) for t in (Reader, Exclusion))
     read = select(ReadReceipt.series).filter_by(user_id=user_id)
     found = (
         select(PostedPart.series)
         .join(StoryRecord)
-        .where(PostedPart.chat_id.in_(chat_ids), PostedPart.at > moment)
+        .where(PostedPart.chat_id.in_(chat_ids) | StoryRecord.for_circle, PostedPart.at > moment)
         .where(StoryRecord.author_id != user_id, PostedPart.series.not_in(read))
         .where(
             ~StoryRecord.named | PostedPart.series.in_(named), PostedPart.series.not_in(left_out)
         )
     )
-    return list(dict.fromkeys(session.scalars(found.order_by(PostedPart.at.desc()))))
+    return list(dict.fromkeys(session.scalars(found.order_by(StoryRecord.created_at))))
 
 
 def move(session: Session, old_id: int, new_id: int) -> None:
@@ -52,7 +55,7 @@ def move(session: Session, old_id: int, new_id: int) -> None:
 
 
 def drop(session: Session, series: bytes, chat_id: int) -> bool:
-    """Its message is gone. The way that it went is kept, for those who have a copy.
+    """Its message is gone. Its group is kept, for the replies of those who have a copy.
 
     False if that was known already.
     """

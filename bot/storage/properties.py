@@ -34,6 +34,12 @@ def disguises(session: Session) -> dict[str, bool]:
     }
 
 
+def unvisited_bots(session: Session) -> dict[str | None, str]:
+    """The names, by id, of those that nobody in the circle has written to."""
+    ids = {name: get(session, f"bot {name}") for name in disguises(session)}
+    return {ids[name]: name for name in ids if get(session, f"visited {ids[name]}") is None}
+
+
 def owner(session: Session) -> int | None:
     value = get(session, OWNER)
     return int(value) if value and macs.check(session, OWNER, value) else None

@@ -42,6 +42,12 @@ def is_rewriting(session: Session, series: bytes) -> bool:
     return session.scalar(rewrites.limit(1)) is not None
 
 
+def in_hand(session: Session, user_id: int, kind: str) -> list[RequestRow]:
+    """Those that a running process holds."""
+    held = select(RequestRow).filter_by(user_id=user_id, kind=kind)
+    return list(session.scalars(held.where(RequestRow.held_until > time.time())))
+
+
 def cancel(session: Session, /, **conditions: Any) -> int:
     """Work that is done is still delivered. So is a /story, which an outsider couldn't stop."""
     cancelling = (

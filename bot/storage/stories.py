@@ -40,11 +40,12 @@ def add(
     locked: bool,
     label: bytes | None = None,
     for_circle: bool = False,
+    sent_at: float = 0,
 ) -> None:
     series = rows[0].series
     session.merge(Key(id=rows[0].key_id))
     story = StoryRecord(series=series, author_id=author_id, locked=locked, label=label)
-    story.created_at = story.shared_at = time.time()
+    story.created_at = story.shared_at = sent_at or time.time()
     story.for_circle = for_circle
     session.add(story)
     session.flush()
@@ -197,7 +198,7 @@ def add_posting(session: Session, series: bytes, chat_id: int) -> bool:
     with _changing(session, series) as story:
         if story is None:
             return False
-        if not _groups(session, series):
+        if not (_groups(session, series) or (story.for_circle and story.named)):
             story.shared_at = time.time()
         session.merge(Posting(series=series, chat_id=chat_id))
         return True
@@ -230,6 +231,15 @@ def forget(session: Session, user_id: int) -> None:
 def end(session: Session, series: bytes, ending: Ending) -> None:
     if story := _current(session, series):
         _end(session, story, ending)
+
+
+def revoke_all(session: Session, author_id: int | None) -> None:
+    """With no author, every user's."""
+    authors = StoryRecord.author_id == author_id if author_id else StoryRecord.author_id > 0
+    for series in session.scalars(
+        select(StoryRecord.series).where(authors).filter_by(ended=None)
+    ).all():
+        end(session, series, "revoked")
 
 
 def _end(session: Session, story: StoryRecord, ending: Ending) -> None:

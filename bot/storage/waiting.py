@@ -1,6 +1,7 @@
 """Secrets that wait, sealed, for a story to ride in."""
 
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -17,14 +18,23 @@ _SECONDS = 7 * 86400
 
 
 def put(session: Session, bot_id: int, secret: WaitingSecret) -> None:
-    """Each part gets the whole time anew."""
     known, now = session.get(Waiting, secret.series), time.time()
     row = known or Waiting(
-        series=secret.series, bot_id=bot_id, author_id=secret.author_id, created_at=now
+        series=secret.series,
+        bot_id=bot_id,
+        author_id=secret.author_id,
+        expires_at=now + _SECONDS,
+        created_at=secret.sent_at or now,
     )
     row.sealed = keyring_of(session).seal(secret.dump(), f"waiting {secret.series.hex()}")
-    row.expires_at, row.request_id = now + _SECONDS, None
+    row.request_id = None
     session.add(row)
+
+
+def renew(session: Session, listed: Iterable[bytes]) -> None:
+    """Gives them the whole time anew."""
+    renewing = update(Waiting).where(Waiting.series.in_(listed))
+    session.execute(renewing.values(expires_at=time.time() + _SECONDS))
 
 
 def find(session: Session, /, **conditions: Any) -> list[WaitingSecret]:

@@ -1,9 +1,9 @@
 """What the layers pass to each other. A `Value` is stored as JSON, and never prints itself."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from stega_core import Row
 
@@ -30,11 +30,16 @@ class Place(Value):
     title: str = ""
 
 
-Cover = Literal["story", "slot"]
-"""The answer to a /story, or the group's next daily story.
+Rides = Annotated[bool, BeforeValidator(bool)]
+"""Whether a secret waits for a storyteller's next story. The second release stored a word here."""
 
-The /story is its author's own. If they are unnamed it is someone else's, which doesn't name them.
-"""
+
+class Quote(Value):
+    """The message that a reply answers."""
+
+    series: bytes
+    sealed: bytes | None = None
+    """Its first words, under its own salt, so that they end when it does."""
 
 
 class Audience(Value):
@@ -53,8 +58,8 @@ class Route(Audience):
 
     place: Place | None = None
     """None if its author passes it on."""
-    ride: Cover | None = None
-    """None for a story that is posted at once."""
+    ride: Rides = False
+    answers: Quote | None = None
 
 
 class Policy(Audience):
@@ -119,6 +124,9 @@ class Label(Value):
     caption: str = ""
     spans: tuple[Span, ...] = ()
     """Of a text, or of a file's caption."""
+    cuts: tuple[int, ...] = ()
+    """Where several messages share the story: the offsets of the line breaks that join them."""
+    answers: Quote | None = None
 
 
 class Doubt(Value):
@@ -140,7 +148,6 @@ class Posted(NamedTuple):
     part: int
     chat_id: int
     topic_id: int | None
-    ride: Cover | None
     bot_id: int
     message_id: int | None
     """None if it can't be fetched."""
@@ -167,6 +174,11 @@ class StoredStory:
     posts: tuple[Posted, ...] = ()
     label: bytes | None = None
     """Sealed."""
+
+    @property
+    def has_members(self) -> bool:
+        """Whether it is for certain people of the circle, whichever groups they are in."""
+        return self.for_circle and self.terms.readers is not None
 
 
 class Standing(NamedTuple):

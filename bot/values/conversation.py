@@ -28,11 +28,37 @@ class Talk(Entry):
 
 
 class Answer(Entry):
-    """The way back to the author of a secret, by the id of a message that showed it."""
+    """Where a reply to a secret goes, by the id of a message that showed it."""
 
     stored_as, seconds = "answer {bot} {key}.", 2 * 86400
     route: Route | None
-    """None if the author is unnamed."""
+    """Its first reader is the secret's author. None if they are unnamed."""
+
+
+class ShownMessage(Entry):
+    """A message that the bot will change or replace: a waiting secret's receipt, or a notice."""
+
+    stored_as, seconds = "shown {bot} {key}.", 2 * 86400
+    message_id: int
+
+
+class Applicant(Entry):
+    """Someone who has opened one of the user's invitations."""
+
+    stored_as, seconds = "applicant {key}", 86400
+    link: str
+    """The invitation's name."""
+    user_id: int
+    name: str
+    username: str | None
+    locale: str | None
+    bot_id: int
+    """The one that they wrote to, which can answer them."""
+    declined: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.link}-{self.user_id}."
 
 
 class Panel(Entry):

@@ -71,6 +71,8 @@ class AskPassphrase(Question):
     """None for a story with no row."""
     then: tuple[bytes, ...] = ()
     """The stories to be read after this one."""
+    passed: tuple[bytes, ...] = ()
+    """As in `Reveal`."""
 
 
 class AskParts(Question):

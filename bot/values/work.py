@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from bot.values import Cover, Dictation, Label, Place, Policy, Posted, Route, Value, Writing
+from bot.values import Dictation, Label, Place, Policy, Posted, Rides, Route, Value, Writing
 from stega_core import StegaError
 
 
@@ -22,7 +22,7 @@ class Hide(_Asked):
     passphrase: str | None = None
     place: Place | None = None
     """Where to post the story without being asked again."""
-    ride: Cover | None = None
+    ride: Rides = False
     routed: bool = False
     """Whether its author is spared the story and its buttons, unless it can't go to that place."""
     series: bytes | None = None
@@ -40,6 +40,8 @@ class Reveal(_Asked):
     """Stories that start alike, any of which a damaged copy may be."""
     then: tuple[bytes, ...] = ()
     """The stories after it in the text, which are read in their turn."""
+    passed: tuple[bytes, ...] = ()
+    """While all of the inbox is being read: the stories that were tried, this one among them."""
     passphrase: str | None = None
     origin: Place | None = None
     """The group where it was asked for."""
@@ -102,16 +104,24 @@ class Fetch(_Asked):
 
 
 class Notice(_Asked):
-    """What an author is told of their secret, without having asked."""
+    """What someone is told without having asked."""
 
     kind: Literal["notice"] = "notice"
-    event: Literal["carried", "in_doubt", "expired", "deleted"]
+    event: Literal[
+        "carried",
+        "in_doubt",
+        "moved",
+        "stranded",
+        "expired",
+        "deleted",
+        "kicked",
+        "applied",
+        "approved",
+    ]
     series: bytes = b""
     title: str = ""
-    ride: Cover | None = None
-    unnamed: bool = False
-    part: int = 1
-    parts: int = 1
+    name: str = ""
+    """Of the group that a secret moved to, the bot that was kicked, or an applicant's entry."""
 
 
 Work = Hide | Reveal | Dictate | Post | Exposed | Tell | Fetch | Notice
@@ -136,5 +146,9 @@ class Outcome(Value):
     secret: bytes = b""
     label: Label | None = None
     mended: bool = False
+    starts_again: bool = False
+    """The secret that was to ride can't go on, for lack of the model of its earlier parts."""
+    size: int = 0
+    """Of a secret that will ride, once packed."""
     dictation: Dictation | None = None
     failure: Failure | None = None

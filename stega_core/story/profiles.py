@@ -21,7 +21,7 @@ class Profile:
     """Of that table."""
 
 
-_PAPER = Profile("paper", "the smoothest, and twice as long", 48, None)
+_PAPER = Profile("paper", "only the likeliest words", 48, None)
 
 PROFILES = {
     profile.name: profile

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.chat.ui import circle, outcomes, storyteller, talk, texts
+from bot.chat.ui import outcomes, storyteller, talk, texts
 from bot.chat.ui.locale import listed
 from bot.sandbox import Attachment
 from bot.sandbox.state import Member
-from tests.harness.chats import answer, choose, hide, is_story, received
+from tests.harness.chats import answer, approve, choose, hide, is_story, received
 
 GIVEAWAY = re.compile(
     r"hid[ei]|secret|reveal|passphrase|owner|Olga|steg|circle|invit|admit|operator", re.IGNORECASE
@@ -21,9 +21,9 @@ def invite(world, host, name):
     host.send("/invite")
     link = host.expect("works once").text.split()[-1]
     person = world.sandbox.add_person(name)
-    person.open_link(link).expect(circle.WELCOME())
-    host.expect(f"{name} has joined")
-    return person.chat(world.bot), link
+    window = person.open_link(link)
+    approve(host, window)
+    return window, link
 
 
 def member(world, name):
@@ -38,8 +38,8 @@ def tell(world, window, topic=""):
 
 
 @pytest.fixture(scope="module")
-def world(module_deploy):
-    deployment = module_deploy(story_seconds=0, stories_per_hour=3)
+def world(module_deploy, quick_model):
+    deployment = module_deploy(story_seconds=0, stories_per_hour=3, **quick_model)
     sandbox = deployment.sandbox
     bot, olga = sandbox.add_bot("tales_bot"), sandbox.add_person("Olga")
     group = sandbox.add_group("Book Club", olga, [bot])
@@ -56,10 +56,11 @@ def world(module_deploy):
     world.friend, world.used_link = invite(world, owner, "Finn")
     group.members[world.friend.person] = Member("member")
     draft, panel = hide(owner, "at nine")
-    choose(owner, panel, "/story")
-    world.decoy = tell(world, member(world, "Dora"))
-    assert draft.deleted and panel.button("Withdraw")
-    world.carrier = tell(world, owner, "a lighthouse")
+    dora = member(world, "Dora")
+    world.decoy = tell(world, dora)
+    choose(owner, panel, "next story")
+    assert draft.deleted and panel.button("Withdraw") and "Likely wait: 1 hour" in panel.text
+    world.carrier = tell(world, dora, "a lighthouse")
     owner.expect("carries your secret")
     return world
 
@@ -71,10 +72,7 @@ def test_the_circle_reads_a_carrier_and_finds_nothing_in_a_decoy(world):
     world.friend.expect(texts.NO_SECRET())
     world.owner.send("/stories")
     assert "a lighthouse" in world.owner.expect("Read by Finn").text
-    outside, _ = invite(world, world.owner, "Not a member")
-    outside.send(world.carrier.text)
-    assert outside.expect(texts.NO_SECRET())
-    world.sandbox.wait(lambda: "hide" in outside.menu(world.bot), "the circle's menu")
+    world.sandbox.wait(lambda: "hide" in world.friend.menu(world.bot), "the circle's menu")
     assert world.friend.person.chat(world.group).menu(world.bot) == dict(
         listed(storyteller.GROUP_COMMANDS)
     )
@@ -108,6 +106,8 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
         "forget",
         "admin",
         "invite",
+        "invites",
+        "revoke",
         "inbox",
         "talk",
         "leave",
@@ -134,6 +134,9 @@ def test_an_outsider_finds_only_a_storyteller(world, is_member):
             "keep",
             "slots",
             "open:00",
+            "read",
+            "letin:x",
+            "revokeall:1:circle",
             "notices:1:inbox",
             "x",
         )
@@ -167,22 +170,27 @@ def test_no_word_for_outsiders_gives_the_bot_away():
     assert len(words) > 9 and not GIVEAWAY.search(repr(words))
 
 
-def test_an_answer_takes_the_cover_that_the_secret_took(world):
-    window, _ = invite(world, world.owner, "Rae")
-    world.group.members[window.person] = Member("member")
-    choose(world.owner, hide(world.owner, "at nine")[1], "/story")
-    tell(world, world.owner)
-    world.owner.expect("carries your secret")
-    window.send("/inbox")
-    choose(window, window.expect("1. Olga · Book Club"), "Read 1")
-    before = len(world.group.history)
-    secret = received(window)
-    window.expect("Your secret is below")
-    window.send("ten", reply_to=secret)
-    assert "Readers: Olga" in window.expect("waiting for your next /story in Book Club").text
-    assert len(world.group.history) == before
-    world.owner.forward(tell(world, window))
-    assert received(world.owner).text == "ten"
+def test_only_someone_whom_the_inviter_approves_joins_and_a_link_can_be_withdrawn(world):
+    owner, links = world.owner, []
+    for _ in range(2):
+        owner.send("/invite")
+        links.append(owner.expect("works once").text.split()[-1])
+    snoop = world.sandbox.add_person("Finn", "the_manager").open_link(links[0])
+    choose(owner, owner.expect(f"{snoop.person.id}, @the_manager", button="Approve"), "Decline")
+    assert owner.messages[-1].versions[0][1] == "…", "all that an alert shows"
+    late = world.sandbox.add_person("Late").open_link(links[1])
+    asked = owner.expect("Late has opened", button="Approve")
+    owner.send("/invites")
+    listing = owner.expect("Open links")
+    choose(owner, listing, listing.buttons[-1].label)
+    assert choose(owner, asked, "Approve") == texts.STALE()
+    approve(owner, world.sandbox.add_person("Rae").open_link(links[0]))
+    for window in (snoop, late):
+        window.send("/help")
+        window.expect(storyteller.GREETING())
+        assert {m.text for m in window.messages if m.sender is world.bot} == {
+            storyteller.GREETING()
+        }
 
 
 def test_outsiders_meet_the_storyteller_in_their_own_language(world):
@@ -216,7 +224,7 @@ def test_an_invitation_opens_no_story_that_was_posted_before_it(world):
     world.group.members[window.person] = Member("member")
     world.owner.send("/invite")
     window.person.open_link(world.owner.expect("works once").text.split()[-1])
-    assert "/invite" not in window.expect("only a storyteller").text
+    assert "/invite" not in approve(world.owner, window).text
     window.send("/inbox")
     assert window.expect(talk.EMPTY())
     window.forward(world.carrier)
@@ -230,11 +238,10 @@ def test_nothing_that_stands_out_is_offered_and_a_decoy_is_not_sent_on(world):
     assert not panel.button("Post to") and "/reveal" not in texts.HELP()
     series = panel.button("Done").data.split(":")[1]
     assert answer(friend, friend.tap_data(panel, f"post:{series}:0")) == outcomes.words("no_ride")
-    choose(friend, panel, "Sender: named")
-    assert not panel.button("my next /story") and panel.button("another asks for")
+    assert [button.label for button in panel.buttons if button.data][1:] == ["More", "Done"]
     friend.send("/talk")
-    choose(friend, friend.expect("Who may read it?"), "The group")
-    friend.expect("It will ride in the answer to your next /story")
+    choose(friend, friend.expect("Who may read it?"), "The whole circle")
+    friend.expect("It will ride in the next story")
     friend.send(f"Tales, [29.12.2026 15:02]\n{world.decoy.text}")
     assert friend.expect(texts.NO_SECRET())
     friend.send("/leave")
@@ -278,10 +285,11 @@ def test_the_owner_chooses_who_may_invite_and_sees_who_did(world):
     world.group.add(guest.person)
     assert is_story(tell(world, guest)), "silence would mark him"
     guest.send("/forget")
-    assert guest.expect(texts.CONFIRM_FORGET())
+    choose(guest, guest.expect(texts.CONFIRM_FORGET()), "Erase everything")
+    assert guest.expect(texts.FORGOTTEN())
 
 
-def test_a_secret_waits_for_a_daily_story_until_it_is_withdrawn(world):
+def test_the_owner_sets_daily_stories_and_a_secret_waits_until_it_is_withdrawn(world):
     owner, friend = world.owner, world.friend
     owner.send("/admin")
     choose(owner, owner.expect(button="Daily stories"), "Daily stories")
@@ -290,9 +298,9 @@ def test_a_secret_waits_for_a_daily_story_until_it_is_withdrawn(world):
     later = time.strftime("%H.%M", time.gmtime(time.time() + 6 * 3600))
     owner.send(f"{later}, utc")
     owner.expect(texts.SAVED())
-    choose(friend, hide(friend, "hi")[1], "daily story")
+    choose(friend, hide(friend, "hi")[1], "next story")
     friend.send("/stories")
-    choose(friend, friend.expect("waiting for the next daily story in Book Club"), "Withdraw")
+    choose(friend, friend.expect("waiting for the next story in Book Club"), "Withdraw")
     friend.send("/stories")
     assert friend.expect(texts.NO_STORIES())
 
@@ -304,6 +312,7 @@ def test_members_stories_have_limits_of_their_own_and_doctor_looks_from_outside(
         for _ in range(4):
             group.send("/story")
         group.expect(storyteller.REFUSALS["too_many_stories"]())
-        assert b"ok    disguise" in world.deployment.run("doctor", model="/none").stdout
+        findings = world.deployment.run("doctor", model="/none").stdout
+        assert b"ok    disguise" in findings and b"/setprivacy" not in findings
         world.bot.name = "Secret tales"
         assert b"name gives it away" in world.deployment.run("doctor", model="/none").stdout

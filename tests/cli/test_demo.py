@@ -29,9 +29,10 @@ def test_the_exchange_that_the_demo_suggests_works_at_a_terminal(stega):
 
     try:
         enter("", "Alice in .*> ")
-        button = enter("/hide meet me\n\nat nine\n", r"\[(:\d+)\sAnswer\smy\snext\s/story\]")[1]
+        button = enter("/hide meet me\n\nat nine\n", r"\[(:\d+)[\w\s]+next\sstory\]")[1]
         enter(f"{button}\n", "A secret is waiting")
-        enter(":in group\n/story@a_bot a fox\n:in a\n", r"carries\syour\ssecret")
+        asking = ":as carol\n:in group\n/story@a_bot a fox\n"
+        enter(f"{asking}:as alice\n:in a\n", r"carries\syour\ssecret")
         enter(":as dave\n:in b\n/help\n", "I tell short stories")
         enter(":as bob\n:forward\n", r"under a spoiler.*\s+meet me\s+at nine")
         enter(":quit\n", "quit")

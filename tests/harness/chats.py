@@ -57,6 +57,12 @@ class Community:
         return self.deployment.query(query, *arguments)
 
 
+def approve(host, guest):
+    """For a guest who has opened the host's link. Returns their welcome."""
+    choose(host, host.expect(f"{guest.person.name} has opened", button="Approve"), "Approve")
+    return guest.expect("invited into the circle")
+
+
 def post(window, panel, group):
     window.tap(panel, f"Post to {group.title}")
     window.expect("Posted to")

@@ -11,8 +11,8 @@ def changes(sandbox):
 
 
 @pytest.fixture(scope="module")
-def process(module_deploy):
-    deployment = module_deploy()
+def process(module_deploy, quick_model):
+    deployment = module_deploy(**quick_model)
     sandbox = deployment.sandbox
     account, friend = sandbox.add_bot("a_bot"), sandbox.add_person("Finn")
     flood = sandbox.faults.add(Fault.FLOOD, "setMyCommands", retry_after=900)
@@ -50,6 +50,7 @@ def test_a_new_disguise_takes_the_old_menu_down_while_its_setters_are_held(proce
     flood = sandbox.faults.add(Fault.FLOOD, "setMyCommands", retry_after=900, times=None)
     process.settings["disguise"] = True
     process.start()
+    process.friend.send("/help")
     flood.wait(2)  # A public menu, and the friend's own.
     assert not process.outsider.menu(account)
     sandbox.wait(lambda: process.outsider.description(account), "the description")

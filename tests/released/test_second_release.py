@@ -48,7 +48,7 @@ def test_stories_admissions_and_a_waiting_secret_are_as_they_were(deploy, source
     alice.send("/stories")
     assert alice.expect("Read by Bob")
     if source == "database":  # That release's backups leave out a waiting secret.
-        in_group = alice.person.chat(group)
+        in_group = barred.person.chat(group)
         asked = in_group.send("/story")
         bob.forward(in_group.expect(lambda message: message.reply_to is asked))
         assert received(bob).text == "waiting"

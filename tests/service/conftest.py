@@ -1,22 +1,36 @@
 """The use cases on a real database, with no Telegram and no sandbox."""
 
 import asyncio
-from contextlib import closing
+import itertools
+import shutil
+import time
+from contextlib import closing, contextmanager, suppress
+from typing import NamedTuple
+from unittest.mock import patch
 
 import pytest
+from sqlalchemy import select
 
 import stega_core
+from bot.errors import Stale
 from bot.jobs.runner import Attempt
-from bot.service import hide, model_work, post, requests, reveal, stories
+from bot.service import cover, hide, labels, model_work, post, requests, reveal, stories, unread
 from bot.service.caller import Caller, Instance
 from bot.service.deployment import open_deployment
 from bot.service.results import JobResult
 from bot.settings import Settings
 from bot.settings.keyring import Keyring
-from bot.values import Policy
+from bot.storage import people, schema
+from bot.storage.database import Database
+from bot.storage.models import RequestRow
+from bot.storage.stories import rows_with
+from bot.values import Place, Policy, Route
 from bot.values.work import Hide
+from stega_core.keys.passphrase import stretch
+from tests.conftest import sha256
 
 AUTHOR, MEMBER, GUEST, GROUP = 1, 2, 3, -100
+_message_ids = itertools.count(1)
 
 
 class Directory:
@@ -28,6 +42,9 @@ class Directory:
 
     async def title(self, chat_id):
         return "Club" if chat_id in self.members else None
+
+    async def is_usable(self, chat_id):
+        return chat_id in self.members
 
 
 class Service:
@@ -77,7 +94,7 @@ class Service:
 
         async def keep(handover):
             given.append(handover.secret)
-            return 1
+            return next(_message_ids)
 
         caller = Caller(self.instance, request.user_id, request.id)
         delivering = reveal.deliver(caller, request, request.work, request.outcome, send or keep)
@@ -91,23 +108,140 @@ class Service:
         return not isinstance(self.ask(user_id, reveal.start, text), reveal.NoSecret)
 
 
+class Told(NamedTuple):
+    at: float
+    text: str
+
+
+class Reading(NamedTuple):
+    secret: bytes
+    message_id: int
+    result: reveal.Delivered
+
+
+class Teller(Service):
+    """Under the disguise. The author and the guest are the circle, and the member is outside it."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.run, self.posts = self.deployment.database.run, {}
+        self.run(people.set_admitted, {AUTHOR: "Author"}, True)
+
+    def send(self, user_id, secret, readers=None, route=None):
+        """As a message of a conversation. It gives the series that will carry it."""
+        route = route or Route(place=Place(chat_id=GROUP), ride=True, readers=readers)
+        self.ask(user_id, hide.start, secret, route=route)
+        request = self.pending(worked=True)
+        asyncio.run(request.close())
+        return request.outcome.series
+
+    async def finish(self, request_id, failure=None, instance=None):
+        """Does for a story what a bot would do at this moment. False while it isn't due."""
+
+        async def send(chat_id, text):
+            if failure:
+                raise failure
+            self.posts[number := next(_message_ids)] = Told(time.time(), text)
+            return number, False
+
+        if (request := await requests.load(self.deployment, request_id)) is None:
+            return True
+        if not request.outcome:
+            await model_work.perform(self.deployment, Attempt(request_id, 1))
+        request = await requests.load(self.deployment, request_id)
+        caller = Caller(instance or self.instance, request.user_id, request_id)
+        if cover.delay(caller, request.work):
+            return False
+        with suppress(Stale):
+            await cover.deliver(caller, request, request.work, request.outcome, send)
+            await request.close()
+        return True
+
+    def begin(self, user_id=MEMBER, group=GROUP):
+        self.ask(user_id, cover.ask, "a fox", Place(chat_id=group))
+        return self.last.id
+
+    def tell(self, user_id=MEMBER, failure=None, group=GROUP):
+        """The answer to a /story, if it was posted."""
+        before = len(self.posts)
+        assert asyncio.run(self.finish(self.begin(user_id, group), failure))
+        return "".join(told.text for told in list(self.posts.values())[before:])
+
+    def opened(self, *texts):
+        """What the master key finds in them."""
+        keys, text = self.deployment.keyring.keys, "\n\n".join(texts)
+        rows = self.run(rows_with, stega_core.digests(keys, text))
+        return stega_core.reveal(self.model, keys, text, rows).secret if rows else None
+
+    def read(self, user_id):
+        """All that waits for them, as one tap reads it."""
+
+        async def listed(caller):
+            return [entry async for entry in unread.in_order(caller)]
+
+        readings = []
+        for entry in self.ask(user_id, listed):
+            text = "\n\n".join(self.posts[posted.message_id].text for posted in entry.posts)
+            self.ask(user_id, reveal.start, text, passed=(entry.series,))
+            result, given = self.deliver(request := self.pending(worked=True))
+            readings += [Reading(*one, result) for one in zip(given, request.sent, strict=True)]
+        return readings
+
+    def owed(self, kind="notice", **conditions):
+        """The recorded requests, which outlast the process that made them."""
+        query = select(RequestRow.id).filter_by(kind=kind, **conditions)
+        names = self.run(lambda s: s.scalars(query.order_by(RequestRow.created_at)).all())
+        return [asyncio.run(requests.load(self.deployment, name)).work for name in names]
+
+
 @pytest.fixture(scope="session")
-def written(model, key):
-    return JobResult.of(Keyring((key,)), stega_core.hide(model, key, b"kept"), b"kept", None, None)
+def tiny(quick_model):
+    return stega_core.load_model(quick_model["model"], threads=1)
+
+
+@pytest.fixture(scope="session")
+def written(tiny, key):
+    return JobResult.of(Keyring((key,)), stega_core.hide(tiny, key, b"kept"), b"kept", None, None)
+
+
+@pytest.fixture(scope="session")
+def open_service(tmp_path_factory, quick_model, tiny, key, written):
+    empty = tmp_path_factory.mktemp("empty") / "stega.db"
+    with closing(Database(f"sqlite:///{empty}")) as database:
+        schema.prepare(database)
+
+    @contextmanager
+    def opened(folder, *, disguise=False, **more):
+        shutil.copy(empty, folder)
+        settings = Settings(
+            _env_file=None,
+            data_dir=folder,
+            database_url=None,
+            master_key=key.encode(),
+            allowed_users=[GUEST],
+            disguise=disguise,
+            story_seconds=0,
+            **quick_model | {"allowed_chats": [GROUP]} | more,
+        )
+        deployment = open_deployment(settings)
+        deployment.shelf.add(tiny)
+        # Every story of a storyteller's takes one Argon2id, which test_labels.py has in earnest.
+        with (
+            closing(deployment.database),
+            patch.object(labels, "stretch", sha256 if disguise else stretch),
+        ):
+            yield (Teller if disguise else Service)(deployment, tiny, written)
+
+    return opened
 
 
 @pytest.fixture
-def service(tmp_path, model, key, written):
-    settings = Settings(
-        _env_file=None,
-        model=model.name,
-        data_dir=tmp_path,
-        database_url=None,
-        master_key=key.encode(),
-        allowed_users=[GUEST],
-        allowed_chats=[GROUP],
-    )
-    deployment = open_deployment(settings)
-    deployment.shelf.add(model)
-    with closing(deployment.database):
-        yield Service(deployment, model, written)
+def service(open_service, tmp_path):
+    with open_service(tmp_path) as service:
+        yield service
+
+
+@pytest.fixture
+def teller(open_service, tmp_path):
+    with open_service(tmp_path, disguise=True, stories_per_hour=12) as teller:
+        yield teller

@@ -1,13 +1,16 @@
 import asyncio
 from dataclasses import replace
+from random import Random
 
 import pytest
 from sqlalchemy import update
 
+import stega_core
 from bot.chat.ui import outcomes
 from bot.errors import NotSent
 from bot.jobs.runner import Attempt
 from bot.service import model_work, reveal, stories
+from bot.service.results import JobResult
 from bot.storage.models import PartRow
 from bot.storage.stories import add
 from bot.values import Policy
@@ -33,9 +36,12 @@ def test_a_single_reading_is_used_up_only_by_a_send_that_may_have_arrived(servic
     assert not service.may_read(service.member)
 
 
-def test_a_failure_is_stored_as_a_code_and_worded_at_the_edge(service):
+def test_a_failure_is_stored_as_a_code_and_worded_at_the_edge(service, key):
+    secret = b"\xff" + Random(1).randbytes(60)  # It reaches far past the cut.
+    told = stega_core.hide(service.model, key, secret)
+    service.written = JobResult.of(service.deployment.keyring, told, secret, None, None)
     _, text = service.story()
-    request = worked(service, service.member, " ".join(text.split()[:25]))
+    request = worked(service, service.member, text[: text.index(" ", 100)])
     assert request.outcome.failure.code == "StoryCutShort"
     assert b"cut short" not in request.outcome.dump()
     for error in (MissingParts([3, 1], 4), StoryChanged(part=2, parts=3)):

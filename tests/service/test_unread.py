@@ -5,8 +5,10 @@ import time
 
 import pytest
 
+from bot.chat.ui import outcomes
 from bot.errors import Refused
-from bot.service import reveal, stories, unread
+from bot.service import chats, circle, reveal, stories, unread
+from bot.service.waiting import own
 from bot.storage import groups
 from bot.storage.stories import note_reading
 
@@ -69,8 +71,9 @@ def test_after_a_groups_upgrade_an_old_message_id_is_not_fetched(service):
     service.directory.members[-(10**12) - 5] = service.directory.members[service.group]
     service.deployment.database.run(groups.move, service.group, -(10**12) - 5)
     assert [entry.author for entry in service.ask(service.member, unread.latest)] == [None]
+    entry = service.ask(service.member, unread.find, series)
     with pytest.raises(Refused, match="not_fetched"):
-        service.ask(service.member, unread.find, series)
+        service.ask(service.member, unread.fetch_of, entry, entry.posts)
 
 
 def test_a_notice_goes_once_to_those_who_asked_and_may_read(service):
@@ -79,5 +82,29 @@ def test_a_notice_goes_once_to_those_who_asked_and_may_read(service):
     series, _ = service.story()
     assert not notices(service)
     service.post(series)
-    assert notices(service) == [(service.member, series)]
+    assert notices(service) == [service.member]
     assert not notices(service), "not even after a restart"
+
+
+def test_the_circle_is_told_unasked_and_again_once_a_notice_has_been_cleared(teller, monkeypatch):
+    for secret in (b"first of two to read", b"second of two to read"):
+        teller.send(teller.author, secret)
+        while teller.ask(teller.author, own):
+            teller.tell()
+    assert notices(teller) == [teller.guest], "one for both"
+    assert not notices(teller)
+    later = time.time() + 86400
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert notices(teller) == [teller.guest]
+
+
+def test_a_reader_is_told_which_bot_cannot_fetch_until_one_of_the_circle_writes_to_it(teller):
+    asyncio.run(chats.register(teller.deployment, "b_bot", teller.instance.bot_id))
+    teller.send(teller.author, b"hi")
+    teller.tell()
+    [entry] = teller.ask(teller.guest, unread.latest)
+    refusal = teller.ask(teller.guest, unread.why_not_fetched, entry, entry.posts[0])
+    assert "@b_bot told that story" in outcomes.error(refusal)
+    teller.ask(teller.author, circle.note_visit)
+    refusal = teller.ask(teller.guest, unread.why_not_fetched, entry, entry.posts[0])
+    assert str(refusal) == "not_fetched"

@@ -16,7 +16,7 @@ from bot.chat.ui import talk as words
 from bot.errors import NotSent
 from bot.service import reveal, talk
 from bot.service.requests import Pending
-from bot.values import Label
+from bot.values import Label, Span
 from bot.values.markup import as_plain
 from bot.values.work import Failure, Outcome, Reveal
 
@@ -48,7 +48,8 @@ async def announce(turn: Turn, started: reveal.Started | None, forwarded: str = 
         await turn.say(texts.ASK_PASSPHRASE())
 
 
-async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) -> None:
+async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) -> bool:
+    """True if it is done with the text, and waits for no passphrase and no other story in it."""
     seconds = turn.deployment.settings.secret_seconds
 
     async def send(handover: reveal.Handover) -> int:
@@ -71,25 +72,39 @@ async def deliver(turn: Turn, request: Pending, work: Reveal, outcome: Outcome) 
         await _introduce(turn, request, result)
     elif isinstance(result, reveal.NoSecret):
         await announce(turn, result)
-    elif result:
+    elif result == "read_already":
+        await turn.discard(turn.tapped)
+    elif isinstance(result, Failure):
         await turn.show(outcomes.failure(result) + (f" {texts.TRY_PASSPHRASE()}" if again else ""))
     else:
         await turn.show(texts.NOT_DELIVERED())
-    if not again:
-        turn.tapped = None  # What follows is about the next story.
-        await announce(turn, await reveal.go_on(turn, work))
+    if again:
+        return False
+    turn.tapped = None  # What follows is about the next story.
+    await announce(turn, started := await reveal.go_on(turn, work))
+    return started is None
 
 
 async def _introduce(turn: Turn, request: Pending, result: reveal.Delivered) -> None:
-    remarks = map(outcomes.words, result.remarks)
-    text = " ".join([texts.revealed(turn.deployment.settings.secret_seconds), *remarks])
-    if result.sender:
-        shown = await turn.show(
-            f"{words.sender(result.sender)}\n{text}", words.reply(request.sent[0])
-        )
-    else:
-        shown = await turn.show(text)
-    await talk.note_answer(turn, shown, result.sender)
+    seconds, sender, answers = (
+        turn.deployment.settings.secret_seconds,
+        result.sender,
+        result.answers,
+    )
+    lines = [words.sender(sender)] if sender else []
+    if sender and sender.others:
+        lines.append(words.also_to(sender))
+    if answers:
+        lines.append(words.in_answer(answers))
+    lines.append(" ".join([texts.revealed(seconds), *map(outcomes.words, result.remarks)]))
+    buttons = words.reply(request.sent[-1], sender) if sender else None
+    shown = await turn.show("\n".join(lines), buttons)
+    await talk.note_answer(turn, shown, sender)
+    if answers and answers.words:
+        text = f"{words.had_written(answers)} {answers.words}"
+        spoiler = Span(style="spoiler", start=len(text) - len(answers.words), end=len(text))
+        quote = await turn.confide(text, seconds, entities=formatting.entities(text, [spoiler]))
+        await talk.note_answer(turn, quote, sender)
 
 
 async def _fill(turn: Turn, message: Message, handover: reveal.Handover) -> None:

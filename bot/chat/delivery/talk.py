@@ -21,4 +21,4 @@ async def announce(turn: Turn, remark: str = "") -> None:
 
 
 async def offer_options(turn: Turn) -> None:
-    await turn.show(*words.options(await unread.has_notices(turn)))
+    await turn.show(*words.options(None if turn.disguised else await unread.has_notices(turn)))

@@ -5,15 +5,18 @@ from telegram import ReplyKeyboardRemove
 from bot.chat.handlers import circle
 from bot.chat.handlers.panel import number_in, story_in
 from bot.chat.turn import Turn
+from bot.chat.ui import circle as circle_words
 from bot.chat.ui import keyboards, summaries, texts
 from bot.chat.ui.talk import LEFT
 from bot.errors import Stale
-from bot.service import requests, stories, talk
+from bot.service import admin, requests, stories, talk
 from bot.values.conversation import Text
 from bot.values.deferred import Deferred
 from bot.values.questions import AskApproval, AskLock, Question
 
 _PAGE = 5
+_LAST_WORD_SECONDS = 60
+"""Until the last message goes from a chat of the circle that was cleared."""
 
 
 async def list_stories(turn: Turn, skip: str = "0") -> None:
@@ -34,6 +37,20 @@ async def revoke(turn: Turn, target: str, skip: str) -> str:
     await stories.revoke(turn, story_in(target))
     await list_stories(turn, skip)
     return texts.REVOKED()
+
+
+async def ask_revoke_all(turn: Turn) -> None:
+    await turn.conversation.put(Text(text=turn.id), "revoke")
+    await turn.say(*circle_words.ask_revoke(turn.id, await admin.is_owner(turn)))
+
+
+async def revoke_all(turn: Turn, nonce: str, whose: str) -> None:
+    if await turn.conversation.get(Text, "revoke") != Text(text=nonce):
+        raise Stale
+    await stories.revoke_all(turn, turn.tapped, whole_circle=whose == "circle")
+    await turn.conversation.drop(Text, "revoke")
+    shown = await turn.show(circle_words.ALL_REVOKED())
+    await turn.deleter.later(turn.user_id, shown, _LAST_WORD_SECONDS)
 
 
 async def drop_question(turn: Turn) -> bool:
@@ -64,10 +81,14 @@ async def stop(turn: Turn, request_id: str) -> str:
 
 
 async def ask_forget(turn: Turn) -> None:
-    if await talk.leave(turn):  # Afterwards no message could take its reminder away.
+    if (
+        await talk.leave(turn) and not turn.outsider
+    ):  # Afterwards no message could take its reminder away.
         await turn.say(LEFT(), ReplyKeyboardRemove())
     await turn.conversation.put(Text(text=turn.id), "forget")
-    await turn.say(texts.CONFIRM_FORGET(), keyboards.forget(turn.id))
+    asked = await turn.say(texts.CONFIRM_FORGET(), keyboards.forget(turn.id))
+    if turn.outsider:
+        await turn.deleter.later(turn.user_id, asked.message_id, Question.seconds)
 
 
 async def forget(turn: Turn, nonce: str) -> None:
@@ -76,8 +97,11 @@ async def forget(turn: Turn, nonce: str) -> None:
     await stories.forget(turn, keep=turn.tapped)
     if turn.tapped:  # A new message would be noted, with the user's id.
         await turn.api.edit(turn.user_id, turn.tapped, texts.FORGOTTEN())
+        if turn.disguised:
+            await turn.deleter.later(turn.user_id, turn.tapped, _LAST_WORD_SECONDS)
 
 
 async def keep(turn: Turn) -> None:
-    await turn.conversation.drop(Text, "forget")
+    for asked in ("forget", "revoke"):
+        await turn.conversation.drop(Text, asked)
     await turn.show(texts.CANCELLED())

@@ -15,7 +15,7 @@ from bot.chat.ui.circle import LET_INVITE, STOP_INVITING
 from bot.chat.ui.keyboards import ADMIT_GROUP, ADMIT_PEOPLE, REMOVE_PEOPLE
 from bot.chat.ui.locale import listed
 from bot.errors import Stale, Unreachable
-from bot.service import admin, circle, slots, talk
+from bot.service import admin, circle, setup, slots, talk
 
 _PEOPLE_PICKERS = (ADMIT_PEOPLE, REMOVE_PEOPLE, LET_INVITE, STOP_INVITING)
 
@@ -27,6 +27,7 @@ async def turn_away(turn: Turn) -> None:
 
 async def become_owner(turn: Turn, code: str) -> None:
     await admin.become_owner(turn, code)
+    turn.outsider = False
     await turn.say(texts.OWNER())
     if turn.disguised:
         await handler.explain(turn)
@@ -41,7 +42,8 @@ async def overview(turn: Turn) -> None:
             found, {titles[g]: times for g, times in timed.items() if g in titles}
         )
         buttons = keyboards.admin(found.groups, *words.owners_buttons())
-        await turn.show(summaries.admitted(found) + more, buttons)
+        steps = words.checklist(*await setup.for_owner(turn))
+        await turn.show(f"{summaries.admitted(found)}{more}\n\n{steps}".strip(), buttons)
         return
     commands = listed(texts.PRIVATE_COMMANDS | texts.OWNER_COMMANDS)
     with suppress(TelegramError, Unreachable):

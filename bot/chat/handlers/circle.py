@@ -1,7 +1,8 @@
-"""The circle's own commands and buttons: invitations, rides and daily stories."""
+"""The circle's own commands and buttons: rides and daily stories."""
 
-from typing import cast, get_args
+from dataclasses import replace
 
+from bot.chat.delivery import notice, receipt
 from bot.chat.handlers.panel import number_in, story_in
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
@@ -10,53 +11,35 @@ from bot.chat.ui import keyboards, texts
 from bot.chat.ui.keyboards import button, rows
 from bot.chat.ui.talk import key_of
 from bot.errors import Stale
-from bot.service import admin, chats, circle, post, slots, stories, waiting
-from bot.values import Cover
+from bot.service import admin, chats, post, slots, stories, waiting
 from bot.values.questions import AskTimes, Question
+
+_MOST_LISTED = 10
 
 
 async def explain(turn: Turn) -> None:
-    page = keyboards.page(turn.deployment.settings.web_url)
-    parts = [texts.HELP()]
-    if page:
-        parts.append(texts.PAGE_HELP())
-    if turn.disguised:
-        parts.append(words.help_text(await circle.may_invite(turn)))
-    await turn.say("\n\n".join(parts), rows(page))
+    await turn.say(*await notice.explanation(turn))
 
 
-async def invite(turn: Turn) -> None:
-    link = f"https://t.me/{turn.api.bot.username}?start={await circle.invite(turn)}"
-    await turn.say(words.invitation(link, circle.INVITATION_HOURS))
-
-
-async def join(turn: Turn, code: str) -> bool:
-    if (host := await circle.join(turn, code)) is None:
-        return False
-    await turn.say(words.WELCOME())
-    await explain(turn)
-    async with turn.addressing(host) as inviter:
-        await inviter.say(words.joined(turn.name))
-    return True
-
-
-async def ride(turn: Turn, target: str, kind: str, index: str | None = None) -> None:
+async def ride(turn: Turn, target: str, index: str | None = None) -> None:
     found = await stories.own(turn, story_in(target))
-    places = await waiting.places(turn, found, cast(Cover, kind)) if kind in get_args(Cover) else []
+    places = found.panel.places
     if len(places) > 1 and index is None:
-        choices = keyboards.groups(dict(enumerate(p.title for p in places)), "ride", target, kind)
+        choices = keyboards.groups(dict(enumerate(p.title for p in places)), "ride", target)
         await turn.show(texts.WHICH_GROUP(), rows(*choices, keyboards.back(target)))
         return
     if (chosen := number_in(index or "0")) >= len(places):
         raise Stale
-    kept = await waiting.start(turn, found, cast(Cover, kind), places[chosen])
-    await turn.show(words.waiting(kept), words.withdrawal(kept))
+    await receipt.draw(turn, await waiting.start(turn, found, places[chosen]), places[chosen].title)
     await turn.discard(*found.panel.message_ids)
 
 
 async def list_waiting(turn: Turn) -> bool:
-    for kept in (found := await waiting.own(turn)):
-        await turn.say(words.waiting(kept), words.withdrawal(kept))
+    """The newest, which an author is likeliest to withdraw."""
+    for kept in (found := await waiting.own(turn))[-_MOST_LISTED:]:
+        await receipt.draw(replace(turn, tapped=None), kept.series, kept.place.title)
+    if len(found) > _MOST_LISTED:
+        await turn.say(words.more_waiting(len(found) - _MOST_LISTED))
     return bool(found)
 
 

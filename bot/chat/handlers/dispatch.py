@@ -8,11 +8,12 @@ from telegram.error import TelegramError
 
 from bot.chat.handlers import group, private
 from bot.chat.transport.batches import Batch
+from bot.chat.transport.directory import is_present
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
 from bot.chat.ui import locale, outcomes, storyteller, texts
 from bot.errors import GaveUp, Stale, Unreachable
-from bot.service import chats, languages, requests
+from bot.service import chats, circle, languages, requests
 from stega_core import StegaError
 
 log = logging.getLogger(__name__)
@@ -39,14 +40,25 @@ async def take(turn: Turn, batch: Batch, *, poisonous: bool) -> None:
             raise GaveUp
         if turn.here and (movement := group.movement(update)):
             return await chats.see_movement(turn.deployment, turn.here, movement)
+        if turn.here and (change := update.my_chat_member):
+            if is_present(change.old_chat_member) and not is_present(change.new_chat_member):
+                title = change.chat.title or ""
+                await circle.see_kick(turn, turn.here, title, turn.api.bot.username)
+            return
         if incoming and update.edited_message and await _is_reaction(turn, incoming.message):
             return
+        if incoming and not turn.here and await _sleeps_on(turn, incoming):
+            turn.outsider = True
+            if not incoming.command:  # It may be a secret, which the storyteller can't mention.
+                await turn.discard(*turn.in_view)
         if not turn.outsider:
             wrote = not turn.here and (incoming or update.callback_query)
             seen = (
                 languages.see_locale(turn, turn.app_locale) if wrote else languages.locale_of(turn)
             )
             locale.speak(await seen or turn.app_locale)
+            if wrote and turn.disguised:
+                await circle.note_visit(turn)
         notice = await _handle(turn, update.callback_query, incoming, bool(update.edited_message))
         if incoming and (incoming.exposes or not turn.here) and not turn.outsider:
             for message in incoming.messages:
@@ -68,6 +80,12 @@ async def take(turn: Turn, batch: Batch, *, poisonous: bool) -> None:
         if incoming and turn.here and turn.in_view:
             await group.clear_up(turn, incoming)
         await _answer(turn, update.callback_query, notice)
+
+
+async def _sleeps_on(turn: Turn, incoming: Incoming) -> bool:
+    """In a chat that has been cleared, whoever picks up the phone finds the storyteller."""
+    is_asleep = turn.disguised and not turn.outsider and await circle.is_asleep(turn)
+    return is_asleep and not await private.wakes(turn, incoming)
 
 
 def _content(turn: Turn, message: Message) -> tuple[str | int | None, ...]:

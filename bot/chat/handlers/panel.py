@@ -59,7 +59,8 @@ async def post(turn: Turn, target: str, index: str) -> None:
 
 async def done(turn: Turn, target: str) -> None:
     await stories.close(turn, found := await stories.own(turn, story_in(target)))
-    await turn.show(summaries.panel(found.story, found.readers, (), bool(found.panel.message_ids)))
+    shown = bool(found.panel.message_ids)
+    await turn.show(summaries.panel(found.story, found.readers, (), shown))
 
 
 async def set_terms(turn: Turn, target: str, /, **changes: object) -> None:

@@ -15,6 +15,7 @@ from bot.chat.handlers import (
     dictation,
     handoff,
     hide,
+    invitations,
     panel,
     readers,
     reveal,
@@ -60,7 +61,9 @@ _COMMANDS: dict[str, Callable[[Turn, Incoming], Awaitable[object]]] = {
 }
 _DISGUISED_COMMANDS = _COMMANDS | {
     "story": storyteller.in_private,
-    "invite": lambda turn, _: circle.invite(turn),
+    "invite": lambda turn, _: invitations.invite(turn),
+    "invites": lambda turn, _: invitations.show(turn),
+    "revoke": lambda turn, _: account.ask_revoke_all(turn),
 }
 
 _ANSWERS: dict[type[Question], Callable[[Turn, Incoming, Any], Awaitable[None]]] = {
@@ -108,11 +111,15 @@ _TAPS: dict[str, Callable[..., Awaitable[object]]] = {
     "stop": account.stop,
     "stories": account.list_stories,
     "revoke": account.revoke,
+    "revokeall": account.revoke_all,
     "forget": account.forget,
     "keep": account.keep,
     "pick": admin.pick,
     "ride": circle.ride,
     "withdraw": circle.withdraw,
+    "letin": invitations.approve,
+    "decline": invitations.decline,
+    "unlink": invitations.withdraw,
     "slots": circle.ask_slots,
     "ungroup": admin.remove_group,
     "grouplanguage": admin.group_language,
@@ -121,6 +128,7 @@ _TAPS: dict[str, Callable[..., Awaitable[object]]] = {
     "resume": talk.resume,
     "leave": talk.drop,
     "open": unread.open_story,
+    "read": unread.read_all,
     "notices": unread.set_notices,
 }
 
@@ -143,13 +151,20 @@ def is_harmless(turn: Turn, incoming: Incoming) -> bool:
     )
 
 
+async def wakes(turn: Turn, incoming: Incoming) -> bool:
+    """Whether a message shows that its sender knows what the bot is for."""
+    if incoming.command in storyteller.COMMANDS:
+        return False
+    return incoming.command in _DISGUISED_COMMANDS or await reveal.holds_story(turn, incoming)
+
+
 async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     if incoming.is_event and not (incoming.message.users_shared or incoming.message.chat_shared):
         return
     if turn.outsider and not (incoming.command == "forget" and await was_admitted(turn)):
         return await storyteller.handle(turn, incoming, edited)
     for message_id in incoming.ids:
-        turn.deleter.on_forget(turn.user_id, message_id)
+        turn.deleter.track(turn.user_id, message_id)
     await requests.wake(turn)
     command, payload = incoming.command, incoming.argument.strip()
     if command == "start" and payload.startswith(INVITATION_PREFIX):

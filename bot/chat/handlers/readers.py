@@ -23,12 +23,12 @@ async def _target(turn: Turn, target: str) -> readers.Target:
 
 async def menu(turn: Turn, target: str) -> None:
     audience = await readers.of(turn, await _target(turn, target))
-    buttons = panels.readers(target, audience, await readers.listed(turn))
+    buttons = panels.readers(target, audience, await readers.listed(turn), turn.disguised)
     await turn.show(texts.CHOOSE["readers"](), buttons)
 
 
 async def _show(turn: Turn, target: readers.Target, shut_out: list[str], picked: bool) -> None:
-    warning = outcomes.shut_out(shut_out)
+    warning = outcomes.shut_out(shut_out, turn.disguised)
     if target == "talk":
         await talk.offer_options(turn)
         return await talk.announce(turn, warning)

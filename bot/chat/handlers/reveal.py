@@ -51,12 +51,17 @@ async def receive(turn: Turn, incoming: Incoming) -> None:
         await turn.answer(texts.ASK_STORY() if incoming.is_bare else texts.NOT_A_STORY())
 
 
+async def change_subject(turn: Turn) -> None:
+    """A reply that is typed after the next secret would seem to be to that one."""
+    if route_of(await turn.conversation.question()):
+        await drop_question(turn)
+
+
 async def start(
     turn: Turn, text: str, origin: Place | None = None, *, forwarded: bool = False
 ) -> None:
     """A message that is known to be a story holds nothing to warn of."""
-    if route_of(await turn.conversation.question()):
-        await drop_question(turn)  # An answer typed after this secret would seem to be to this one.
+    await change_subject(turn)
     try:
         started = await reveal.start(turn, text, origin)
     except MissingParts:

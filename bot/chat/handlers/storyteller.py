@@ -2,19 +2,19 @@
 
 from contextlib import suppress
 
-from telegram import ReplyKeyboardRemove
-
-from bot.chat.handlers import admin, circle
+from bot.chat.handlers import admin
 from bot.chat.transport.incoming import Incoming
 from bot.chat.turn import Turn
-from bot.chat.ui import storyteller, texts
+from bot.chat.ui import storyteller
 from bot.chat.ui.locale import speaking
 from bot.errors import Refused
-from bot.service import cover, talk
+from bot.service import cover, invitations, talk
 from bot.service.admin import INVITATION_PREFIX
 from bot.values import Place
 from bot.values.questions import Question
 from stega_core.errors import InvalidPrompt
+
+COMMANDS = ("start", "help", "story")
 
 
 async def _ask(turn: Turn, incoming: Incoming, place: Place | None) -> str | None:
@@ -47,18 +47,19 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     """An outsider's private message. It is never searched, so a carrier is as any text."""
     command, payload = incoming.command, incoming.argument.strip()
     asked = [await turn.conversation.drop(Question), await talk.leave(turn)]  # While in the circle.
-    if any(asked) and turn.in_view:
-        await turn.say(texts.STILL_HERE(), ReplyKeyboardRemove())
+    if any(asked):  # Then it may be a secret.
+        await turn.discard(*turn.in_view)
     if edited:
         return
     if command == "start" and payload.startswith(INVITATION_PREFIX):
         with suppress(Refused):
-            return await admin.become_owner(turn, payload)
-    elif command == "start" and payload and await circle.join(turn, payload):
-        return
+            await admin.become_owner(turn, payload)
+            return turn.deleter.track(turn.user_id, incoming.message.message_id)
     if command == "story":
         await in_private(turn, incoming)
     elif command in ("start", "help"):
         await turn.say(storyteller.GREETING())
+        if command == "start" and payload:
+            await invitations.apply(turn, payload, incoming.message.chat.username, turn.app_locale)
     else:
         await turn.say(storyteller.UNKNOWN_COMMAND() if command else storyteller.CHATTER())

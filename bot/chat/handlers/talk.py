@@ -15,7 +15,7 @@ from bot.service.readers import names
 from bot.values import Route
 from bot.values.conversation import Talk
 from bot.values.deferred import Deferred, HeldSecret
-from bot.values.questions import AskSecret
+from bot.values.questions import AskSecret, route_of
 
 
 async def command(turn: Turn) -> None:
@@ -25,21 +25,19 @@ async def command(turn: Turn) -> None:
     places = await post.places(turn)
     if len(places) == 1:
         await choose(turn, words.key_of(places[0]))
+    elif places:
+        await turn.say(texts.WHICH_GROUP(), words.places(places))
     else:
-        await turn.say(texts.WHICH_GROUP() if places else words.NO_GROUPS(), words.places(places))
+        await turn.say(outcomes.words("no_group") if turn.disguised else words.NO_GROUPS())
 
 
-async def choose(turn: Turn, key: str, way: str | None = None) -> None:
+async def choose(turn: Turn, key: str) -> None:
     place = next((known for known in await post.places(turn) if words.key_of(known) == key), None)
     if place is None:
         raise Stale
-    rides = await talk.rides(turn, place)
-    if way is None and len(rides) > 1:
-        await turn.show(words.WHICH_WAY(), words.ways(place, rides))
-        return
     if await talk.current(turn):
         await turn.say(words.LEFT(), ReplyKeyboardRemove())
-    await talk.prepare(turn, place, way or next(iter(rides), None))
+    await talk.prepare(turn, place)
     await readers.menu(turn, keyboards.TALK)
 
 
@@ -50,9 +48,12 @@ async def leave(turn: Turn, incoming: Incoming) -> None:
     await turn.answer(words.LEFT() if left else texts.NOTHING_TO_CANCEL(), ReplyKeyboardRemove())
 
 
-async def ask_reply(turn: Turn, message_id: str) -> None:
-    if (route := await talk.way_back(turn, number_in(message_id))) is None:
+async def ask_reply(turn: Turn, message_id: str, whom: str = "members") -> None:
+    route = await talk.way_back(turn, number_in(message_id), to_author=whom == "author")
+    if route is None:
         raise Stale
+    if whom == "author":  # A second line would otherwise go to the whole conversation.
+        await talk.pause(turn)
     await turn.conversation.put(AskSecret(route=route))
     await turn.say(words.ask_reply(route, await names(turn, route)))
 
@@ -61,7 +62,14 @@ async def answered(turn: Turn, incoming: Incoming) -> Route | None:
     """The way back, if the message is a reply to a revealed secret."""
     replied = incoming.replied
     route = await talk.way_back(turn, replied.message_id) if replied else None
-    return route if route and not await reveal.holds_story(turn, incoming) else None
+    if route is None or await reveal.holds_story(turn, incoming):
+        return None
+    asked = route_of(await turn.conversation.question())
+    if (
+        asked and route.readers and asked.readers == route.readers[:1]
+    ):  # They chose the author alone.
+        return route.model_copy(update={"readers": asked.readers})
+    return route
 
 
 async def receive(turn: Turn, incoming: Incoming, found: Talk) -> None:

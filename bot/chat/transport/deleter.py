@@ -40,11 +40,14 @@ class Deleter:
         )
         await self._records.schedule(chat_id, message_id, seconds)
 
-    def on_forget(self, chat_id: int, message_id: int) -> None:
-        """Notes a private chat's message for /forget, and keeps nobody waiting."""
+    def track(self, chat_id: int, message_id: int) -> None:
+        """Notes a private chat's message for when the chat is cleared, and keeps nobody waiting."""
         self._noting.start(
             (chat_id, message_id), partial(self._records.remember, chat_id, message_id)
         )
+
+    async def finish_tracking(self) -> None:
+        await self._noting.finish()
 
     async def start_due(self) -> None:
         for message in await self._records.due():
@@ -56,7 +59,12 @@ class Deleter:
         self._deleting.start((chat_id, message_id), partial(self._delete, chat_id, message_id))
 
     async def _delete(self, chat_id: int, message_id: int) -> None:
-        if not await self._api.delete(chat_id, message_id, FOREVER) and chat_id > 0:
+        if not await self._api.delete(
+            chat_id, message_id, FOREVER
+        ) and await self._records.may_tell(chat_id):
             with suppress(TelegramError, Unreachable):
-                await self._api.send(chat_id, texts.NOT_DELETED(), reply_to_message_id=message_id)
+                told = await self._api.send(
+                    chat_id, texts.NOT_DELETED(), reply_to_message_id=message_id
+                )
+                self.track(chat_id, told.message_id)
         await self._records.done(chat_id, message_id)

@@ -29,6 +29,18 @@ class Members:
             return None
         return is_present(member)
 
+    async def is_usable(self, chat_id: int) -> bool | None:
+        bot, in_chat = self.api.bot, self.api.in_chat
+        try:
+            me = await in_chat(chat_id, lambda c: bot.get_chat_member(c, bot.id), self.patience)
+            chat = await in_chat(chat_id, bot.get_chat, self.patience)
+        except Unreachable:
+            return False
+        except TelegramError:
+            return None
+        is_muted = isinstance(me, ChatMemberRestricted) and not me.can_send_messages
+        return is_present(me) and not (is_muted or chat.has_protected_content)
+
     async def title(self, chat_id: int) -> str | None:
         """None if this bot is not in the group. Anyone can get the title of a public one."""
         if await self.is_member(chat_id, self.api.bot.id):

@@ -10,7 +10,17 @@ from telegram.constants import MessageLimit
 from bot.chat.transport import formatting
 from bot.values import Span
 
-PRIVATE_COMMANDS = ("hide", "talk", "leave", "inbox", "stories", "forget", "invite")
+PRIVATE_COMMANDS = (
+    "hide",
+    "talk",
+    "leave",
+    "inbox",
+    "stories",
+    "forget",
+    "revoke",
+    "invite",
+    "invites",
+)
 """In a group these show what the bot is for, and any words after them may be a secret."""
 
 _LIMIT = MessageLimit.MAX_TEXT_LENGTH

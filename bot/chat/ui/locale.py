@@ -12,7 +12,7 @@ from io import BytesIO
 from pathlib import Path
 
 from babel import Locale
-from babel.dates import format_date
+from babel.dates import format_date, format_timedelta
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
@@ -98,3 +98,8 @@ def when(moment: float) -> str:
     at = datetime.fromtimestamp(moment, UTC)
     day = format_date(at, "dd MMM y" if current().language == "en" else "medium", current())
     return f"{day}, {at:%H:%M} UTC"
+
+
+def duration(seconds: float) -> str:
+    """Roughly, in one unit."""
+    return format_timedelta(round(seconds), locale=current())

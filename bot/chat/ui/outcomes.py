@@ -32,6 +32,10 @@ _CODES = {
         "You have {limit} secrets waiting already. Withdraw one in /stories."
     ),
     "no_ride": Words("That group has no such stories now. Choose another way."),
+    "no_group": Words(
+        "I have no group to tell stories in. The owner can admit one with /admin. If another of "
+        "our bots has one, write to that bot."
+    ),
     "too_many_readers": Words("A list has at most {most} people, so it is as it was."),
     "too_many_at_once": Words("That text has over {most} stories. Send fewer at a time."),
     "unnamed": Words("Its author chose to be unnamed, so it can't be answered."),
@@ -39,6 +43,10 @@ _CODES = {
     "poster_away": Words(
         "The bot that posted that story isn't answering. Try again later, or find the story in "
         "{title} and forward it here."
+    ),
+    "poster_unvisited": Words(
+        "{bot} told that story, and can't hand it over until one of you has written to it. Send it "
+        "/start in private, and then send /inbox here."
     ),
     "not_fetched": Words(
         "I can't fetch that story. Find it in {title}, and forward or paste it here."
@@ -132,9 +140,11 @@ def failure(stored: Failure) -> str:
     return error(kind(**stored.parameters)) if kind else texts.FAILED()
 
 
-def shut_out(names: list[str]) -> str:
+def shut_out(names: list[str], in_circle: bool = False) -> str:
     if not names:
         return ""
+    if in_circle:
+        return _("{names} can't read it. That takes being in the circle.", names=some(names, 12))
     return _(
         "{names} can't read it. That takes being admitted, and in its group, when it is posted.",
         names=some(names, 12),

@@ -49,12 +49,12 @@ def _shares(stories: Sequence[str]) -> Line:
 
 
 def story(
-    found: OpenStory, rides: Mapping[str, str], places: Sequence[Place], *, whole: bool
+    found: OpenStory, places: Sequence[Place], *, rides: bool, whole: bool
 ) -> InlineKeyboardMarkup:
     """The ways to send it come first. The rest is there only if it is asked for `whole`."""
     target = found.story.series.hex()
     sending = [
-        *([button(label, "ride", target, ride)] for ride, label in rides.items()),
+        [button(_("Send it in the next story"), "ride", target)] if rides else [],
         *(
             [button(_("Post to {title}", title=place.title[:64]), "post", target, number)]
             for number, place in enumerate(places[: _ALL_PLACES if whole else _FIRST_PLACES])
@@ -78,13 +78,18 @@ def settings(terms: Policy) -> InlineKeyboardMarkup:
     return rows(*_styles(DEFAULTS), *_terms(DEFAULTS, terms), own)
 
 
-def readers(target: str, audience: Audience, listed: Mapping[int, str]) -> InlineKeyboardMarkup:
+def readers(
+    target: str, audience: Audience, listed: Mapping[int, str], in_circle: bool
+) -> InlineKeyboardMarkup:
     again = listed and tuple(listed) != audience.readers
+    everyone, all_but = _("The group"), _("The group, except…")
+    if in_circle:
+        everyone, all_but = _("The whole circle"), _("The circle, except…")
     return rows(
-        [button(_("The group"), "anyone", target)],
+        [button(everyone, "anyone", target)],
         [button(summaries.some(list(listed.values()), 3), "listed", target)] if again else [],
         [button(_("Named people"), "named", target)],
-        [button(_("The group, except…"), "named", target, "except")],
+        [button(all_but, "named", target, "except")],
         [button(_("Add to the list"), "named", target, "nor" if audience.excluded else "also")]
         if audience.people
         else [],

@@ -68,7 +68,11 @@ def _terms(terms: Policy, names: Mapping[int, str], anyone: str) -> list[str]:
 
 
 def panel(
-    story: StoredStory, names: Mapping[int, str], remarks: Iterable[str] = (), shown: bool = True
+    story: StoredStory,
+    names: Mapping[int, str],
+    remarks: Iterable[str] = (),
+    shown: bool = True,
+    in_circle: bool = False,
 ) -> str:
     count = story.rows[0].parts
     if not shown:
@@ -82,6 +86,9 @@ def panel(
             count,
         )
     anyone = _("members of the group") if story.groups else _("any admitted person who has it")
+    if in_circle:
+        head = _("Nothing is sent until you tap. The story above is only for sharing by hand.")
+        anyone = _("the whole circle")
     lines = [head, *_terms(story.terms, names, anyone)]
     if story.locked:
         lines.append(_("Passphrase: set"))
@@ -92,7 +99,7 @@ def language(code: str | None) -> str:
     return LANGUAGES[code].native_name if code in LANGUAGES else _("the group's")
 
 
-def settings(chosen: Preferences, names: Mapping[int, str]) -> str:
+def settings(chosen: Preferences, names: Mapping[int, str], in_circle: bool) -> str:
     style = chosen.style
     lines = [
         _("Your defaults"),
@@ -102,7 +109,9 @@ def settings(chosen: Preferences, names: Mapping[int, str]) -> str:
         _("Profile: {profile}", profile=_(style.profile)),
         _("Prompt: {prompt}", prompt=style.prompt or _("a new one each time")),
     ]
-    return "\n".join([*lines, *_terms(chosen.terms, names, "")])
+    return "\n".join(
+        [*lines, *_terms(chosen.terms, names, _("the whole circle") if in_circle else "")]
+    )
 
 
 def story_entry(number: int, story: StoredStory, names: Mapping[int, str]) -> str:

@@ -1,26 +1,21 @@
 """The words and buttons of conversations, replies and the inbox."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup, ReplyKeyboardMarkup
 
 from bot.chat.ui import summaries
 from bot.chat.ui.keyboards import TALK, button, rows
 from bot.chat.ui.locale import Words, _, when
-from bot.service.talk import IDLE_SECONDS, Sender
+from bot.service.talk import IDLE_SECONDS, Answered, Sender
 from bot.service.unread import SHOWN, Unread
-from bot.values import Cover, Place, Route
+from bot.values import Place, Route
 
 NO_GROUPS = Words("A conversation needs an admitted group that we are both in.")
-WHICH_WAY = Words("How should your secrets reach the group?")
 LEFT = Words("The conversation is over. Your messages are no longer hidden.")
 NO_WAY_BACK = Words("I can't tell whom that answers, so nothing was sent.")
 NOTICE = Words("A new story is waiting for you.")
 EMPTY = Words("No story is waiting for you.")
-_WAYS: dict[Cover, Words] = {
-    "story": Words("Each in the answer to my next /story"),
-    "slot": Words("Each in the next daily story"),
-}
 
 
 def key_of(place: Place) -> str:
@@ -31,26 +26,20 @@ def places(known: Sequence[Place]) -> InlineKeyboardMarkup:
     return rows(*([button(place.title, "talk", key_of(place))] for place in known[:80]))
 
 
-def ways(place: Place, rides: Iterable[Cover]) -> InlineKeyboardMarkup:
-    key = key_of(place)
-    return rows(*([button(_WAYS[ride](), "talk", key, ride)] for ride in rides))
-
-
 def whom(route: Route, names: Mapping[int, str], limit: int = 40) -> str:
     if route.place is None:
         return summaries.readers(route, names, limit=limit)
-    readers = summaries.readers(route, names, _("all who may read"), limit)
+    anyone = _("the whole circle") if route.ride else _("all who may read")
+    readers = summaries.readers(route, names, anyone, limit)
     return _("{readers} in {title}", readers=readers, title=route.place.title)
 
 
 def _way(route: Route) -> str:
     if route.place is None:
         return _("I will give you the story to pass on.")
-    if route.ride == "story":
-        return _("It will ride in the answer to your next /story there.")
-    return (
-        _("It will ride in the next daily story.") if route.ride else _("I will post it at once.")
-    )
+    if route.ride:
+        return _("It will ride in the next story there, whoever asks for it.")
+    return _("I will post it at once.")
 
 
 def started(route: Route, names: Mapping[int, str]) -> str:
@@ -82,8 +71,12 @@ def _notices(on: bool, then: str) -> InlineKeyboardButton:
     return button(_("Notices: on") if on else _("Notices: off"), "notices", int(not on), then)
 
 
-def options(notices: bool) -> tuple[str, InlineKeyboardMarkup]:
-    buttons = rows([button(_("Readers"), "menu", TALK, "readers"), _notices(notices, TALK)])
+def options(notices: bool | None) -> tuple[str, InlineKeyboardMarkup]:
+    """The circle has no choice of `notices`."""
+    readers = button(_("Readers"), "menu", TALK, "readers")
+    if notices is None:
+        return _("You can change the readers here."), rows([readers])
+    buttons = rows([readers, _notices(notices, TALK)])
     return _("With notices on, I tell you here of each new story for you."), buttons
 
 
@@ -108,29 +101,57 @@ def sent(route: Route, names: Mapping[int, str]) -> str:
 
 def sender(known: Sender) -> str:
     values = {"name": known.name, "time": when(known.at)}
-    if known.route.place is None:
+    if known.title is None:
         return _("From {name}, {time}.", **values)
-    return _("From {name} in {title}, {time}.", title=known.route.place.title, **values)
+    return _("From {name} in {title}, {time}.", title=known.title, **values)
 
 
-def reply(message_id: int) -> InlineKeyboardMarkup:
-    return rows([button(_("Reply"), "reply", message_id)])
+def also_to(known: Sender) -> str:
+    return _("Also to: {names}.", names=summaries.some(known.others, 12))
 
 
-def notice(series: bytes) -> InlineKeyboardMarkup:
-    return rows([button(_("Read it"), "open", series.hex())])
+def in_answer(to: Answered) -> str:
+    return _("It answers {name}, {time}.", name=to.name, time=when(to.at))
 
 
-def inbox(found: Sequence[Unread], notices: bool) -> tuple[str, InlineKeyboardMarkup]:
+def had_written(to: Answered) -> str:
+    return _("↳ In answer to {name}:", name=to.name)
+
+
+def reply(message_id: int, known: Sender) -> InlineKeyboardMarkup:
+    if not known.others:
+        return rows([button(_("Reply"), "reply", message_id)])
+    alone = button(_("Only to {name}", name=known.name[:32]), "reply", message_id, "author")
+    return rows([button(_("Reply to all"), "reply", message_id), alone])
+
+
+def notice() -> InlineKeyboardMarkup:
+    return rows([button(_("Read it"), "read")])
+
+
+def missed(cause: str, entries: Sequence[Unread]) -> str:
+    """The times tell a reader which of the group's stories to look for."""
+    times = [when(posted.at) for entry in entries for posted in entry.posts]
+    return "\n".join([cause, _("Posted at:"), *times[:40]])
+
+
+def inbox(found: Sequence[Unread], notices: bool | None) -> tuple[str, InlineKeyboardMarkup]:
+    """The circle has no choice of `notices`, and picks out only a story that has a passphrase."""
     shown = list(enumerate(found[:SHOWN][::-1], 1))
     lines = [
         f"{n}. {(e.author or _('Someone'))[:32]} · {e.title[:32]} · {when(e.posts[-1].at)}"
         for n, e in shown
     ]
     if len(found) > SHOWN:
-        lines.append(_("Older ones follow once you have read these."))
+        lines.append(_("Older ones are waiting too."))
     opens = [
-        button(_("Read {number}", number=n), "open", e.series.hex(), "inbox") for n, e in shown
+        button(_("Read {number}", number=n), "open", e.series.hex(), "inbox")
+        for n, e in shown
+        if e.locked or notices is not None
     ]
-    buttons = rows(*(opens[n : n + 4] for n in range(0, SHOWN, 4)), [_notices(notices, "inbox")])
+    buttons = rows(
+        [button(_("Read all"), "read")] if len(found) > len(opens) or len(found) > 1 else [],
+        *(opens[n : n + 4] for n in range(0, SHOWN, 4)),
+        [] if notices is None else [_notices(notices, "inbox")],
+    )
     return "\n".join(lines) or EMPTY(), buttons

@@ -1,0 +1,34 @@
+"""What someone is told without having asked."""
+
+from telegram import InlineKeyboardMarkup
+
+from bot.chat.delivery import receipt
+from bot.chat.turn import Turn
+from bot.chat.ui import circle as words
+from bot.chat.ui import invitations as invitation_words
+from bot.chat.ui import keyboards, texts
+from bot.service import circle, invitations
+from bot.values.work import Notice
+
+
+async def explanation(turn: Turn) -> tuple[str, InlineKeyboardMarkup]:
+    settings = turn.deployment.settings
+    page, text = keyboards.page(settings.web_url), texts.HELP()
+    if turn.disguised:
+        text = words.help_text(await circle.may_invite(turn), settings.chat_seconds)
+    return f"{text}\n\n{texts.PAGE_HELP()}" if page else text, keyboards.rows(page)
+
+
+async def deliver(turn: Turn, work: Notice) -> None:
+    if work.event in ("carried", "in_doubt"):
+        remark = words.IN_DOUBT() if work.event == "in_doubt" else ""
+        await receipt.redraw(turn, work.series, work.title, remark)
+    elif work.event == "applied":
+        for applicant in await invitations.applicants(turn):
+            if applicant.key == work.name:
+                await turn.mention(*invitation_words.application(applicant))
+    elif work.event == "approved":
+        text, buttons = await explanation(turn)
+        await turn.mention(f"{invitation_words.WELCOME()}\n\n{text}", buttons)
+    else:
+        await turn.mention(words.NOTICES[work.event](title=work.title, name=work.name))
