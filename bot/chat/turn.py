@@ -89,12 +89,11 @@ class Turn(Caller):
             )
         return message.message_id
 
-    async def mention(self, text: str, markup: Any = None) -> None:
+    async def mention(self, text: str, markup: Any = None) -> int:
         """Something that the user didn't ask for. In the circle, its alert shows none of it."""
         if self.disguised:
-            await self.confide(text, self.deployment.settings.chat_seconds, markup)
-        else:
-            await self.say(text, markup)
+            return await self.confide(text, self.deployment.settings.chat_seconds, markup)
+        return (await self.say(text, markup)).message_id
 
     async def show(self, text: str, markup: InlineKeyboardMarkup | None = None) -> int:
         """In place of the tapped message, if there is one. Returns the message's id."""

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 import stega_core
 from bot.errors import Refused
-from bot.service import circle, languages, post, requests, waiting
+from bot.service import circle, languages, post, requests, talk, waiting
 from bot.service.caller import Caller
 from bot.service.deployment import Deployment
 from bot.service.results import JobResult
@@ -65,6 +65,8 @@ async def start(
     )
     check(work)
     await caller.db.call(people.remember, {caller.user_id: caller.name})
+    if route and route.answers:
+        await talk.follow_reply(caller, route)
     await requests.accept(caller, work, discard)
 
 

@@ -48,7 +48,9 @@ def _may_bring(session: Session, host_id: int, user_id: int) -> bool:
     return people.admitted(session, user_id) is not False or properties.owner(session) == host_id
 
 
-async def apply(caller: Caller, code: str, username: str | None, locale: str | None) -> None:
+async def apply(
+    caller: Caller, code: str, username: str | None, locale: str | None, message_id: int = 0
+) -> None:
     """If the code is good, its maker is asked. The caller learns nothing either way."""
     alias = caller.deployment.keyring.alias
     link = alias("guest", code)
@@ -73,6 +75,7 @@ async def apply(caller: Caller, code: str, username: str | None, locale: str | N
         username=username,
         locale=locale,
         bot_id=caller.instance.bot_id,
+        message_id=message_id,
     )
     await host.conversation.put(applicant, applicant.key)
     await caller.db.call(
@@ -107,7 +110,8 @@ async def approve(caller: Caller, key: str) -> Applicant:
             people.admit_invited(session, guest.user_id, guest.name, caller.user_id)
             people.see_locale(session, guest.user_id, guest.locale)
             people.note_visit(session, guest.user_id, guest.bot_id)
-            requests.tell(session, caller, guest.user_id, Notice(event="approved"))
+            welcome = Notice(event="approved", message_id=guest.message_id)
+            requests.tell(session, caller, guest.user_id, welcome)
 
     await caller.db.call(admit)
     await caller.conversation.drop(Applicant, guest.link)

@@ -8,7 +8,7 @@ from bot.errors import Refused, Stale
 from bot.service import circle, labels, post
 from bot.service.caller import Caller
 from bot.storage import people, stories
-from bot.values import Label, Place, Quote, Route, StoredStory
+from bot.values import Label, Place, Policy, Quote, Route, StoredStory
 from bot.values.conversation import Answer, Talk
 from bot.values.questions import Question
 
@@ -72,6 +72,20 @@ async def pause(caller: Caller) -> None:
     """The next message may be meant for something else, so it will be asked about."""
     if found := await current(caller):
         await caller.conversation.amend(found, until=time.time())
+
+
+async def follow_reply(caller: Caller, route: Route) -> None:
+    """A line that is typed after a reply may belong with it, so it is offered to the same people.
+
+    A conversation with just those people goes on as it was.
+    """
+    if (found := await current(caller)) and is_on(found):
+        audience = Policy(readers=found.route.readers, excluded=found.route.excluded)
+        if set((await circle.name_readers(caller, audience)).people) == set(route.people):
+            return
+    await caller.conversation.put(
+        Talk(route=route.model_copy(update={"answers": None}), until=time.time())
+    )
 
 
 async def leave(caller: Caller) -> bool:

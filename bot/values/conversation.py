@@ -54,6 +54,8 @@ class Applicant(Entry):
     locale: str | None
     bot_id: int
     """The one that they wrote to, which can answer them."""
+    message_id: int
+    """With which they opened the link."""
     declined: bool = False
 
     @property

@@ -122,6 +122,8 @@ class Notice(_Asked):
     title: str = ""
     name: str = ""
     """Of the group that a secret moved to, the bot that was kicked, or an applicant's entry."""
+    message_id: int = 0
+    """From which on an approved applicant's chat is cleared."""
 
 
 Work = Hide | Reveal | Dictate | Post | Exposed | Tell | Fetch | Notice

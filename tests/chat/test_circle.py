@@ -49,7 +49,10 @@ def world(module_deploy, quick_model):
     owner.expect("Groups: Works")
     for person in five[1:]:
         owner.send("/invite")
-        approve(owner, person.open_link(owner.expect("works once").text.split()[-1]))
+        guest = person.open_link(owner.expect("works once").text.split()[-1])
+        guest.send("Olga sent me. Is this the secret chat?")
+        guest.expect(storyteller.CHATTER())
+        approve(owner, guest)
     world.circle = [person.chat(bots[number > 2]) for number, person in enumerate(five)]
     for window in world.circle:
         start_talking(window)
@@ -194,7 +197,7 @@ def test_someone_who_is_kicked_still_reads_and_writes(world):
     receipt = say(kicked, "yes", reply_to=secret)
     assert secret.text == "still here?" and receipt.text.endswith("Readers: Olga")
     kicked.send("and a second line")
-    kicked.expect("Should this message go to the whole circle")
+    kicked.expect("Should this message go to Olga in Works?")
     world.answer, *_ = ask_until_carried(world, [receipt])
 
 

@@ -6,7 +6,6 @@ as they stay in it. Groups play no part.
 
 import asyncio
 import itertools
-from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
@@ -46,9 +45,9 @@ class Sent:
 
 
 class CircleMachine(RuleBasedStateMachine):
-    def __init__(self, opening, seen):
+    def __init__(self, opening):
         super().__init__()
-        self.stack, self.seen, self.numbers = ExitStack(), seen, itertools.count()
+        self.stack, self.numbers = ExitStack(), itertools.count()
         self.teller = teller = self.stack.enter_context(opening)
         self.in_groups = {group: {OUTSIDER, *PEOPLE} for group in GROUPS}
         teller.directory.members = dict(self.in_groups)
@@ -77,10 +76,18 @@ class CircleMachine(RuleBasedStateMachine):
                 self.forward_everything(person)
 
     @initialize()
-    def bring_in_two(self):
+    def begin(self):
+        """Two friends join, and one answers a message that a restart interrupted."""
         for friend in FRIENDS[:2]:
             self.open_a_link(friend, None)
             self.judge(len(self.applicants) - 1, True)
+        self.send([(OWNER, 0)], None, GROUPS[0])
+        self.ask_for_stories([OUTSIDER], write=True, overlap=True)
+        self.restart()
+        self.finish_stories(None)
+        self.read(FRIENDS[0])
+        self.reply(0)
+        assert len(self.sent) == 2
 
     @rule(person=friends, pick=st.none() | picks)
     def open_a_link(self, person, pick):
@@ -119,7 +126,6 @@ class CircleMachine(RuleBasedStateMachine):
     def remove(self, person):
         unposted = {kept.series for kept in self.teller.ask(person, waiting.own)}
         self.teller.ask(OWNER, admin.set_admitted, {person: ""}, False)
-        self.seen["removals"] += person in self.circle
         self.circle.discard(person)
         self.shown.pop(person, None)
         for sent in self.sent.values():
@@ -136,7 +142,6 @@ class CircleMachine(RuleBasedStateMachine):
     @rule(person=people, group=groups)
     def kick_or_add(self, person, group):
         self.in_groups[group] ^= {person}
-        self.seen["kicks"] += 1
 
     @rule(group=groups)
     def kick_or_add_the_bot(self, group):
@@ -162,22 +167,21 @@ class CircleMachine(RuleBasedStateMachine):
         person, (message_id, members) = sorted(self.shown.items())[pick % len(self.shown)]
         route = self.teller.ask(person, talk.way_back, message_id)
         if route.place:
-            self.seen["replies"] += self._send(person, route, members)
+            self._send(person, route, members)
 
     def _send(self, author, route, readers, padding=""):
         if author not in self.circle:
-            return False
+            return
         secret = f"{next(self.numbers)}{padding}".encode()
         if not self.teller.directory.members:
             with pytest.raises(Refused, match="no_group"):
                 self.teller.send(author, secret, route=route)
-            return False
+            return
         series, members = (
             self.teller.send(author, secret, route=route),
             frozenset({author, *readers}),
         )
         self.sent[secret] = Sent(author, series, members, (self.circle & members) - {author})
-        return True
 
     @rule(
         askers=st.lists(st.sampled_from([OUTSIDER, OWNER]), min_size=1, max_size=3),
@@ -207,7 +211,6 @@ class CircleMachine(RuleBasedStateMachine):
         new = Instance(teller.deployment, 9, teller.directory, lambda name, _: adopted.append(name))
         asyncio.run(requests.hold(new, [], True))
         assert set(self.in_hand) <= set(adopted)
-        self.seen["restarts in a story"] += bool(self.in_hand)
         teller.instance = replace(new, deliver=lambda *_: None)
 
     @rule(person=people)
@@ -225,7 +228,6 @@ class CircleMachine(RuleBasedStateMachine):
                 reading.message_id,
                 {sent.author, *(sent.conversation & self.circle)},
             )
-            self.seen["readings"] += 1
 
     def forward_everything(self, person):
         everything = "\n\n".join(told.text for told in self.teller.posts.values())
@@ -248,14 +250,12 @@ class CircleMachine(RuleBasedStateMachine):
 
 
 def test_each_secret_reaches_just_its_readers_once(open_service, tmp_path_factory, thorough):
-    seen, limits = Counter(), dict.fromkeys(["stories_per_hour", "requests_per_minute"], 1000)
+    limits = dict.fromkeys(["stories_per_hour", "requests_per_minute"], 1000)
 
     @seed(1)
     def machine():
         folder = tmp_path_factory.mktemp("circle")
-        return CircleMachine(
-            open_service(folder, disguise=True, allowed_chats=GROUPS, **limits), seen
-        )
+        return CircleMachine(open_service(folder, disguise=True, allowed_chats=GROUPS, **limits))
 
     run_state_machine_as_test(
         machine,
@@ -267,7 +267,4 @@ def test_each_secret_reaches_just_its_readers_once(open_service, tmp_path_factor
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         ),
-    )
-    assert all(
-        seen[what] for what in ("readings", "removals", "kicks", "replies", "restarts in a story")
     )

@@ -4,6 +4,7 @@ import pytest
 
 from bot.service import stories, talk
 from bot.storage import people
+from bot.values import Route
 
 THIRD, FOURTH = 5, 6
 
@@ -47,3 +48,15 @@ def test_a_message_that_may_not_be_copied_is_named_but_not_quoted(teller):
     exchange(teller)
     answers = teller.read(THIRD)[1].result.answers
     assert (answers.name, answers.words) == ("Author", "")
+
+
+@pytest.mark.parametrize("talking_to", [None, (1, THIRD), (1, THIRD, FOURTH)])
+def test_the_line_after_a_reply_is_offered_to_its_readers_unless_they_are_the_conversations(
+    teller, talking_to
+):
+    if talking_to:
+        teller.ask(teller.guest, talk.start, Route(readers=talking_to))
+    exchange(teller)
+    found = teller.ask(teller.guest, talk.current)
+    assert found.route.readers == (teller.author, THIRD) and not found.route.answers
+    assert talk.is_on(found) is (talking_to == (1, THIRD))

@@ -10,6 +10,8 @@ from bot.chat.ui import keyboards, texts
 from bot.service import circle, invitations
 from bot.values.work import Notice
 
+_MOST_CLEARED = 100
+
 
 async def explanation(turn: Turn) -> tuple[str, InlineKeyboardMarkup]:
     settings = turn.deployment.settings
@@ -29,6 +31,9 @@ async def deliver(turn: Turn, work: Notice) -> None:
                 await turn.mention(*invitation_words.application(applicant))
     elif work.event == "approved":
         text, buttons = await explanation(turn)
-        await turn.mention(f"{invitation_words.WELCOME()}\n\n{text}", buttons)
+        shown = await turn.mention(f"{invitation_words.WELCOME()}\n\n{text}", buttons)
+        # They may have asked the storyteller about the circle, while nothing noted their messages.
+        for message_id in range(work.message_id, shown)[:_MOST_CLEARED]:
+            await turn.deleter.later(turn.user_id, message_id, 0)
     else:
         await turn.mention(words.NOTICES[work.event](title=work.title, name=work.name))

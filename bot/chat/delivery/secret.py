@@ -92,7 +92,7 @@ async def _introduce(turn: Turn, request: Pending, result: reveal.Delivered) -> 
         result.answers,
     )
     lines = [words.sender(sender)] if sender else []
-    if sender and sender.others:
+    if sender and sender.route.answers:  # In the circle.
         lines.append(words.also_to(sender))
     if answers:
         lines.append(words.in_answer(answers))

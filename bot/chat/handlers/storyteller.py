@@ -60,6 +60,7 @@ async def handle(turn: Turn, incoming: Incoming, edited: bool) -> None:
     elif command in ("start", "help"):
         await turn.say(storyteller.GREETING())
         if command == "start" and payload:
-            await invitations.apply(turn, payload, incoming.message.chat.username, turn.app_locale)
+            username, message_id = incoming.message.chat.username, incoming.message.message_id
+            await invitations.apply(turn, payload, username, turn.app_locale, message_id)
     else:
         await turn.say(storyteller.UNKNOWN_COMMAND() if command else storyteller.CHATTER())

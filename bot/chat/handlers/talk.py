@@ -52,8 +52,6 @@ async def ask_reply(turn: Turn, message_id: str, whom: str = "members") -> None:
     route = await talk.way_back(turn, number_in(message_id), to_author=whom == "author")
     if route is None:
         raise Stale
-    if whom == "author":  # A second line would otherwise go to the whole conversation.
-        await talk.pause(turn)
     await turn.conversation.put(AskSecret(route=route))
     await turn.say(words.ask_reply(route, await names(turn, route)))
 

@@ -82,7 +82,7 @@ def options(notices: bool | None) -> tuple[str, InlineKeyboardMarkup]:
 
 def lapsed(route: Route, names: Mapping[int, str], ticket: str) -> tuple[str, InlineKeyboardMarkup]:
     text = _(
-        "Your conversation had lapsed, so I sent nothing. Should this message go to {whom}?",
+        "I have sent nothing yet. Should this message go to {whom}?",
         whom=whom(route, names),
     )
     go_on, leave = _("Send it, and go on"), _("Drop it, and leave")
@@ -107,6 +107,8 @@ def sender(known: Sender) -> str:
 
 
 def also_to(known: Sender) -> str:
+    if not known.others:
+        return _("Only to you.")
     return _("Also to: {names}.", names=summaries.some(known.others, 12))
 
 
