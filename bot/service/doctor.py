@@ -23,7 +23,10 @@ _GIVEAWAY = re.compile(
 )
 _STEPS: dict[setup.Step, str] = {
     "owner": "Start the bot, and open the link that it prints. `stega owner` prints another.",
-    "add": "Add the bot to the group as an ordinary member. It needs no admin's rights.",
+    "add": (
+        "Add the bot to the group as an ordinary member. It needs no admin's rights. The group "
+        "sees who adds it."
+    ),
     "admit": 'Send /admin to the bot in private, and tap "Admit a group".',
     "daily": 'In /admin, set "Daily stories", or messages wait until a member sends /story.',
     "visit": "Send /start in private to {bots}, so that their stories can be fetched.",

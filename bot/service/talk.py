@@ -26,6 +26,8 @@ class Sender:
     """Of the group that the story is in."""
     others: list[str]
     """The names of those other members."""
+    has_left: bool
+    """The circle."""
 
 
 class Answered(NamedTuple):
@@ -107,12 +109,14 @@ async def sender_of(caller: Caller, story: StoredStory) -> Sender | None:
         at = at if story.has_members else posted.at or at
     if caller.disguised:
         place = ways[0][0] if ways else next(iter(places), None)
+    has_left = False
     if story.has_members:
-        others = await circle.everyone(caller) & set(story.terms.readers or ())
+        members = await circle.everyone(caller)
+        others, has_left = members & set(story.terms.readers or ()), story.author_id not in members
     readers = story.author_id, *sorted(others - {story.author_id, caller.user_id})
     name, *names = (await caller.db.call(people.names, readers)).values()
     route = Route(readers=readers, place=place, ride=caller.disguised and place is not None)
-    return Sender(name, at, route, title, names)
+    return Sender(name, at, route, title, names, has_left)
 
 
 def quoting(

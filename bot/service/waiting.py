@@ -36,13 +36,12 @@ class Receipt(NamedTuple):
 
 
 async def place_for(caller: Caller, wanted: Place) -> Place:
-    """Where one more secret can wait: in that group, or if it is lost, in another."""
+    """Where one more secret can wait: in that group, or if it is lost, in any other."""
     if not caller.disguised:
         raise Refused("no_ride")
     if len(await own(caller)) >= MOST:
         raise Refused("too_many_waiting", limit=MOST)
-    if not (places := await post.places(caller)):
-        raise Refused("no_group")
+    places = await post.places(caller) or (wanted,)
     chat_id = await caller.db.call(groups.current_id, wanted.chat_id)
     return next((place for place in places if place.chat_id == chat_id), places[0])
 

@@ -21,7 +21,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from bot.errors import NotSent, Refused, Stale
+from bot.errors import NotSent, Stale
 from bot.service import admin, circle, invitations, lookup, requests, stories, talk, waiting
 from bot.service.caller import Instance
 from bot.service.post import InDoubt
@@ -173,10 +173,6 @@ class CircleMachine(RuleBasedStateMachine):
         if author not in self.circle:
             return
         secret = f"{next(self.numbers)}{padding}".encode()
-        if not self.teller.directory.members:
-            with pytest.raises(Refused, match="no_group"):
-                self.teller.send(author, secret, route=route)
-            return
         series, members = (
             self.teller.send(author, secret, route=route),
             frozenset({author, *readers}),

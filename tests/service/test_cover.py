@@ -134,14 +134,13 @@ def test_when_its_group_is_lost_a_secret_waits_and_then_starts_again_in_another(
     teller.directory.members[OTHER_GROUP] = teller.directory.members.pop(teller.group)
     for _ in range(2):
         asyncio.run(waiting.reroute(teller.instance))
-    with pytest.raises(Refused, match="no_group"):
-        teller.send(teller.author, b"more")
+    teller.send(teller.author, b"more")
     teller.run(groups.admit, OTHER_GROUP, "Other")
     asyncio.run(waiting.reroute(teller.instance))
     assert [notice.event for notice in teller.owed()] == ["carried", "stranded", "moved"]
-    for _ in range(2):
+    for _ in range(3):
         teller.tell(group=OTHER_GROUP)
-    assert [reading.secret for reading in teller.read(teller.guest)] == [TWO_PARTS]
+    assert [reading.secret for reading in teller.read(teller.guest)] == [TWO_PARTS, b"more"]
 
 
 def test_a_daily_story_goes_to_its_topic_even_if_the_instance_that_began_it_stops(

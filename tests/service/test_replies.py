@@ -60,3 +60,9 @@ def test_the_line_after_a_reply_is_offered_to_its_readers_unless_they_are_the_co
     found = teller.ask(teller.guest, talk.current)
     assert found.route.readers == (teller.author, THIRD) and not found.route.answers
     assert talk.is_on(found) is (talking_to == (1, THIRD))
+
+
+def test_a_reader_is_told_that_the_sender_has_left_the_circle(teller):
+    exchange(teller)
+    teller.run(people.set_admitted, {teller.author: "Author"}, False)
+    assert [reading.result.sender.has_left for reading in teller.read(THIRD)] == [True, False]

@@ -48,7 +48,10 @@ NOTICES = {
     ),
 }
 _STEPS: dict[Step, Words] = {
-    "add": Words("Add me to a group as an ordinary member. I need no admin's rights."),
+    "add": Words(
+        "Add me to a group as an ordinary member. I need no admin's rights. The group sees who "
+        "adds me, so leave that to someone outside the circle if you can."
+    ),
     "admit": Words('Tap "Admit a group".'),
     "daily": Words('Tap "Daily stories". Without them, messages wait until a member sends /story.'),
     "visit": Words("Send /start in private to {bots}, so that their stories can be fetched."),

@@ -107,9 +107,10 @@ def sender(known: Sender) -> str:
 
 
 def also_to(known: Sender) -> str:
-    if not known.others:
-        return _("Only to you.")
-    return _("Also to: {names}.", names=summaries.some(known.others, 12))
+    others = summaries.some(known.others, 12)
+    text = _("Also to: {names}.", names=others) if others else _("Only to you.")
+    left = _("{name} is no longer in the circle.", name=known.name)
+    return f"{text} {left}" if known.has_left else text
 
 
 def in_answer(to: Answered) -> str:
@@ -121,7 +122,7 @@ def had_written(to: Answered) -> str:
 
 
 def reply(message_id: int, known: Sender) -> InlineKeyboardMarkup:
-    if not known.others:
+    if known.has_left or not known.others:
         return rows([button(_("Reply"), "reply", message_id)])
     alone = button(_("Only to {name}", name=known.name[:32]), "reply", message_id, "author")
     return rows([button(_("Reply to all"), "reply", message_id), alone])
