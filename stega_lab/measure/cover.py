@@ -36,6 +36,8 @@ MEMBERS, CIRCLE, ASKERS = 30, 5, 10
 TOPICS = ["", "a lighthouse keeper", "a lost dog", "a rainy wedding", "an old piano"]
 NUMBERS = ["words", "characters", "paragraphs", "seconds", "chat actions", "gap", "topic"]
 _PATIENCE = 900
+_GO_ON = ("Hide it", "Send it")
+"""The bot asks first if an app may have changed the text, or the conversation has lapsed."""
 
 
 class Answer(NamedTuple):
@@ -79,9 +81,11 @@ def _play(testbed: Testbed, bot: Bot, count: int, hurried: bool, club: Club) -> 
         if not next(plan, False):
             return None
         (author := next(authors)).send(rng.choice(SECRETS).decode(), raw=True)
-        shown = author.expect(lambda m: m.button("Withdraw") or m.button("Hide"), timeout=_PATIENCE)
-        if shown.button("Hide"):  # The bot asks about marks that an app may have changed.
-            author.tap(shown, "Hide")
+        shown = author.expect(
+            lambda m: any(map(m.button, ["Withdraw", *_GO_ON])), timeout=_PATIENCE
+        )
+        if label := next(filter(shown.button, _GO_ON), None):
+            author.tap(shown, label)
             author.expect(button="Withdraw", timeout=_PATIENCE)
         return author.person
 
