@@ -9,6 +9,7 @@ from bot.chat.ui import texts
 from bot.storage import stories
 from bot.storage.models import ConversationEntry as Entry
 from bot.storage.models import JobRow
+from bot.values.conversation import Panel
 from tests.harness.chats import (
     answer,
     choose,
@@ -183,14 +184,12 @@ def test_after_an_hour_the_bot_has_neither_the_story_nor_the_secret(community):
     def an_hour_later(session):
         own = Entry.user_id == alice.id
         session.execute(update(Entry).where(own).values(expires_at=Entry.expires_at - 3600))
-        return session.scalars(
-            select(Entry.sealed).where(own, Entry.expires_at > time.time())
-        ).all()
+        return session.scalars(select(Entry.name).where(own, Entry.expires_at > time.time())).all()
 
     alice = community.friend()
-    story, panel = hide(alice.a, "brief")
-    [draft] = community.query(an_hour_later)
-    assert len(draft) < len(story.text)
+    _, panel = hide(alice.a, "brief")
+    [kept] = community.query(an_hour_later)
+    assert kept.startswith(Panel.stored_as.format(key="")), "only the buttons"
     assert choose(alice.a, panel, "Post to") == texts.NO_COPY()
     choose(alice.a, panel, "Read once")
     assert not (panel.button("Post to") or panel.button("Write another"))
