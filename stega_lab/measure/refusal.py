@@ -11,6 +11,7 @@ from statistics import median
 
 from stega_core import AddressBook, Identity, errors, open_from_contacts, open_with_passphrase
 from stega_core.model.shelf import Shelf
+from stega_core.revealing import Models
 from stega_lab.measure.options import corpus_of, parser
 from stega_lab.study.corpus import PASSPHRASE, Specimen
 
@@ -33,14 +34,18 @@ def compare(name: str, texts: list[Specimen], plain: Read, other: Read) -> None:
 if __name__ == "__main__":
     options = parser(__doc__)
     options.add_argument("--count", type=int, default=8)
+    options.add_argument("--installed", action="store_true", help="try every installed model")
     arguments = options.parse_args()
-    corpus, shelf = corpus_of(arguments), Shelf([arguments.model], threads=1)
-    print("Installed, and so tried:", *shelf.installed())
+    corpus = corpus_of(arguments)
+    models: Models = [corpus.model]
+    if arguments.installed:
+        models = Shelf([arguments.model], threads=1)
+        print("Installed, and so tried:", *models.installed())
 
     def with_book(book: AddressBook) -> Read:
         """From the book's JSON, as the command line starts."""
         saved = book.to_json()
-        return lambda text: open_from_contacts(shelf, AddressBook.from_json(saved), text)
+        return lambda text: open_from_contacts(models, AddressBook.from_json(saved), text)
 
     own, letters = corpus.book, corpus.texts("contact", arguments.count)
     others = {str(n): Identity.generate().card(corpus.model.fingerprint) for n in range(499)}
@@ -49,5 +54,5 @@ if __name__ == "__main__":
         "500 contacts": AddressBook(own.identity, {**others, **own.contacts}),
     }.items():
         compare(name, letters, with_book(own), with_book(book))
-    right, wrong = (partial(open_with_passphrase, shelf, p) for p in (PASSPHRASE, "another one"))
+    right, wrong = (partial(open_with_passphrase, models, p) for p in (PASSPHRASE, "another one"))
     compare("A wrong passphrase", corpus.texts("passphrase", arguments.count), right, wrong)
