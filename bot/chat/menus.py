@@ -115,6 +115,8 @@ class CircleMenus:
         """As last seen, for when the database can't be asked."""
         self._shown: dict[int, circle.CircleMember] = {}
         self._unreachable: set[int] = set()
+        self._heard: set[int] = set()
+        """Since the last refresh. One who is removed or revoked meanwhile may have a keyboard."""
         self._given: set[int] | None = None
         self._noted: set[int] | None = None
         self._held_until: dict[object, float] = {}
@@ -122,12 +124,16 @@ class CircleMenus:
 
     def heard_from(self, user_id: int) -> None:
         self._unreachable.discard(user_id)
+        if user_id in self.members:
+            self._heard.add(user_id)
 
     async def refresh(self) -> None:
         """It waits out no failure, so that `members` stays fresh. The next call tries again."""
+        heard, self._heard = self._heard, set()
         self.members, bot = await circle.members(self._instance), self._api.bot
         if self._given is None:
             self._given = await circle.with_menus(self._instance) | self.members.keys()
+        self._given = self._given | heard
         active = {user_id: member for user_id, member in self.members.items() if member.is_active}
         given = self._given | active.keys()
         with suppress(TelegramError):
@@ -146,18 +152,16 @@ class CircleMenus:
 
     async def _take_back(self, user_id: int) -> None:
         api, scope = self._api, BotCommandScopeChat(user_id)
-        if not await self._call(_shown, api.bot, scope):
-            return
-        if await talk.current(
-            user := Caller(self._instance, user_id)
-        ):  # Its key names its readers.
+        user = Caller(self._instance, user_id)
+        if await talk.current(user):  # Its key names its readers.
             with suppress(Unreachable):
                 blank = await api.send(
                     user_id, "…", ReplyKeyboardRemove(), patience=0, disable_notification=True
                 )
                 await api.delete(user_id, blank.message_id)
             await talk.leave(user)
-        await self._call(api.bot.delete_my_commands, scope)
+        if await self._call(_shown, api.bot, scope):
+            await self._call(api.bot.delete_my_commands, scope)
 
     async def _give(self, user_id: int, member: circle.CircleMember) -> None:
         with speaking(member.locale):

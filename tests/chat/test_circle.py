@@ -211,9 +211,9 @@ def test_someone_who_is_removed_finds_a_cleared_chat_and_hears_nothing(world):
     owner.pick_users(removed.person)
     owner.expect("Removed: Quinn")
     world.sandbox.wait(
-        lambda: is_bare(removed) and "hide" not in removed.menu(world.bots[0]), "a cleared chat"
+        lambda: is_bare(removed) and not telling(removed) and not removed.keyboard, "a cleared chat"
     )
-    assert not removed.keyboard and {m.text for m in removed.chat.history[before:]} <= {"…"}
+    assert {m.text for m in removed.chat.history[before:]} <= {"…"}
 
 
 def test_when_the_bots_are_kicked_what_was_posted_opens_and_what_waits_moves(world):
