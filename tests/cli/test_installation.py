@@ -13,7 +13,8 @@ def test_init_checks_the_token_and_stores_it_sealed(stega):
     findings = stega("doctor").stdout.decode()
     for subject in ("token", "database", "key", "model"):
         assert f"ok    {subject}:" in findings
-    assert "/setprivacy" in findings and "passed its self-test" in findings
+    assert "note  circle: 1." in findings and "passed its self-test" in findings
+    assert b"/setprivacy" in stega("doctor", disguise=False).stdout
     assert stega("owner").stdout.startswith(b"https://t.me/a_bot?start=")
 
     (stega.folder / "data" / "master.key").chmod(0o644)
