@@ -198,7 +198,10 @@ def _damage(match: Match, first: Transcript) -> errors.RevealError:
         return errors.StoryChanged(cause="beginning")
     # A cut may fall inside a word, which then tokenises differently.
     unread = first.line.lstrip(" ")[len(first.readings[0].draft.text) if first.readings else 0 :]
-    changed = " " in unread.removesuffix(END).strip()
+    is_whole = first.line.removesuffix(END).rstrip().endswith((".", "!", "?")) and any(
+        reading.extractor.holds(reading.size) for reading in first.readings
+    )
+    changed = is_whole or " " in unread.removesuffix(END).strip()
     return errors.StoryChanged() if changed else errors.StoryCutShort()
 
 
