@@ -42,3 +42,9 @@ def paths():
         return native.supported_paths()
     except BackendUnavailable as reason:
         (pytest.fail if os.getenv("CI") == "true" else pytest.skip)(str(reason))
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("thorough"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]

@@ -7,6 +7,7 @@ from stega_core import StegaError
 from stega_lab.bench import contenders, report, rounds, startup
 
 
+@pytest.mark.thorough
 def test_the_engine_reads_back_the_story_that_it_times_and_a_start_is_timed(model, tmp_path):
     course = rounds.lay_course(Settings(_env_file=None, threads=1), model, tmp_path)
     assert len(course.story) == 200 and 134e6 < course.weight_bytes < 136e6

@@ -61,6 +61,7 @@ def run(model, book, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.thorough
 def test_a_day_of_chat_gives_my_secrets_in_order(run, stories):
     messages = [*(CHAT * 38)[:189], LONG]
     for n, story in enumerate(stories):

@@ -21,6 +21,7 @@ def out(model, tmp_path_factory):
     return folder
 
 
+@pytest.mark.thorough
 def test_the_coders_rank_as_in_the_paper_and_the_crudest_is_caught(out):
     flc, vlc, ac = json.loads((out / "results.json").read_text())["curves"]
     assert flc["bits_per_word"] > 3 > vlc["bits_per_word"] > ac["bits_per_word"] > 1
@@ -30,6 +31,7 @@ def test_the_coders_rank_as_in_the_paper_and_the_crudest_is_caught(out):
     assert len(list(out.glob("figure-*.png"))) == 6
 
 
+@pytest.mark.thorough
 def test_a_study_resumes_to_the_same_results_and_refuses_another_plan(out, model):
     results = (out / "results.json").read_text()
     (out / "stories" / "vlc" / "00000.json").unlink()
@@ -39,6 +41,7 @@ def test_a_study_resumes_to_the_same_results_and_refuses_another_plan(out, model
         run_study(model, replace(PLAN, words=21), out)
 
 
+@pytest.mark.thorough
 def test_twins_share_a_prompt_and_so_a_side_of_the_split(out):
     carriers, controls = (load(out / "stories" / name) for name in ("shipped", "same-sampler"))
     assert [s.prompt for s in carriers] == [s.prompt for s in controls]
@@ -76,6 +79,7 @@ def test_the_intervals_are_wilsons():
     assert Accuracy(50, 100).interval(5) == pytest.approx((0.3753, 0.6247), abs=1e-4)
 
 
+@pytest.mark.thorough
 def test_the_preference_test_is_blind_and_scores_its_answers(out, deploy):
     assert len({pair.kinds for pair in preference.pairs(out, 6, Random(0))}) == 2
     result = deploy().run("preference", out, "--pairs", 2, stdin=b"neither\nA\n")

@@ -26,6 +26,14 @@ FEW = (
     "3: contact",
 )
 """For all but the fastest back end, without --thorough."""
+QUICK = {name for name, vector in vectors.load().items() if "rows" in vector} | {
+    "passphrase",
+    "2: passphrase",
+    "2: contact",
+    "3: passphrase",
+    "3: contact, a third identity",
+}
+"""For the fastest. A story with no row is searched for, which takes most of the time."""
 CONTACTS = json.loads((vectors.FOLDER / "contacts.json").read_bytes())
 stretch_once = cache(passphrase.stretch)
 
@@ -45,12 +53,12 @@ def test_the_vectors_pass_on_each_back_end(backend, model, request, monkeypatch,
         pytest.skip(f"this CPU has no {backend}")
     monkeypatch.setattr(passphrase, "stretch", stretch_once)
     fastest = backend == model.backend
-    check(SMALL_MODEL, backend, lambda n: fastest or thorough or n in FEW)
+    check(SMALL_MODEL, backend, lambda n: thorough or n in FEW or (fastest and n in QUICK))
 
 
 @pytest.mark.parametrize("source", [DEFAULT_MODEL, OLDER_MODEL, MULTILINGUAL_MODEL])
-def test_the_larger_models_vectors_pass(source):
-    check(source, "auto")
+def test_the_larger_models_vectors_pass(source, thorough):
+    check(source, "auto", lambda n: thorough or n in QUICK or source != MULTILINGUAL_MODEL)
 
 
 def test_the_default_model_hands_an_older_story_to_the_model_that_wrote_it():

@@ -46,6 +46,7 @@ def test_a_voice_note_is_hidden_once_its_names_are_confirmed(deployment, alice, 
 
 
 @pytest.mark.parametrize(("typed", "tapped"), [("come at one", False), ("stay away", True)])
+@pytest.mark.thorough
 def test_a_transcript_can_be_retyped_but_a_yes_is_no_secret(alice, speak, encode, typed, tapped):
     alice.send("/hide")
     alice.send_voice(encode(speak("Come at noon.")), duration=2)
@@ -72,6 +73,7 @@ def test_silence_broken_audio_and_a_long_note_get_a_clear_message(alice, encode)
         assert alice.expect(cause)
 
 
+@pytest.mark.thorough
 def test_the_command_line_gives_offsets_and_takes_no_noise_for_speech(deployment, speak, encode):
     (deployment.folder / "note.mp3").write_bytes(encode(speak(SAID), "mp3", "libmp3lame"))
     result = json.loads(deployment.run("dictate", "note.mp3", "--json").stdout)

@@ -32,6 +32,7 @@ def test_the_frozen_keys_and_invitations_pass(core):
     assert core.accept(" " * 70_000, "Bob", DAY)["cause"] == "long"
 
 
+@pytest.mark.thorough
 def test_the_frozen_stories_pass(browser):
     with core_with(browser, load_bundle(FROZEN["model"])) as core:
         rooms.check_stories(core)
