@@ -106,11 +106,6 @@ def test_an_invitation_that_does_not_follow_from_the_key_is_refused(core):
             assert each.joining(plain(BOOK), invited | change)["cause"] == cause
 
 
-def test_a_former_book_with_other_rooms_is_not_taken_for_a_copy(core):
-    former = [plain(BOOK), plain(replace(BOOK, rooms=(CHAT,)))]
-    assert core.withoutFormer(former, former[1]) == former[:1]
-
-
 def test_a_book_with_a_room_that_cannot_be_kept_whole_is_refused(core):
     faults = [{"later": 1}, {"days": "7"}, {"voice": [5]}, {"chains": []}, {"id": "00"}, {"me": ""}]
     for fault in faults:

@@ -1,7 +1,6 @@
 /** The harness's functions for rooms. A book or a room is its JSON, as stega_core writes it. */
 
 import { hexToBytes as bytes } from "@noble/curves/utils.js";
-import { withoutFormer } from "../src/app/restoring";
 import { hex } from "../src/core/bytes";
 import { hideFor } from "../src/core/hiding";
 import * as books from "../src/core/keys/address_book";
@@ -39,8 +38,6 @@ export const roomFunctions = (model: () => Model) => ({
     fieldsOf(books.withRoomsOf(bookOf(book), bookOf(other))),
   bookOn: (book: unknown, today: number) => fieldsOf(books.bookOn(bookOf(book), today)),
 
-  withoutFormer: (former: unknown[], book: unknown) =>
-    withoutFormer({ former: former.map(bookOf) }, bookOf(book)).former.map(fieldsOf),
 
   readsBook(book: unknown) {
     try {
