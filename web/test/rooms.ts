@@ -38,7 +38,6 @@ export const roomFunctions = (model: () => Model) => ({
     fieldsOf(books.withRoomsOf(bookOf(book), bookOf(other))),
   bookOn: (book: unknown, today: number) => fieldsOf(books.bookOn(bookOf(book), today)),
 
-
   readsBook(book: unknown) {
     try {
       return !!bookOf(book);
