@@ -105,3 +105,15 @@ export function NewPassphrase({ again, ...typed }: Typed & { again?: Signal<stri
     </>
   );
 }
+
+/** Out of sight until it is asked for. */
+export function FoldedPassphrase({ words }: { words: string }) {
+  return (
+    <details>
+      <summary>{t("Show the passphrase")}</summary>
+      <div class="stack">
+        <WholePassphrase words={words} />
+      </div>
+    </details>
+  );
+}

@@ -10,7 +10,7 @@ import {
   NewPassphrase,
   refuseGuessable,
   useTypedTwice,
-  WholePassphrase,
+  FoldedPassphrase,
 } from "../parts/Passphrase";
 import { Eviction } from "../parts/Reminders";
 import { save } from "../sharing";
@@ -48,12 +48,7 @@ function Keep({ text, marks, words }: Made) {
       </p>
       <Output look="code" label={t("Backup")} text={text} />
       <Copy text={text} done={t("Copied. Paste it somewhere safe.")} onCopied={noteIt} />
-      <details>
-        <summary>{t("Show the passphrase")}</summary>
-        <div class="stack">
-          <WholePassphrase words={words} />
-        </div>
-      </details>
+      <FoldedPassphrase words={words} />
     </div>
   );
 }

@@ -12,7 +12,7 @@ import { Confirm } from "../parts/Confirm";
 import { Button, TextBox } from "../parts/Field";
 import { Form } from "../parts/Form";
 import { Frame } from "../parts/Frame";
-import { WholePassphrase } from "../parts/Passphrase";
+import { FoldedPassphrase } from "../parts/Passphrase";
 import { change, changeBook } from "../storage";
 import { contactId, invitedTo, type Records } from "../store/records";
 import { t, tn } from "../words";
@@ -99,14 +99,7 @@ function PassphraseKeys({ id, words }: { id: string; words?: string }) {
     change((old) => ({ ...old, passphrases: old.passphrases.filter((one) => one.id !== id) }));
   return (
     <>
-      {words && (
-        <details>
-          <summary>{t("Show the passphrase")}</summary>
-          <div class="stack">
-            <WholePassphrase words={words} />
-          </div>
-        </details>
-      )}
+      {words && <FoldedPassphrase words={words} />}
       <Confirm
         label={t("Remove")}
         warning={t("Its passphrase and messages are erased here.")}
