@@ -6,5 +6,5 @@ from bot.voice.errors import VoiceUnavailable
 
 
 def require() -> None:
-    if find_spec("av") is None:
+    if not all(map(find_spec, ("av", "jellyfish"))):
         raise VoiceUnavailable

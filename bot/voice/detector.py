@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from importlib import resources
 from itertools import groupby
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from bot.voice import features
 from bot.voice.features import Cues, Extra
@@ -16,13 +16,18 @@ class Detector(BaseModel, frozen=True):
     cues: Cues
     extras: tuple[Extra, ...]
     weights: dict[str, float]
+    checkpoint: str | None = None
+    """The fingerprint of the one Whisper whose states `state_weights` fit."""
+    state_weights: tuple[float, ...] = ()
     threshold: float
     """On the weighted sum of a slot's features."""
 
     @classmethod
-    def shipped(cls) -> "Detector":
-        return cls.model_validate_json(
-            resources.files(__package__).joinpath("detector.json").read_bytes()
+    def shipped(cls, checkpoint: str) -> "Detector":
+        """The one trained on this Whisper's states, or else the one that reads no states."""
+        shipped = resources.files(__package__).joinpath("detector.json").read_bytes()
+        return next(
+            d for d in DETECTORS.validate_json(shipped) if d.checkpoint in (checkpoint, None)
         )
 
     def scores(self, network: Network) -> list[float]:
@@ -32,13 +37,19 @@ class Detector(BaseModel, frozen=True):
             features.Lexical(self.cues)(network),
             strict=True,
         )
-        return [
+        scores = [
             sum(self.weights.get(name, 0) * value for name, value in (a | b | c).items())
             for a, b, c in slots
         ]
+        if not self.state_weights:
+            return scores
+        return list(network.states @ self.state_weights + scores)
 
     def regions(self, network: Network) -> list[range]:
         return regions(score >= self.threshold for score in self.scores(network))
+
+
+DETECTORS = TypeAdapter(list[Detector])
 
 
 def regions(marks: Iterable[bool]) -> list[range]:

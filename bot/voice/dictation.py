@@ -6,26 +6,32 @@ from bot.values import Dictation, Doubt
 from bot.voice import audio
 from bot.voice.detector import Detector
 from bot.voice.errors import NoSpeech
-from bot.voice.hypothesis import NBest
+from bot.voice.fixes import fixes
 from bot.voice.network import Network
-
-_ALTERNATIVES = 3
 
 
 def dictate(recording: bytes, whisper_model: str, names: Sequence[str] = ()) -> Dictation:
-    """`names` are hints of how to spell what may be said, likeliest first. They aren't trusted."""
+    """`names` may be said, the likeliest first. They are hints and fixes, and aren't trusted."""
     windows = audio.windows(audio.decode(recording))
     if not windows:
         raise NoSpeech
-    from bot.voice.whisper import load_whisper  # Only now, so that bad audio is refused at once.
+    from bot.voice import states, whisper  # Only now, so that bad audio is refused at once.
 
-    whisper = load_whisper(whisper_model)
-    return transcript((whisper.recognise(window, names) for window in windows), Detector.shipped())
+    recogniser = whisper.load_whisper(whisper_model)
+    networks = []
+    for window in windows:
+        encoded = recogniser.encode(window)
+        heard = recogniser.search(encoded, len(window), names)
+        if heard.is_speech:
+            networks.append(states.network(recogniser, encoded, heard))
+    return transcript(networks, Detector.shipped(states.fingerprint(recogniser)), names)
 
 
-def transcript(heard: Iterable[NBest], detector: Detector) -> Dictation:
+def transcript(
+    networks: Iterable[Network], detector: Detector, names: Sequence[str] = ()
+) -> Dictation:
     text, doubts = "", []
-    for network in (Network(nbest) for nbest in heard if nbest.is_speech):
+    for network in networks:
         if not network.words:
             continue
         text += " " if text else ""
@@ -33,7 +39,7 @@ def transcript(heard: Iterable[NBest], detector: Detector) -> Dictation:
             Doubt(
                 start=len(text) + network.words[region[0]].start,
                 end=len(text) + network.words[region[-1]].end,
-                alternatives=tuple(network.alternatives(region)[:_ALTERNATIVES]),
+                alternatives=fixes(network, region, names),
             )
             for region in detector.regions(network)
         ]

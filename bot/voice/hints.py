@@ -21,14 +21,17 @@ _WORD = re.compile(f"{_LETTERS}(?:['’-]{_LETTERS})*")
 
 def hint_tokens(names: Iterable[str], encode: Callable[[str], list[int]]) -> list[int]:
     """The tokens of as many of the first names as fit, or none if no name is usable."""
-    plain = dict.fromkeys(filter(None, map(_plain, islice(names, _MAX_GIVEN))))
-    kept = list(plain)[:MAX_NAMES]
+    kept = plain_names(names)[:MAX_NAMES]
     while kept:
         tokens = encode(f" {', '.join(kept)}.")
         if len(tokens) <= MAX_TOKENS:
             return tokens
         kept.pop()
     return []
+
+
+def plain_names(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(_plain, islice(names, _MAX_GIVEN)))))
 
 
 def _plain(name: str) -> str:

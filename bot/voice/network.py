@@ -4,8 +4,13 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bot.voice.hypothesis import Hypothesis, NBest, Token
 from bot.voice.words import Word, align, words_of
+
+States = NDArray[np.float32]
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,10 +31,12 @@ class Path:
 
 
 class Network:
-    def __init__(self, nbest: NBest) -> None:
+    def __init__(self, nbest: NBest, states: States | None = None) -> None:
+        """`states` has a row of the recogniser's inner values for each slot."""
         self._best = best = nbest.hypotheses[0]
         self.text = best.text
         self.words = words_of(best.text)
+        self.states = np.zeros((len(self.words), 0), np.float32) if states is None else states
         top = max(hypothesis.log_probability for hypothesis in nbest.hypotheses)
         odds = [math.exp(hypothesis.log_probability - top) for hypothesis in nbest.hypotheses]
         self.paths = [

@@ -42,40 +42,37 @@ class Whisper:
         folder = checkpoint_folder(source)
         # bfloat16 is faster only where the CPU has instructions for it.
         self._dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
-        self._model = AutoModelForSpeechSeq2Seq.from_pretrained(folder, dtype=self._dtype)
+        self.model = AutoModelForSpeechSeq2Seq.from_pretrained(folder, dtype=self._dtype)
         processor: Any = AutoProcessor.from_pretrained(folder)  # type: ignore[no-untyped-call]
         self._extractor = processor.feature_extractor
-        self._tokenizer = processor.tokenizer
-        config = self._model.generation_config
+        self.tokenizer = processor.tokenizer
+        config = self.model.generation_config
         if config.is_multilingual:
             raise ValueError("not an English-only model")
-        self._prompt = [config.decoder_start_token_id, config.no_timestamps_token_id]
-        self._earlier_text = self._tokenizer.convert_tokens_to_ids("<|startofprev|>")
+        self.prompt = [config.decoder_start_token_id, config.no_timestamps_token_id]
+        self._earlier_text = self.tokenizer.convert_tokens_to_ids("<|startofprev|>")
         self._no_speech = config.no_timestamps_token_id - 1
-        self._end = config.eos_token_id
-        self._banned = torch.zeros(self._model.config.vocab_size)
-        self._banned[config.suppress_tokens] = -torch.inf
-        self._banned[self._end + 1 :] = -torch.inf
+        self.end = config.eos_token_id
+        self.banned = torch.zeros(self.model.config.vocab_size)
+        self.banned[config.suppress_tokens] = -torch.inf
+        self.banned[self.end + 1 :] = -torch.inf
         self._banned_first = config.begin_suppress_tokens
-
-    def recognise(self, window: Samples, names: Sequence[str] = ()) -> NBest:
-        return self.search(self.encode(window), len(window), names)
 
     @torch.inference_mode()
     def encode(self, window: Samples) -> Any:
         spectrum = self._extractor(window, sampling_rate=RATE, return_tensors="pt").input_features
-        return self._model.model.encoder(spectrum.to(self._dtype))
+        return self.model.model.encoder(spectrum.to(self._dtype))
 
     @torch.inference_mode()
     def search(self, encoded: Any, samples: int, names: Sequence[str] = ()) -> NBest:
         """Decode an encoded window that had so many samples, with `names` as hints."""
         hints = hint_tokens(names, self._tokens)
-        prompt = [self._earlier_text, *hints, *self._prompt] if hints else self._prompt
+        prompt = [self._earlier_text, *hints, *self.prompt] if hints else self.prompt
         # Whether anyone speaks is read from a start mark that sees no hint, in a branch of its own.
-        probe = self._prompt[:1] if hints else []
+        probe = self.prompt[:1] if hints else []
         sees = torch.ones(len(probe + prompt), len(probe + prompt), dtype=torch.bool).tril()
         sees[len(probe) :, : len(probe)] = False
-        opening = self._model(
+        opening = self.model(
             encoder_outputs=encoded,
             decoder_input_ids=torch.tensor([probe + prompt]),
             decoder_position_ids=torch.tensor([[*range(len(probe)), *range(len(prompt))]]),
@@ -95,7 +92,7 @@ class Whisper:
             if len(ended) == BEAMS and live[0].rank <= ended[-1].rank:
                 break
             sees = torch.cat([sees[parents], torch.eye(BEAMS, dtype=torch.bool)], dim=1)
-            logits = self._model(
+            logits = self.model(
                 encoder_outputs=encoded,
                 decoder_input_ids=torch.tensor([[beam.ids[-1] for beam in live]]),
                 decoder_position_ids=torch.full((1, BEAMS), len(prompt) + step),
@@ -106,14 +103,14 @@ class Whisper:
 
     def _tokens(self, text: str) -> list[int]:
         return list(
-            self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
+            self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
         )
 
     def _extend(
         self, live: list[_Beam], logits: torch.Tensor
     ) -> tuple[list[_Beam], list[int], list[_Beam]]:
         """Return the best continuations, the beam each came from, and the beams that end here."""
-        scores = (logits.float() + self._banned).log_softmax(-1)
+        scores = (logits.float() + self.banned).log_softmax(-1)
         entropies = (-(scores.exp() * scores.clamp(min=-100)).sum(-1)).tolist()
         totals = scores + torch.tensor([beam.total for beam in live])[:, None]
         best = totals.flatten().topk(2 * BEAMS)  # At most BEAMS of these are end marks.
@@ -127,7 +124,7 @@ class Whisper:
                 (*old.entropies, entropies[parent]),
                 total,
             )
-            if token == self._end:
+            if token == self.end:
                 finished.append(beam)
                 continue
             continued.append(beam)
@@ -138,8 +135,8 @@ class Whisper:
 
     def _spell(self, beam: _Beam) -> Hypothesis:
         # A token may end inside a character, so offsets come from decoding each prefix.
-        ids = [token for token in beam.ids if token != self._end]
-        prefixes = self._tokenizer.backend_tokenizer.decode_batch(
+        ids = [token for token in beam.ids if token != self.end]
+        prefixes = self.tokenizer.backend_tokenizer.decode_batch(
             [ids[: count + 1] for count in range(len(ids))]
         )
         tokens = tuple(

@@ -1,80 +1,81 @@
 from pathlib import Path
 
 import click
+import numpy as np
 
-from bot.voice.words import words_of
-from stega_lab.names import classes, clips, experiment, report, seeds, sentences
+from bot.voice.detector import DETECTORS, Detector
+from bot.voice.features import Cues
+from bot.voice.states import fingerprint
+from bot.voice.whisper import load_whisper
+from stega_lab.markdown import table
+from stega_lab.names import clips, evidence, results, scoring, seeds
 from stega_lab.names.corpus import Split
-from stega_lab.names.experiment import WHISPER, Experiment
+from stega_lab.names.folds import Folds
+from stega_lab.names.training import System
 
-_EXISTING = click.Path(exists=True, file_okay=False, path_type=Path)
-_FOLDER = click.Path(file_okay=False, path_type=Path)
+_CUES, _STATES = "The paper's cue words", "Whisper's states"
 
 
 @click.command()
-@click.argument("data", type=_EXISTING)
-@click.option("--out", type=_FOLDER, default="build/voice", show_default=True)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="build/voice")
 @click.option("--clips", "count", type=click.IntRange(200), default=1200, show_default=True)
-@click.option("--wordnet", type=_EXISTING, default="/usr/share/wordnet", show_default=True)
-def train(data: Path, out: Path, count: int, wordnet: Path) -> None:
-    """Train the name-error detector, and write detector.json, results.md and det.png.
+def train(data: Path, out: Path, count: int) -> None:
+    """Train the name-error detector, and write detector.json and results.md.
 
     docs/voice.md says what DATA holds. Decoded clips are kept, so running it again resumes.
     """
-    corpus = clips.human(data) + clips.synthetic(data, count)
+    corpus = clips.learners(data) + clips.synthetic(data, count) + clips.human(data)
     heard = clips.recognise(corpus, out / "clips")
-    splits = {
-        name: Split(
-            [(c.reference, h) for c, h in zip(corpus, heard, strict=True) if c.split == name]
-        )
-        for name in ("train", "dev", "test", "human")
+    whisper = load_whisper(clips.WHISPER_MODEL)
+    found = evidence.gather(whisper, corpus, heard, out / "clips")
+    pairs = [(clip.reference, windows) for clip, windows in zip(corpus, heard, strict=True)]
+    split, kinds = Split(pairs), np.array([clip.split for clip in corpus])
+    sizes = np.cumsum([len(network.words) for network in split.networks])
+    for network, states in zip(split.networks, np.split(found["states"], sizes), strict=False):
+        network.states = states.astype(np.float32)
+    folds = Folds(corpus, split)
+    synthetic = (Split([pairs[i] for i in np.flatnonzero(kinds == k)]) for k in ("train", "dev"))
+    systems = {
+        "Confidence and capitals": System(split, Cues()),
+        _CUES: System(split, Cues(patterns=seeds.auto_words(*synthetic)[0])),
+        "A masked model": System(split, Cues(), found["masked model"]),
+        "How known names fit": System(split, Cues(), found["name fit"]),
+        "A tagger": System(split, Cues(), found["tagger"], found["tagger's states"]),
+        _STATES: System(split, Cues(), states=found["states"]),
     }
-    words, accuracy = seeds.auto_words(splits["train"], splits["dev"])
-    seed_sets = {
-        "Written": seeds.written_patterns(),
-        "Auto words": words,
-        "Auto patterns": seeds.auto_patterns(splits["train"], words),
-    }
-    click.echo("Expanding the classes", err=True)
-    seed_words = sorted({w for patterns in seed_sets.values() for p in patterns for w in p.split()})
-    text = [[word.key for word in words_of(line)] for line in sentences.domain_text(data)]
-    expansions = list(classes.expansions(seed_words, text, wordnet))
 
-    click.echo("Training", err=True)
-    lab = Experiment(splits)
-    table_3, table_5 = (
-        {n: (lab.best(n, cues, ()), lab.best(n, cues, WHISPER)) for n, cues in rows.items()}
-        for rows in (
-            experiment.contexts(splits["train"], words),
-            experiment.expanded(seed_sets, expansions),
+    slots = [(network, i) for network in split.networks for i in range(len(network.words))]
+    capitals = np.array([n.capitalised(i) * (1 - n.confidence(i)) for n, i in slots])
+    baseline, _ = folds.validate(lambda _: capitals, folds.best_f, unseen_names=False)
+    marks, thresholds = {"Capital, low confidence": baseline}, {}
+    for name, system in systems.items():
+        click.echo(f"Validating: {name}", err=True)
+        marks[name], thresholds[name] = folds.validate(
+            system.learn, folds.few_false_marks, unseen_names=True
         )
+    marks[f"{_STATES}, names may recur"], _ = folds.validate(
+        systems[_STATES].learn, folds.few_false_marks, unseen_names=False
     )
-    pairs = [*table_3.values(), *table_5.values()]
-    winner = max((result for pair in pairs for result in pair), key=lambda result: result.dev)
-    detector = winner.detector
-    assert detector
-    cues, seeds_only = [detector.cues], detector.cues.model_copy(update={"classes": {}})
-    systems = lab.baselines() | {
-        "Best of the paper's features": max((pair[0] for pair in pairs), key=lambda r: r.dev),
-        "No lexical cues, Whisper's features": table_3["No lexical features"][1],
-        "Shipped cues, not expanded": lab.best("", [seeds_only], detector.extras),
-        "Shipped cues alone": lab.best("", cues, ()),
-        "Shipped cues, capitals": lab.best("", cues, ("capitals",)),
-        "Shipped cues, token features": lab.best("", cues, ("tokens",)),
-        "Shipped": winner,
-    }
+    detectors = [
+        systems[name].detector(name, folds.trainable[split.clips], thresholds[name], checkpoint)
+        for name, checkpoint in ((_STATES, fingerprint(whisper)), (_CUES, None))
+    ]
+
+    def untouched(detector: Detector) -> list[str]:
+        scores = np.concatenate([detector.scores(network) for network in split.networks])
+        counts = scoring.counts(split, scores >= detector.threshold)
+        return [detector.name, *(results.f_cell(counts[kinds == k]) for k in ("human", "test"))]
+
+    rows = ([name, *results.learners_row(folds, m, baseline)] for name, m in marks.items())
     sections = [
-        report.sizes(splits),
-        f"The sentence-level name classifier is right on {accuracy:.0%} of dev.",
-        f"Shipped: {detector.name}; extras: {', '.join(detector.extras) or 'none'}.",
-        report.summary(splits, systems),
-        report.grid(splits, table_3, classes=False),
-        report.grid(splits, table_5, classes=True),
+        table(results.LEARNERS, *rows),
+        results.halves(folds, marks[_STATES]),
+        table(["Detector", "LibriSpeech", "Synthetic test"], *map(untouched, detectors)),
+        f"Fixes offered: {dict(results.one_tap(corpus, folds, marks[_STATES]))}",
     ]
     (out / "results.md").write_text("\n\n".join(sections) + "\n", encoding="utf-8")
-    (out / "detector.json").write_text(detector.model_dump_json() + "\n", encoding="utf-8")
-    plotted = {n: result for n, result in systems.items() if "cues" not in n and "Every" not in n}
-    report.plot(splits, plotted, out / "det.png")
+    (out / "detector.json").write_bytes(DETECTORS.dump_json(detectors) + b"\n")
     click.echo("\n\n".join(sections))
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 from tqdm import tqdm
@@ -26,7 +27,7 @@ _ORDER = ("train", "dev", "train", "test")  # Interleaved, so that any prefix is
 @dataclass(frozen=True)
 class Clip:
     name: str
-    split: str  # train, dev, test or human
+    split: str  # train, dev or test if synthetic, or else learners or human
     voice: str
     reference: str  # What was said, with names in square brackets.
     recording: Path | None = None
@@ -73,9 +74,24 @@ def human(data: Path) -> list[Clip]:
     return clips
 
 
+def learners(data: Path) -> list[Clip]:
+    """Return the speechocean recordings, marked with the names listed in learner_names.tsv."""
+    labels = resources.files(__package__).joinpath("learner_names.tsv").read_text().splitlines()
+    rows = (line.partition("\t") for line in labels if not line.startswith("#"))
+    names = "|".join(rf"\b{name}(?:'s)?\b(?= ?{follows})" for name, _, follows in rows)
+    clips = []
+    for line in (data / "speechocean" / "transcripts.tsv").read_text().splitlines():
+        file, speaker, text = line.split("\t")
+        path = data / "speechocean" / file
+        marked = re.sub(names, r"[\g<0>]", text, flags=re.IGNORECASE)
+        clips.append(Clip(path.stem, "learners", speaker, marked, path))
+    return clips
+
+
 def recognise(clips: Sequence[Clip], cache: Path) -> list[list[NBest]]:
     """Return each clip's n-best lists, decoding those that the cache lacks.
 
+    Each clip's encoded audio is kept beside them, for what else is asked of Whisper.
     Several processes may share a cache: each first passes over the clips that another holds.
     """
     cache.mkdir(parents=True, exist_ok=True)
@@ -94,7 +110,10 @@ def recognise(clips: Sequence[Clip], cache: Path) -> list[list[NBest]]:
                 with FileLock(entry.with_suffix(".lock"), timeout=timeout):
                     if entry.exists():
                         continue
-                    heard = [whisper.recognise(window) for window in audio.windows(clip.samples())]
+                    windows = [(whisper.encode(w), len(w)) for w in audio.windows(clip.samples())]
+                    heard = [whisper.search(*window) for window in windows]
+                    encoded = [window.last_hidden_state[0].float() for window, _ in windows]
+                    np.save(entry.with_suffix(".npy"), np.stack(encoded))
                     with replacing(entry) as draft:
                         draft.write_bytes(_HEARD.dump_json(heard))
             except Timeout:

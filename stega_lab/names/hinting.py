@@ -11,9 +11,9 @@ import click
 import numpy as np
 from tqdm import tqdm
 
+from bot.voice import states
 from bot.voice.audio import RATE, Samples
 from bot.voice.detector import Detector
-from bot.voice.hypothesis import NBest
 from bot.voice.network import Network
 from bot.voice.whisper import load_whisper
 from bot.voice.words import align, words_of
@@ -48,10 +48,9 @@ def hint_lists(clip: Clip) -> dict[str, list[str]]:
     }
 
 
-def score(said: str, heard: NBest, hints: Sequence[str], detector: Detector) -> Counter[str]:
+def score(said: str, network: Network, hints: Sequence[str], detector: Detector) -> Counter[str]:
     """Count words. A false hint is a hinted word that was written and not said."""
-    reference, network = MarkedText.parse(said), Network(heard)
-    words = network.words if heard.is_speech else []
+    reference, words = MarkedText.parse(said), network.words
     marked = {index for region in detector.regions(network) for index in region} if words else set()
     places = align(words, reference.words) if words else [[] for _ in reference.words]
     counts: Counter[str] = Counter()
@@ -106,7 +105,7 @@ def measure(data: Path, count: int, show: bool) -> None:
         if clip.split != "train" and clip.voice.startswith("flite") and "[" in clip.reference
     ][:count]
     whisper = load_whisper(clips.WHISPER_MODEL)
-    detector = Detector.shipped()
+    detector = Detector.shipped(states.fingerprint(whisper))
     scores: dict[str, list[Counter[str]]] = {}
     for clip in tqdm(corpus, "Decoding", disable=None):
         samples = clip.samples()
@@ -115,19 +114,15 @@ def measure(data: Path, count: int, show: bool) -> None:
             click.echo(clip.reference)
         for condition, hints in hint_lists(clip).items():
             heard = whisper.search(encoded, len(samples), hints)
-            counts = score(clip.reference, heard, hints, detector)
+            counts = score(clip.reference, states.network(whisper, encoded, heard), hints, detector)
             scores.setdefault(condition, []).append(counts)
             if show:
                 click.echo(f"  {condition}: {heard.hypotheses[0].text} {dict(+counts)}")
     click.echo(report(scores))
 
     hints = hint_lists(corpus[0])["Other names only"]
-    heard_in_noise = [whisper.recognise(noise, hints) for noise in noises()]
-    taken = [heard for heard in heard_in_noise if heard.is_speech]
-    echoes = sum(score("", heard, hints, detector)["false hints"] > 0 for heard in taken)
-    click.echo(
-        f"\n{len(heard_in_noise)} noises: {len(taken)} taken for speech, {echoes} echo a hint"
-    )
+    taken = [whisper.search(whisper.encode(n), len(n), hints).is_speech for n in noises()]
+    click.echo(f"\n{len(taken)} noises: {sum(taken)} taken for speech")
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ def test_neighbouring_slots_merge_into_regions():
 
 def test_doubts_point_into_the_whole_transcript():
     unsure = Detector(name="", cues=Cues(), extras=(), weights={"confidence": -1}, threshold=-0.5)
-    dictation = transcript([heard({"Café first.": 1}), MEETING], unsure)
+    dictation = transcript(map(Network, [heard({"Café first.": 1}), MEETING]), unsure)
     assert dictation.text == "Café first. Meet at Halston now."
     [doubt] = dictation.doubts
     assert (dictation.text[doubt.start : doubt.end], *doubt.alternatives) == (

@@ -1,0 +1,69 @@
+"""Logistic regression on a slot's named features, and on further evidence beside them."""
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from bot.voice import features
+from bot.voice.detector import Detector
+from bot.voice.features import Cues
+from stega_lab.names.corpus import Split
+from stega_lab.names.experiment import WHISPER
+from stega_lab.names.scoring import Marks, Numbers
+
+_STATE_SPREAD = 0.05
+"""The deviation that each state is scaled to, which sets its penalty against a named feature's."""
+
+
+class System:
+    def __init__(
+        self,
+        split: Split,
+        cues: Cues,
+        scalars: Numbers | None = None,
+        states: Numbers | None = None,
+    ) -> None:
+        self._labels, self._cues = split.labels, cues
+        lexical = features.Lexical(cues)
+        slots = [
+            a | b | c
+            for n in split.networks
+            for a, b, c in zip(
+                features.structure(n), features.extras(n, WHISPER), lexical(n), strict=True
+            )
+        ]
+        vectoriser = DictVectorizer(sparse=False)
+        columns = [vectoriser.fit_transform(slots)]
+        self._names = vectoriser.feature_names_
+        if scalars is not None:
+            columns += [scalars, scalars * np.array([[1 - slot["confidence"]] for slot in slots])]
+        self._first_state = sum(column.shape[1] for column in columns)
+        self._matrix = np.hstack(columns + ([] if states is None else [states]), dtype=np.float32)
+
+    def _fit(self, slots: Marks) -> tuple[Numbers, float]:
+        rows = self._matrix[slots]
+        mean, scale = rows.mean(0), _STATE_SPREAD / rows.std(0).clip(1e-6)
+        scale[: self._first_state] = 1
+        fitted = LogisticRegression(max_iter=1000).fit((rows - mean) * scale, self._labels[slots])
+        weights = fitted.coef_[0] * scale
+        return weights, float(fitted.intercept_[0] - weights @ mean)
+
+    def learn(self, slots: Marks) -> Numbers:
+        """Train on these slots, and give every slot's log odds."""
+        weights, bias = self._fit(slots)
+        return np.asarray(self._matrix @ weights + bias)
+
+    def detector(
+        self, name: str, slots: Marks, log_odds: float, checkpoint: str | None
+    ) -> Detector:
+        fitted, bias = self._fit(slots)
+        weights = [float(f"{weight:.4g}") for weight in fitted]
+        return Detector(
+            name=name,
+            cues=self._cues,
+            extras=WHISPER,
+            weights=dict(zip(self._names, weights, strict=False)),
+            checkpoint=checkpoint,
+            state_weights=tuple(weights[self._first_state :]),
+            threshold=round(log_odds - bias, 4),
+        )
