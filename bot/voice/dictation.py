@@ -18,13 +18,15 @@ def dictate(recording: bytes, whisper_model: str, names: Sequence[str] = ()) -> 
     from bot.voice import states, whisper  # Only now, so that bad audio is refused at once.
 
     recogniser = whisper.load_whisper(whisper_model)
-    networks = []
+    detector, networks = Detector.shipped(states.fingerprint(recogniser)), []
     for window in windows:
         encoded = recogniser.encode(window)
         heard = recogniser.search(encoded, len(window), names)
-        if heard.is_speech:
+        if heard.is_speech and detector.state_weights:
             networks.append(states.network(recogniser, encoded, heard))
-    return transcript(networks, Detector.shipped(states.fingerprint(recogniser)), names)
+        elif heard.is_speech:
+            networks.append(Network(heard))
+    return transcript(networks, detector, names)
 
 
 def transcript(

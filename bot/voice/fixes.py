@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import jellyfish
 
@@ -13,7 +14,28 @@ _FIXES = 3
 _KNOWN = 2
 _LONGEST = 3  # The most words that a name is taken to have been heard as.
 _ALIKE = 0.7
+_NO_NAMES = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "at",
+        "for",
+        "in",
+        "is",
+        "it",
+        "my",
+        "of",
+        "on",
+        "our",
+        "the",
+        "to",
+        "we",
+        "with",
+    ]
+)
 _POSSESSIVE = re.compile("['’]s$")
+_metaphone = cache(jellyfish.metaphone)
 
 
 def fixes(network: Network, region: range, names: Sequence[str] = ()) -> tuple[str, ...]:
@@ -38,14 +60,22 @@ def _sound_alikes(
         for span in spans
         for path in network.paths
     )
-    parts = (part for name in plain_names(names) for part in (name, *name.split()))
-    for name in dict.fromkeys(parts):
+    for name in dict.fromkeys(_parts(names)):
         letters = _letters(name)
+        # Of equals the widest, since a hearing that joins two words leaves a slot empty.
         likeness, span = max(
-            ((_likeness(letters, heard), span) for heard, span in hearings), key=lambda m: m[0]
+            ((_likeness(letters, heard), span) for heard, span in hearings),
+            key=lambda match: (match[0], len(match[1])),
         )
         if likeness >= _ALIKE:
             yield likeness, _replaced(network, region, span, name)
+
+
+def _parts(names: Sequence[str]) -> Iterator[str]:
+    for name in plain_names(names):
+        for part in (name, *name.split()):
+            if part.lower() not in _NO_NAMES:
+                yield part[0].upper() + part[1:]
 
 
 def _letters(text: str) -> str:
@@ -54,7 +84,7 @@ def _letters(text: str) -> str:
 
 def _likeness(name: str, heard: str) -> float:
     """From 0 to 1. Metaphone drops vowels, so the spelling counts as much as the consonants do."""
-    ours, theirs = jellyfish.metaphone(name), jellyfish.metaphone(heard)
+    ours, theirs = _metaphone(name), _metaphone(heard)
     sound = 1 - jellyfish.levenshtein_distance(ours, theirs) / max(len(ours), len(theirs), 1)
     return (sound + jellyfish.jaro_similarity(name, heard)) / 2
 

@@ -18,7 +18,8 @@ from bot.voice.words import Word, words_of
 
 def fingerprint(whisper: Whisper) -> str:
     """Tells checkpoints apart, wherever they were loaded from and in either precision."""
-    weights = whisper.model.model.decoder.layer_norm.weight.detach().bfloat16().float()
+    samples = [weights.detach().flatten()[:64] for weights in whisper.model.parameters()]
+    weights = torch.cat([sample.bfloat16() for sample in samples]).float()
     return f"{zlib.crc32(weights.numpy().tobytes()):08x}"
 
 

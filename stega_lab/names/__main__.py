@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,12 +9,12 @@ from bot.voice.features import Cues
 from bot.voice.states import fingerprint
 from bot.voice.whisper import load_whisper
 from stega_lab.markdown import table
-from stega_lab.names import clips, evidence, results, scoring, seeds
+from stega_lab.names import clips, evidence, results, scoring, seeds, sentences
 from stega_lab.names.corpus import Split
 from stega_lab.names.folds import Folds
 from stega_lab.names.training import System
 
-_CUES, _STATES = "The paper's cue words", "Whisper's states"
+_CUES, _STATES = "Marin et al.'s cue words", "Whisper's states"
 
 
 @click.command()
@@ -25,7 +26,7 @@ def train(data: Path, out: Path, count: int) -> None:
 
     docs/voice.md says what DATA holds. Decoded clips are kept, so running it again resumes.
     """
-    corpus = clips.learners(data) + clips.synthetic(data, count) + clips.human(data)
+    corpus = clips.learners(data) + sentences.synthetic_clips(data, count) + clips.human(data)
     heard = clips.recognise(corpus, out / "clips")
     whisper = load_whisper(clips.WHISPER_MODEL)
     found = evidence.gather(whisper, corpus, heard, out / "clips")
@@ -37,26 +38,25 @@ def train(data: Path, out: Path, count: int) -> None:
     folds = Folds(corpus, split)
     synthetic = (Split([pairs[i] for i in np.flatnonzero(kinds == k)]) for k in ("train", "dev"))
     systems = {
-        "Confidence and capitals": System(split, Cues()),
-        _CUES: System(split, Cues(patterns=seeds.auto_words(*synthetic)[0])),
-        "A masked model": System(split, Cues(), found["masked model"]),
-        "How known names fit": System(split, Cues(), found["name fit"]),
-        "A tagger": System(split, Cues(), found["tagger"], found["tagger's states"]),
-        _STATES: System(split, Cues(), states=found["states"]),
+        "Confidence and capitals": System(folds, Cues()),
+        _CUES: System(folds, Cues(patterns=seeds.auto_words(*synthetic)[0])),
+        "A masked model": System(folds, Cues(), found["masked model"]),
+        "How known names fit": System(folds, Cues(), found["name fit"]),
+        "A tagger": System(folds, Cues(), found["tagger"], found["tagger's states"]),
+        "States and a tagger": System(folds, Cues(), found["tagger"], found["states"]),
+        _STATES: System(folds, Cues(), states=found["states"]),
     }
 
     slots = [(network, i) for network in split.networks for i in range(len(network.words))]
     capitals = np.array([n.capitalised(i) * (1 - n.confidence(i)) for n, i in slots])
     baseline, _ = folds.validate(lambda _: capitals, folds.best_f, unseen_names=False)
-    marks, thresholds = {"Capital, low confidence": baseline}, {}
+    marks, unseen, thresholds = {"Capital, low confidence": baseline}, {}, {}
     for name, system in systems.items():
         click.echo(f"Validating: {name}", err=True)
-        marks[name], thresholds[name] = folds.validate(
-            system.learn, folds.few_false_marks, unseen_names=True
-        )
-    marks[f"{_STATES}, names may recur"], _ = folds.validate(
-        systems[_STATES].learn, folds.few_false_marks, unseen_names=False
-    )
+        validate = partial(folds.validate, system.learn, folds.few_false_marks)
+        # A shipped model has met every name, so its scores are like those by speaker alone.
+        marks[name], thresholds[name] = validate(unseen_names=False)
+        unseen[name], _ = validate(unseen_names=True)
     detectors = [
         systems[name].detector(name, folds.trainable[split.clips], thresholds[name], checkpoint)
         for name, checkpoint in ((_STATES, fingerprint(whisper)), (_CUES, None))
@@ -67,10 +67,13 @@ def train(data: Path, out: Path, count: int) -> None:
         counts = scoring.counts(split, scores >= detector.threshold)
         return [detector.name, *(results.f_cell(counts[kinds == k]) for k in ("human", "test"))]
 
-    rows = ([name, *results.learners_row(folds, m, baseline)] for name, m in marks.items())
     sections = [
-        table(results.LEARNERS, *rows),
-        results.halves(folds, marks[_STATES]),
+        "By speaker:",
+        results.learners_table(folds, marks, baseline),
+        results.subsets(folds, marks[_STATES]),
+        "By speaker and by name:",
+        results.learners_table(folds, unseen, baseline),
+        results.subsets(folds, unseen[_STATES]),
         table(["Detector", "LibriSpeech", "Synthetic test"], *map(untouched, detectors)),
         f"Fixes offered: {dict(results.one_tap(corpus, folds, marks[_STATES]))}",
     ]

@@ -1,6 +1,5 @@
 """The corpus: which clips there are, and a cache of what Whisper heard in each."""
 
-import random
 import re
 import zlib
 from collections.abc import Sequence
@@ -17,11 +16,10 @@ from bot.settings import Settings
 from bot.voice import audio
 from bot.voice.hypothesis import NBest
 from stega_core.files import replacing
-from stega_lab.names import sentences, synthesis
+from stega_lab.names import synthesis
 
 WHISPER_MODEL = Settings.model_fields["whisper_model"].default
 _HEARD = TypeAdapter(list[NBest])
-_ORDER = ("train", "dev", "train", "test")  # Interleaved, so that any prefix is a corpus.
 
 
 @dataclass(frozen=True)
@@ -45,19 +43,6 @@ class Clip:
         if self.recording:
             return audio.decode(self.recording.read_bytes())
         return audio.decode(synthesis.record(self.said, self.voice, seed=int(self.name)))
-
-
-def synthetic(data: Path, count: int) -> list[Clip]:
-    templates = sentences.read_templates(data)
-    clips = []
-    for index in range(count):
-        rng = random.Random(index)
-        split = _ORDER[index % len(_ORDER)]
-        voices = synthesis.VOICES[split]
-        voice = rng.choices(list(voices), list(voices.values()))[0]
-        reference = sentences.compose(templates[split], split, rng)
-        clips.append(Clip(f"{index:05}", split, voice, reference))
-    return clips
 
 
 def human(data: Path) -> list[Clip]:
@@ -88,6 +73,10 @@ def learners(data: Path) -> list[Clip]:
     return clips
 
 
+def _is_cached(entry: Path) -> bool:
+    return entry.exists() and entry.with_suffix(".npy").exists()
+
+
 def recognise(clips: Sequence[Clip], cache: Path) -> list[list[NBest]]:
     """Return each clip's n-best lists, decoding those that the cache lacks.
 
@@ -95,7 +84,7 @@ def recognise(clips: Sequence[Clip], cache: Path) -> list[list[NBest]]:
     Several processes may share a cache: each first passes over the clips that another holds.
     """
     cache.mkdir(parents=True, exist_ok=True)
-    missing = [clip for clip in clips if not (cache / f"{clip.key}.json").exists()]
+    missing = [clip for clip in clips if not _is_cached(cache / f"{clip.key}.json")]
     if missing:
         import torch
 
@@ -108,7 +97,7 @@ def recognise(clips: Sequence[Clip], cache: Path) -> list[list[NBest]]:
             entry = cache / f"{clip.key}.json"
             try:
                 with FileLock(entry.with_suffix(".lock"), timeout=timeout):
-                    if entry.exists():
+                    if _is_cached(entry):
                         continue
                     windows = [(whisper.encode(w), len(w)) for w in audio.windows(clip.samples())]
                     heard = [whisper.search(*window) for window in windows]

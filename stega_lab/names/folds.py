@@ -14,10 +14,10 @@ from stega_lab.names.corpus import Split
 from stega_lab.names.scoring import Marks, Numbers
 
 SPEAKER_FOLDS, NAME_FOLDS = 4, 3
-FALSE_MARKS = 1 / 8
+FALSE_MARKS = 1 / 7
 """The share of clips with no name that a threshold may mark."""
 
-Learner = Callable[[Marks], Numbers]
+Trainer = Callable[[Marks], Numbers]
 """Trains on some slots, and scores them all."""
 Tuner = Callable[[Numbers, Marks], float]
 """Sets a threshold from the slots' scores in some clips."""
@@ -51,7 +51,7 @@ class Folds:
             taken = {name for index in held for name in said[index]}
             self._shares_name.append(np.array([not taken.isdisjoint(names) for names in said]))
 
-    def validate(self, learn: Learner, tune: Tuner, *, unseen_names: bool) -> tuple[Marks, float]:
+    def validate(self, learn: Trainer, tune: Tuner, *, unseen_names: bool) -> tuple[Marks, float]:
         """Each learner's marks from a model and a threshold that never met them, and the threshold
         for a model trained on everyone. With `unseen_names` the model never met the name either."""
         slots = self.split.clips

@@ -18,7 +18,7 @@ from bot.voice.network import Network
 from bot.voice.whisper import load_whisper
 from bot.voice.words import align, words_of
 from stega_lab.markdown import table
-from stega_lab.names import clips, names
+from stega_lab.names import clips, names, sentences
 from stega_lab.names.clips import Clip
 from stega_lab.names.corpus import MarkedText
 
@@ -101,7 +101,7 @@ def measure(data: Path, count: int, show: bool) -> None:
     """Decode held-out clips with names, in flite's voices, with and without hints."""
     corpus = [
         clip
-        for clip in clips.synthetic(data, 1200)
+        for clip in sentences.synthetic_clips(data, 1200)
         if clip.split != "train" and clip.voice.startswith("flite") and "[" in clip.reference
     ][:count]
     whisper = load_whisper(clips.WHISPER_MODEL)

@@ -23,7 +23,7 @@ def reproduce(data: Path, out: Path, count: int, wordnet: Path) -> None:
 
     docs/voice.md says what DATA holds. Decoded clips are kept, so running it again resumes.
     """
-    corpus = clips.human(data) + clips.synthetic(data, count)
+    corpus = clips.human(data) + sentences.synthetic_clips(data, count)
     heard = clips.recognise(corpus, out / "clips")
     splits = {
         name: Split(

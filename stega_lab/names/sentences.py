@@ -10,9 +10,11 @@ from pathlib import Path
 
 from textblob.en import lexicon
 
-from stega_lab.names import names
+from stega_lab.names import names, synthesis
+from stega_lab.names.clips import Clip
 from stega_lab.names.names import SPLITS, split_of
 
+_ORDER = ("train", "dev", "train", "test")  # Interleaved, so that any prefix is a corpus.
 _SLOT = re.compile(r"\[(\w+) : ([^\]]*)\]")
 _NAME_SLOTS = {
     **dict.fromkeys(["person", "artist", "artist_name", "audiobook_author"], "{person}"),
@@ -46,6 +48,19 @@ class Templates:
     named: list[str]
     nameless: list[str]
     secrets: list[str]
+
+
+def synthetic_clips(data: Path, count: int) -> list[Clip]:
+    templates = read_templates(data)
+    clips = []
+    for index in range(count):
+        rng = random.Random(index)
+        split = _ORDER[index % len(_ORDER)]
+        voices = synthesis.VOICES[split]
+        voice = rng.choices(list(voices), list(voices.values()))[0]
+        reference = compose(templates[split], split, rng)
+        clips.append(Clip(f"{index:05}", split, voice, reference))
+    return clips
 
 
 def read_templates(data: Path) -> dict[str, Templates]:

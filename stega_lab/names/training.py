@@ -3,12 +3,13 @@
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.class_weight import compute_sample_weight
 
 from bot.voice import features
 from bot.voice.detector import Detector
 from bot.voice.features import Cues
-from stega_lab.names.corpus import Split
 from stega_lab.names.experiment import WHISPER
+from stega_lab.names.folds import Folds
 from stega_lab.names.scoring import Marks, Numbers
 
 _STATE_SPREAD = 0.05
@@ -18,12 +19,14 @@ _STATE_SPREAD = 0.05
 class System:
     def __init__(
         self,
-        split: Split,
+        folds: Folds,
         cues: Cues,
         scalars: Numbers | None = None,
         states: Numbers | None = None,
     ) -> None:
+        split = folds.split
         self._labels, self._cues = split.labels, cues
+        self._is_human = folds.learners[split.clips]
         lexical = features.Lexical(cues)
         slots = [
             a | b | c
@@ -44,7 +47,10 @@ class System:
         rows = self._matrix[slots]
         mean, scale = rows.mean(0), _STATE_SPREAD / rows.std(0).clip(1e-6)
         scale[: self._first_state] = 1
-        fitted = LogisticRegression(max_iter=1000).fit((rows - mean) * scale, self._labels[slots])
+        # People's speech weighs as much in all as the synthetic, of which there is more.
+        shares = compute_sample_weight("balanced", self._is_human[slots]).astype(np.float32)
+        fitted = LogisticRegression(max_iter=1000)
+        fitted.fit((rows - mean) * scale, self._labels[slots], shares)
         weights = fitted.coef_[0] * scale
         return weights, float(fitted.intercept_[0] - weights @ mean)
 

@@ -8,7 +8,7 @@ from bot.voice.fixes import fixes
 from bot.voice.network import Network
 from tests.voice.test_detector import heard
 
-KNOWN = ["Marta Lindqvist", "Lynda", "Oyelaran", "Helstone Runners", "Иван", "🌸"]
+KNOWN = ["Marta Lindqvist", "Lynda", "Oyelaran", "The Helstone Club", "anna", "Иван", "🌸"]
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,9 @@ KNOWN = ["Marta Lindqvist", "Lynda", "Oyelaran", "Helstone Runners", "Иван",
         (["Ask Linda.", "Ask Lender."], range(1, 2), ("Lynda", "Lender")),
         (["Ask Linda's son."], range(1, 2), ("Lynda's",)),
         (["Meet at Hal Stone."], range(2, 4), ("Helstone",)),
+        (["Meet at Hal Stone.", "Meet at Helstone."], range(2, 4), ("Helstone",)),
+        (["Ask the man."], range(1, 3), ()),
+        (["Ask Anna."], range(1, 2), ()),
         (["Meet at Halston now."], range(1, 4), ("at Helstone now",)),
         (["Ask in there.", "Ask Linda there."], range(1, 2), ("Lynda", "Linda")),
         (["Ask Lynda.", "Ask Lender."], range(1, 2), ("Lender",)),
