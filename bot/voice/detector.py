@@ -31,15 +31,9 @@ class Detector(BaseModel, frozen=True):
         )
 
     def scores(self, network: Network) -> list[float]:
-        slots = zip(
-            features.structure(network),
-            features.extras(network, self.extras),
-            features.Lexical(self.cues)(network),
-            strict=True,
-        )
         scores = [
-            sum(self.weights.get(name, 0) * value for name, value in (a | b | c).items())
-            for a, b, c in slots
+            sum(self.weights.get(name, 0) * value for name, value in slot.items())
+            for slot in features.of_slots(network, self.extras, features.Lexical(self.cues))
         ]
         if not self.state_weights:
             return scores

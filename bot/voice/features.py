@@ -126,6 +126,12 @@ class Lexical:
         return slots
 
 
+def of_slots(network: Network, kinds: Sequence[Extra], lexical: Lexical) -> list[Features]:
+    """All the named features of each slot."""
+    slots = zip(structure(network), extras(network, kinds), lexical(network), strict=True)
+    return [a | b | c for a, b, c in slots]
+
+
 def _occurs(pattern: list[frozenset[str]], words: list[str]) -> bool:
     rest = iter(words)
     return all(not members.isdisjoint(rest) for members in pattern)

@@ -65,7 +65,7 @@ def train(data: Path, out: Path, count: int) -> None:
     def untouched(detector: Detector) -> list[str]:
         scores = np.concatenate([detector.scores(network) for network in split.networks])
         counts = scoring.counts(split, scores >= detector.threshold)
-        return [detector.name, *(results.f_cell(counts[kinds == k]) for k in ("human", "test"))]
+        return [detector.name, *(scoring.f_cell(counts[kinds == k]) for k in ("human", "test"))]
 
     sections = [
         "By speaker:",

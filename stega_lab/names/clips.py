@@ -35,6 +35,11 @@ class Clip:
         return re.sub(r"[\[\]]", "", self.reference)
 
     @property
+    def names(self) -> list[str]:
+        """Those that were said, without a possessive."""
+        return re.findall(r"\[(.*?)(?:'[sS])?\]", self.reference)
+
+    @property
     def key(self) -> str:
         """Changes with what is said, so that a stale cache entry is never read."""
         return f"{self.name}-{zlib.crc32((self.voice + self.said).encode()):08x}"

@@ -1,6 +1,5 @@
 """Cross-validation on the learners, by speaker and by name, with the threshold set inside it."""
 
-import re
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -25,8 +24,7 @@ Tuner = Callable[[Numbers, Marks], float]
 
 def sounds(clip: Clip) -> list[str]:
     """Of its names, so that Linda and Lynda's are one name."""
-    names = re.findall(r"\[(.*?)(?:'s)?\]", clip.reference.lower())
-    return [jellyfish.metaphone(word) for name in names for word in name.split()]
+    return [jellyfish.metaphone(word) for name in clip.names for word in name.lower().split()]
 
 
 class Folds:

@@ -1,7 +1,6 @@
 """Measures what hints do to a transcript: `python -m stega_lab.names.hinting DATA`."""
 
 import random
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -29,7 +28,7 @@ _COLUMNS = ("names wrong", "unmarked", "false hints", "other words wrong")
 def hint_lists(clip: Clip) -> dict[str, list[str]]:
     """Ten names for each condition. The others come from the same pools as the spoken ones."""
     rng = random.Random(clip.name)
-    spoken = list(dict.fromkeys(re.findall(r"\[(.*?)(?:'s)?\]", clip.reference)))
+    spoken = list(dict.fromkeys(clip.names))
     said = {word.key for name in spoken for word in words_of(name)}
     drawn = (names.draw(rng.choice(["person", "place"]), clip.split, rng) for _ in range(2000))
     others = [n for n in dict.fromkeys(drawn) if said.isdisjoint(w.key for w in words_of(n))]
@@ -48,10 +47,16 @@ def hint_lists(clip: Clip) -> dict[str, list[str]]:
     }
 
 
-def score(said: str, network: Network, hints: Sequence[str], detector: Detector) -> Counter[str]:
-    """Count words. A false hint is a hinted word that was written and not said."""
-    reference, words = MarkedText.parse(said), network.words
-    marked = {index for region in detector.regions(network) for index in region} if words else set()
+def score(
+    said: str, network: Network | None, hints: Sequence[str], detector: Detector
+) -> Counter[str]:
+    """Count words. A false hint is a hinted word that was written and not said.
+
+    There is no network where Whisper heard no speech.
+    """
+    reference, words = MarkedText.parse(said), network.words if network else []
+    regions = detector.regions(network) if network else []
+    marked = {index for region in regions for index in region}
     places = align(words, reference.words) if words else [[] for _ in reference.words]
     counts: Counter[str] = Counter()
     for word, is_name, slots in zip(reference.words, reference.is_name, places, strict=True):
@@ -114,15 +119,19 @@ def measure(data: Path, count: int, show: bool) -> None:
             click.echo(clip.reference)
         for condition, hints in hint_lists(clip).items():
             heard = whisper.search(encoded, len(samples), hints)
-            counts = score(clip.reference, states.network(whisper, encoded, heard), hints, detector)
+            network = states.network(whisper, encoded, heard) if heard.is_speech else None
+            counts = score(clip.reference, network, hints, detector)
             scores.setdefault(condition, []).append(counts)
             if show:
                 click.echo(f"  {condition}: {heard.hypotheses[0].text} {dict(+counts)}")
     click.echo(report(scores))
 
     hints = hint_lists(corpus[0])["Other names only"]
-    taken = [whisper.search(whisper.encode(n), len(n), hints).is_speech for n in noises()]
-    click.echo(f"\n{len(taken)} noises: {sum(taken)} taken for speech")
+    in_noise = [(whisper.encode(noise), len(noise)) for noise in noises()]
+    searched = [(encoded, whisper.search(encoded, length, hints)) for encoded, length in in_noise]
+    taken = [states.network(whisper, audio, heard) for audio, heard in searched if heard.is_speech]
+    echoes = sum(score("", network, hints, detector)["false hints"] > 0 for network in taken)
+    click.echo(f"\n{len(in_noise)} noises: {len(taken)} taken for speech, {echoes} echo a hint")
 
 
 if __name__ == "__main__":

@@ -21,12 +21,8 @@ def _counts(splits: Splits, result: Result, split: str) -> Numbers:
 
 
 def _cells(splits: Splits, result: Result) -> list[str]:
-    cells = [f"{result.dev:.1f}"]
-    for split in ("test", "human"):
-        counts = _counts(splits, result, split)
-        low, high = np.percentile(scoring.resampled(counts), [2.5, 97.5])
-        cells.append(f"{scoring.f_score(counts.sum(0)):.1f} ({low:.0f}–{high:.0f})")
-    return cells
+    scored = (scoring.f_cell(_counts(splits, result, split)) for split in ("test", "human"))
+    return [f"{result.dev:.1f}", *scored]
 
 
 def sizes(splits: Splits) -> str:
@@ -43,8 +39,7 @@ def summary(splits: Splits, results: Mapping[str, Result]) -> str:
     rows = []
     for name, result in results.items():
         counts = _counts(splits, result, "test")
-        lead = scoring.resampled(last) - scoring.resampled(counts)
-        gap = "{:+.1f} to {:+.1f}".format(*np.percentile(lead, [2.5, 97.5])) if lead.any() else ""
+        gap = scoring.lead_cell(last, counts)
         shares = "{:.0f} / {:.0f}".format(*scoring.precision_and_recall(counts.sum(0)))
         marked = f"{np.mean(result.scores['test'] >= result.threshold):.0%}"
         rows.append([name, *_cells(splits, result), shares, marked, gap])

@@ -1,7 +1,6 @@
 """The shipped detector's figures, as rows of Markdown tables."""
 
 import random
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import compress
@@ -16,7 +15,7 @@ from stega_lab.names import scoring
 from stega_lab.names.clips import Clip
 from stega_lab.names.corpus import name_errors
 from stega_lab.names.folds import Folds
-from stega_lab.names.scoring import Marks, Numbers
+from stega_lab.names.scoring import Marks, Numbers, f_cell, lead_cell
 
 _COLUMNS = ["System", "F", "Lead over capitals", "Misheard clips marked", "Nameless clips marked"]
 
@@ -26,19 +25,13 @@ def _by_speaker(folds: Folds, marks: Marks) -> Numbers:
     return np.array([counts[folds.speakers == n].sum(0) for n in range(folds.speakers.max() + 1)])
 
 
-def f_cell(counts: Numbers) -> str:
-    low, high = np.percentile(scoring.resampled(counts), [2.5, 97.5])
-    return f"{scoring.f_score(counts.sum(0)):.1f} ({low:.0f}–{high:.0f})"
-
-
 def _row(folds: Folds, marks: Marks, baseline: Marks) -> list[str]:
     """Its intervals come from resampling speakers."""
     ours, theirs = _by_speaker(folds, marks), _by_speaker(folds, baseline)
-    lead = np.percentile(scoring.resampled(ours) - scoring.resampled(theirs), [2.5, 97.5])
     _, marked, found, errors = scoring.counts(folds.split, marks).T
     return [
         f_cell(ours),
-        "{:+.1f} to {:+.1f}".format(*lead) if lead.any() else "",
+        lead_cell(ours, theirs),
         f"{np.mean(found[folds.learners & (errors > 0)] > 0):.1%}",
         f"{np.mean(marked[folds.learners & folds.nameless] > 0):.1%}",
     ]
@@ -63,7 +56,7 @@ def subsets(folds: Folds, marks: Marks) -> str:
 def one_tap(clips: Sequence[Clip], folds: Folds, marks: Marks) -> Counter[str]:
     """How often a fix puts a marked name right, with twelve names known but not hinted."""
     split = folds.split
-    said = [re.findall(r"\[(.*?)(?:'S)?\]", clip.reference.title()) for clip in clips]
+    said = [[name.title() for name in clip.names] for clip in clips]
     pool = sorted({name for index in np.flatnonzero(folds.learners) for name in said[index]})
     counts: Counter[str] = Counter()
     start = 0

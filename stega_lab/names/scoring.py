@@ -43,6 +43,18 @@ def resampled(by_clip: Numbers) -> Numbers:
     return f_score(draws @ by_clip)
 
 
+def f_cell(counts: Numbers) -> str:
+    """The F-score and its 95% interval."""
+    low, high = np.percentile(resampled(counts), [2.5, 97.5])
+    return f"{f_score(counts.sum(0)):.1f} ({low:.0f}–{high:.0f})"
+
+
+def lead_cell(ours: Numbers, theirs: Numbers) -> str:
+    """The 95% interval of the difference in F, or nothing if there is none."""
+    lead = resampled(ours) - resampled(theirs)
+    return "{:+.1f} to {:+.1f}".format(*np.percentile(lead, [2.5, 97.5])) if lead.any() else ""
+
+
 def best_threshold(split: Split, scores: Numbers) -> tuple[float, float]:
     """The best F-score, and its threshold. Region F rewards marking a whole sentence, which helps
     nobody, so a threshold may mark at most a third of the slots."""

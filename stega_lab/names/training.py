@@ -28,13 +28,7 @@ class System:
         self._labels, self._cues = split.labels, cues
         self._is_human = folds.learners[split.clips]
         lexical = features.Lexical(cues)
-        slots = [
-            a | b | c
-            for n in split.networks
-            for a, b, c in zip(
-                features.structure(n), features.extras(n, WHISPER), lexical(n), strict=True
-            )
-        ]
+        slots = [slot for n in split.networks for slot in features.of_slots(n, WHISPER, lexical)]
         vectoriser = DictVectorizer(sparse=False)
         columns = [vectoriser.fit_transform(slots)]
         self._names = vectoriser.feature_names_
