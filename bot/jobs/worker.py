@@ -12,11 +12,12 @@ log = logging.getLogger(__name__)
 
 async def serve(runner: Runner, drain: float, monitor: Monitor) -> None:
     stopping = Stop(drain)
-    chores = asyncio.gather(monitor.pulse(), runner.run())
+    chores = [asyncio.create_task(chore) for chore in (monitor.pulse(), runner.run())]
     monitor.ready_when(**runner.checks)
     log.info("The worker is ready")
     await stopping.wait()
     monitor.draining()
     log.info("Finishing the jobs in hand")
     await runner.finish(stopping.seconds_to_work)
-    chores.cancel()
+    for chore in chores:
+        chore.cancel()

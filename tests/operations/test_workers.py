@@ -76,7 +76,7 @@ def test_a_worker_on_one_cpu_path_reads_anothers_story_and_the_bots_load_no_mode
     assert community.query(jobs) == 2 and "across paths" not in community.query(everything)
     writer = worker()
     story, _ = written(alice.a)
-    assert writer.stop() == 0
+    assert writer.stop() == 0 and " ERROR " not in writer.log
     reader = worker(backend="portable", **ISA_LIMITS["default"])
     assert reveal(alice.b, story) == "across paths"
     assert "on the portable back end" in reader.log
@@ -113,7 +113,8 @@ def test_a_database_outage_is_explained_and_outlasted(community, worker, postgre
     with postgres.outage("immediate"):
         alice.b.send(story.text)
         alice.b.expect("The database is not answering")
-        assert process.get("/readyz") == (503, "failing: database\n")
+        # The worker learns of it by itself, when it next reads the queue.
+        process.wait_until(lambda: process.get("/readyz") == (503, "failing: database\n"), "a 503")
         assert process.get("/healthz")[0] == 200
     assert received(alice.b).text == "outage"
     assert postgres.password not in community.deployment.logs
