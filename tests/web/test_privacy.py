@@ -34,7 +34,7 @@ from tests.web.visits import (
 )
 
 SECRET = "the-key-is-under-the-mat"
-STORED = """async () => {
+STORED = """() => navigator.locks.request("tales-records", async () => {
   const found = { local: { ...localStorage }, session: { ...sessionStorage } };
   found.cookie = document.cookie;
   for (const { name } of await indexedDB.databases()) {
@@ -51,7 +51,24 @@ STORED = """async () => {
   const plain = (_, value) =>
     value instanceof ArrayBuffer || ArrayBuffer.isView(value) ? hex(new Uint8Array(value)) : value;
   return JSON.parse(JSON.stringify(found, plain));
+})"""
+KEEP_READING = """async () => {
+  const result = (asked) => new Promise((done) => (asked.onsuccess = () => done(asked.result)));
+  const opening = indexedDB.open("neighbour");
+  opening.onupgradeneeded = () => opening.result.createObjectStore("things").put(1, 1);
+  const database = await result(opening);
+  const things = database.transaction("things").objectStore("things");
+  await result(things.openCursor());
+  window.isReading = true;
+  window.stopped = (async () => {
+    while (window.isReading) await result(things.get(1));
+    database.close();
+  })();
 }"""
+STOP_READING = """() => navigator.locks.request("tales-records", () => {
+  window.isReading = false;
+  return window.stopped;
+})"""
 HIDE = """(hidden) => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
   document.dispatchEvent(new Event("visibilitychange"));
@@ -143,8 +160,11 @@ def test_a_profile_holds_no_secret_and_once_locked_or_erased_no_name_or_key(tmp_
             visit.find("button", "Set a passcode").wait_for()
             assert found_in(visit, folder, everything) == names | keys
             visit.enter("Gardeners")
+            visit.page.evaluate(KEEP_READING)  # An open cursor keeps the browser's old files.
             visit.press("Details", "Leave the room", "Yes, leave")
+            visit.page.evaluate(STOP_READING)
             expect_gone(visit, folder, {room.chains[0].key, "Gardeners", vault[:60]})
+            visit.page.evaluate("void indexedDB.deleteDatabase('neighbour')")
             erase()
             assert visit.page.evaluate(STORED) == NOTHING
             expect_gone(visit, folder, everything)

@@ -29,8 +29,8 @@ export interface Choices {
   asked?: boolean;
 }
 
-const NAME = "tales-records";
-const otherTabs = new BroadcastChannel(NAME);
+const { LOCK } = databases;
+const otherTabs = new BroadcastChannel(LOCK);
 
 export const records = signal(noRecords());
 export const book = computed(() => records.value.current);
@@ -54,7 +54,7 @@ export class CardGone extends Error {}
 /** One tab reads and writes at a time, so none can undo another's change. */
 async function inTurn<T>(work: () => Promise<T>): Promise<T | undefined> {
   const unlessErased = () => (erased.peek() ? undefined : work());
-  return lasting.peek() ? await navigator.locks.request(NAME, unlessErased) : unlessErased();
+  return lasting.peek() ? await navigator.locks.request(LOCK, unlessErased) : unlessErased();
 }
 
 /** Takes the key and all that it opened out of memory. Says whether there was one. */
@@ -204,7 +204,7 @@ export async function erase(): Promise<void> {
   otherTabs.postMessage("erased");
   forgetAll();
   // A browser that seemed to keep nothing may only have failed once.
-  if (lasting.value) await navigator.locks.request(NAME, databases.deleteAll);
+  if (lasting.value) await navigator.locks.request(LOCK, databases.deleteAll);
   else await databases.deleteAll().catch(() => undefined);
   // The service worker stays. Without it, text that is shared to the page would go to the host.
   if ("caches" in window) {

@@ -19,6 +19,10 @@ const SCRATCH = "tales-scratch";
 const STORE = "things";
 /** How long a deletion is awaited, in milliseconds. A frozen tab can put it off. */
 const PATIENCE = 5000;
+/** When the files are tidied again after a deletion, in milliseconds. */
+const LATER = [1000, 5000, 30_000];
+/** The tabs' lock. */
+export const LOCK = "tales-records";
 
 /** A `vault`, or the rest in the clear. The first release stored only a `book` and `choices`. */
 export interface Stored {
@@ -59,9 +63,16 @@ function deleted(name: string): Promise<unknown> {
 }
 
 /** Chromium drops the files that one deletion has replaced only when it tidies up after the next. */
-async function sweep(): Promise<void> {
+async function tidy(): Promise<void> {
   await setMany([["nothing", null]], database(SCRATCH));
   await deleted(SCRATCH);
+}
+
+/** Tidying spares the files that any page of this site is reading, so it is done again later. */
+async function sweep(): Promise<void> {
+  const again = async () => await navigator.locks.request(LOCK, tidy);
+  for (const delay of LATER) setTimeout(() => void again().catch(() => undefined), delay);
+  await tidy();
 }
 
 async function place(): Promise<string> {
