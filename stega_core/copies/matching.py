@@ -197,11 +197,14 @@ def _damage(match: Match, first: Transcript) -> errors.RevealError:
     if not match.starts:
         return errors.StoryChanged(cause="beginning")
     # A cut may fall inside a word, which then tokenises differently.
-    unread = first.line.lstrip(" ")[len(first.readings[0].draft.text) if first.readings else 0 :]
-    is_whole = first.line.removesuffix(END).rstrip().endswith((".", "!", "?")) and any(
-        reading.extractor.holds(reading.size) for reading in first.readings
+    given = first.line.removesuffix(END).strip(" ")
+    unread = given[len(first.readings[0].draft.text) if first.readings else 0 :]
+    # The space in END is a rare token, so it may settle the bits that a cut has left open.
+    is_whole = given.rstrip().endswith((".", "!", "?")) and any(
+        reading.extractor.holds(reading.size) and len(reading.draft.text) <= len(given)
+        for reading in first.readings
     )
-    changed = is_whole or " " in unread.removesuffix(END).strip()
+    changed = is_whole or " " in unread.strip()
     return errors.StoryChanged() if changed else errors.StoryCutShort()
 
 

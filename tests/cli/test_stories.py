@@ -19,7 +19,7 @@ def test_exact_bytes_go_through_stdin_and_files(stega):
     failures = {
         "another master key": {"stdin": story, "master_key": MasterKey.generate().encode()},
         "No secret was found": {"stdin": story, "database_url": "sqlite:///other.db"},
-        "cut short": {"stdin": b" ".join(words[:25])},
+        "cut short": {"stdin": b" ".join(words[:18])},
         "was changed": {"stdin": b" ".join([*words[:15], b"zebra", *words[16:]])},
         "not UTF-8": {"stdin": story.decode().encode("utf-16")},
     }

@@ -249,6 +249,15 @@ def test_every_carrier_and_decoy_holds_as_many_bits(tiny, key, monkeypatch):
     assert len({story.row.bit_length for story in written}) == 1
 
 
+@pytest.mark.parametrize("seed", [25, 39])
+def test_a_cut_before_the_last_few_bits_is_not_called_a_change(model, key, seed):
+    [story] = hide(model, key, b"\xff\x00 a\r\nb\n", prompt="a lighthouse", rng=Random(seed))
+    cut = " ".join(story.text.split()[:25])
+    assert cut.endswith(".")
+    with pytest.raises(errors.StoryCutShort):
+        reveal(model, [key], cut, [story.row])
+
+
 def test_each_failure_names_its_cause_and_can_be_worded_again(tiny, key):
     stories = hide(tiny, key, Random(1).randbytes(170), rng=Random(1))
     (first, second), rows = [story.text for story in stories], [story.row for story in stories]
