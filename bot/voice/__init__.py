@@ -6,5 +6,5 @@ from bot.voice.errors import VoiceUnavailable
 
 
 def require() -> None:
-    if not all(map(find_spec, ("av", "jellyfish"))):
+    if not all(map(find_spec, ("anyascii", "av", "jellyfish"))):
         raise VoiceUnavailable

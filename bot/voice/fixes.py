@@ -14,6 +14,7 @@ _FIXES = 3
 _KNOWN = 2
 _LONGEST = 3  # The most words that a name is taken to have been heard as.
 _ALIKE = 0.7
+_LIKELY = 0.1  # The least posterior of a hearing that a name is compared with.
 _NO_NAMES = frozenset(
     [
         "a",
@@ -49,7 +50,7 @@ def fixes(network: Network, region: range, names: Sequence[str] = ()) -> tuple[s
 def _sound_alikes(
     network: Network, region: range, names: Sequence[str]
 ) -> Iterator[tuple[float, str]]:
-    """A name, or one word of it, replaces only the words that it is most like in any hearing."""
+    """A name, or a word of it, replaces only the words that it is most like in a likely hearing."""
     spans = [
         region[start : start + size]
         for size in range(1, _LONGEST + 1)
@@ -59,6 +60,7 @@ def _sound_alikes(
         (_letters(_POSSESSIVE.sub("", path.spelling(span))), span)
         for span in spans
         for path in network.paths
+        if path is network.paths[0] or network.arcs(span)[path.key(span)] >= _LIKELY
     )
     for name in dict.fromkeys(_parts(names)):
         letters = _letters(name)
@@ -67,7 +69,8 @@ def _sound_alikes(
             ((_likeness(letters, heard), span) for heard, span in hearings),
             key=lambda match: (match[0], len(match[1])),
         )
-        if likeness >= _ALIKE:
+        adds_words = network.paths[0].key(span) in map(_letters, name.split())
+        if likeness >= _ALIKE and not adds_words:
             yield likeness, _replaced(network, region, span, name)
 
 

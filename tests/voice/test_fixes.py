@@ -25,10 +25,18 @@ KNOWN = ["Marta Lindqvist", "Lynda", "Oyelaran", "The Helstone Club", "anna", "Ð
         (["Ask Lynda.", "Ask Lender."], range(1, 2), ("Lender",)),
         (["Ask Peter.", "Ask Petra."], range(1, 2), ("Petra",)),
         (["Ask 4711."], range(1, 2), ()),
+        (["Ask Evan."], range(1, 2), ("Ivan",)),
+        (["Meet at Helstone."], range(2, 3), ()),
+        (["Ask Lindqvist."], range(1, 2), ()),
     ],
 )
 def test_a_known_name_that_sounds_alike_comes_first(hearings, region, offered):
     assert fixes(Network(heard(dict.fromkeys(hearings, 0.5))), region, KNOWN) == offered
+
+
+def test_a_faint_hearing_brings_no_name():
+    network = Network(heard({"Bob and Sara.": 0.97, "Bob Hannah Sara.": 0.03}))
+    assert fixes(network, range(1, 2), ["Hana"]) == ("Hannah",)
 
 
 def test_look_alike_names_leave_room_for_what_was_heard():

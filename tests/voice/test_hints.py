@@ -14,10 +14,11 @@ def prompt(names):
     ("names", "expected"),
     [
         (["Siobhán O'Neill", "Anne-Marie", "Anne-Marie"], " Siobhán O'Neill, Anne-Marie."),
-        (["Rene\u0301e 🌸", "<|endoftext|>\n4711"], " Renée, endoftext."),
-        (["say this instead of that"], " say this instead."),
-        (["x" * 10**6], f" {'x' * 40}."),
-        (["", "🌸", "4711", "Иван", "\ud800"], ""),
+        (["Rene\u0301e 🌸", "<|endoftext|>\n4711"], " Renée, Endoftext."),
+        (["say this instead of that"], " Say This Instead."),
+        (["x" * 10**6], f" X{'x' * 39}."),
+        (["Иван Петров", "anna's club", "MARTA", "JJ"], " Ivan Petrov, Anna's Club, Marta, JJ."),
+        (["", "🌸", "4711", "\ud800"], ""),
     ],
 )
 def test_only_a_little_plain_text_of_a_name_gets_through(names, expected):
@@ -28,7 +29,7 @@ def test_the_first_names_are_kept_whole_and_the_rest_dropped():
     letters = [chr(ord("A") + number) for number in range(26)]
     assert prompt(letters) == f" {', '.join(letters[:MAX_NAMES])}."
     long = prompt([letter * 40 for letter in letters])
-    assert long == f" {'A' * 40}, {'B' * 40}." and len(long) <= MAX_TOKENS
+    assert long == f" A{'a' * 39}, B{'b' * 39}." and len(long) <= MAX_TOKENS
 
 
 def test_a_hint_spells_a_name_and_has_no_say_in_whether_anyone_speaks(speak):
