@@ -1,26 +1,40 @@
-"""The trained maximum-entropy classifier, which marks the regions that may be misheard names."""
+"""The trained classifier, which marks the regions that may be misheard names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import resources
 from itertools import groupby
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, TypeAdapter
 
 from bot.voice import features
-from bot.voice.features import Cues, Extra
+from bot.voice.features import Cues, Extra, Features
 from bot.voice.network import Network
+
+
+class Regression(BaseModel, frozen=True):
+    weights: dict[str, float]
+    state_weights: tuple[float, ...] = ()
+    bias: float
+
+    def chances(self, network: Network, slots: Sequence[Features]) -> NDArray[np.float64]:
+        sums = [sum(self.weights.get(name, 0) * x for name, x in slot.items()) for slot in slots]
+        log_odds = np.add(sums, self.bias)
+        if self.state_weights:
+            log_odds += network.states @ self.state_weights
+        return np.asarray(np.exp(-np.logaddexp(0, -log_odds)))
 
 
 class Detector(BaseModel, frozen=True):
     name: str
     cues: Cues
     extras: tuple[Extra, ...]
-    weights: dict[str, float]
     checkpoint: str | None = None
-    """The fingerprint of the one Whisper whose states `state_weights` fit."""
-    state_weights: tuple[float, ...] = ()
+    """The fingerprint of the one Whisper whose states the factors fit."""
+    factors: tuple[Regression, ...]
     threshold: float
-    """On the weighted sum of a slot's features."""
+    """On the product of the factors' chances."""
 
     @classmethod
     def shipped(cls, checkpoint: str) -> "Detector":
@@ -31,13 +45,8 @@ class Detector(BaseModel, frozen=True):
         )
 
     def scores(self, network: Network) -> list[float]:
-        scores = [
-            sum(self.weights.get(name, 0) * value for name, value in slot.items())
-            for slot in features.of_slots(network, self.extras, features.Lexical(self.cues))
-        ]
-        if not self.state_weights:
-            return scores
-        return list(network.states @ self.state_weights + scores)
+        slots = features.of_slots(network, self.extras, features.Lexical(self.cues))
+        return list(np.prod([factor.chances(network, slots) for factor in self.factors], axis=0))
 
     def regions(self, network: Network) -> list[range]:
         return regions(score >= self.threshold for score in self.scores(network))

@@ -22,10 +22,8 @@ def dictate(recording: bytes, whisper_model: str, names: Sequence[str] = ()) -> 
     for window in windows:
         encoded = recogniser.encode(window)
         heard = recogniser.search(encoded, len(window), names)
-        if heard.is_speech and detector.state_weights:
+        if heard.is_speech:
             networks.append(states.network(recogniser, encoded, heard))
-        elif heard.is_speech:
-            networks.append(Network(heard))
     return transcript(networks, detector, names)
 
 

@@ -6,6 +6,7 @@ as ordinary words.
 
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -39,15 +40,22 @@ def word_tokens(
 
 @torch.inference_mode()
 def network(whisper: Whisper, encoded: Any, heard: NBest) -> Network:
-    """The transcript is read again without hints, as it was in training."""
-    text = heard.hypotheses[0].text
-    ids, places = word_tokens(whisper, text, words_of(text))
+    """The transcript is read again without hints, so a word that only a hint chose is in doubt."""
+    best = heard.hypotheses[0]
+    ids, places = word_tokens(whisper, best.text, words_of(best.text))
     layers = whisper.model.model.decoder(
         input_ids=torch.tensor([ids]),
         encoder_hidden_states=encoded[0],
         output_hidden_states=True,
         use_cache=False,
     ).hidden_states
+    start = len(whisper.prompt)
+    scores, entropies = whisper.chances(whisper.model.proj_out(layers[-1][0, start - 1 : -1]))
+    own = scores[range(len(scores)), ids[start:]].tolist()
+    unhinted = replace(best, tokens=whisper.spell(ids[start:], own, entropies)[1])
     states = torch.cat([layers[len(layers) // 2][0], layers[-1][0]], dim=1).float()
     before, after = [place[0] - 1 for place in places], [place[-1] for place in places]
-    return Network(heard, torch.cat([states[before], states[after]], dim=1).numpy())
+    return Network(
+        replace(heard, hypotheses=(unhinted, *heard.hypotheses[1:])),
+        torch.cat([states[before], states[after]], dim=1).numpy(),
+    )

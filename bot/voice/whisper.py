@@ -21,6 +21,7 @@ from bot.voice.hypothesis import Hypothesis, NBest, Token
 
 BEAMS = 8
 TOKENS_PER_SECOND = 8  # Twice brisk speech. Only a beam that repeats itself gets this far.
+_UNHEARD = -100  # Stands for the log probability of a banned token, which is not finite.
 
 
 @dataclass(frozen=True)
@@ -99,19 +100,23 @@ class Whisper:
                 decoder_attention_mask=sees[None, None],
                 cache=opening.cache,
             ).logits[0]
-        return NBest(tuple(self._spell(beam) for beam in ended or live), no_speech)
+        return NBest(tuple(self._hypothesis(beam) for beam in ended or live), no_speech)
 
     def _tokens(self, text: str) -> list[int]:
         return list(
             self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
         )
 
+    def chances(self, logits: torch.Tensor) -> tuple[torch.Tensor, list[float]]:
+        """Each row's log probabilities, and its entropy."""
+        scores = (logits.float() + self.banned).log_softmax(-1)
+        return scores, (-(scores.exp() * scores.clamp(min=_UNHEARD)).sum(-1)).tolist()
+
     def _extend(
         self, live: list[_Beam], logits: torch.Tensor
     ) -> tuple[list[_Beam], list[int], list[_Beam]]:
         """Return the best continuations, the beam each came from, and the beams that end here."""
-        scores = (logits.float() + self.banned).log_softmax(-1)
-        entropies = (-(scores.exp() * scores.clamp(min=-100)).sum(-1)).tolist()
+        scores, entropies = self.chances(logits)
         totals = scores + torch.tensor([beam.total for beam in live])[:, None]
         best = totals.flatten().topk(2 * BEAMS)  # At most BEAMS of these are end marks.
         continued, parents, finished = [], [], []
@@ -133,19 +138,23 @@ class Whisper:
                 break
         return continued, parents, finished
 
-    def _spell(self, beam: _Beam) -> Hypothesis:
-        # A token may end inside a character, so offsets come from decoding each prefix.
+    def _hypothesis(self, beam: _Beam) -> Hypothesis:
         ids = [token for token in beam.ids if token != self.end]
+        text, tokens = self.spell(ids, beam.log_probabilities, beam.entropies)
+        return Hypothesis(text, round(beam.total, 4), tokens)
+
+    def spell(
+        self, ids: list[int], log_probabilities: Sequence[float], entropies: Sequence[float]
+    ) -> tuple[str, tuple[Token, ...]]:
+        # A token may end inside a character, so offsets come from decoding each prefix.
         prefixes = self.tokenizer.backend_tokenizer.decode_batch(
             [ids[: count + 1] for count in range(len(ids))]
         )
         tokens = tuple(
-            Token(len(prefix.lstrip()), round(score, 4), round(entropy, 4))
-            for prefix, score, entropy in zip(
-                prefixes, beam.log_probabilities, beam.entropies, strict=False
-            )
+            Token(len(prefix.lstrip()), round(max(score, _UNHEARD), 4), round(entropy, 4))
+            for prefix, score, entropy in zip(prefixes, log_probabilities, entropies, strict=False)
         )
-        return Hypothesis(prefixes[-1].strip(), round(beam.total, 4), tokens)
+        return prefixes[-1].strip(), tokens
 
 
 def load_whisper(source: str) -> Whisper:

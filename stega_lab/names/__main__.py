@@ -9,7 +9,7 @@ from bot.voice.features import Cues
 from bot.voice.states import fingerprint
 from bot.voice.whisper import load_whisper
 from stega_lab.markdown import table
-from stega_lab.names import clips, evidence, results, scoring, seeds, sentences
+from stega_lab.names import clips, evidence, prose, results, scoring, seeds, sentences
 from stega_lab.names.corpus import Split
 from stega_lab.names.folds import Folds
 from stega_lab.names.training import System
@@ -27,6 +27,7 @@ def train(data: Path, out: Path, count: int) -> None:
     docs/voice.md says what DATA holds. Decoded clips are kept, so running it again resumes.
     """
     corpus = clips.learners(data) + sentences.synthetic_clips(data, count) + clips.human(data)
+    corpus += prose.prose_clips(prose.WORDNET, count // 3)
     heard = clips.recognise(corpus, out / "clips")
     whisper = load_whisper(clips.WHISPER_MODEL)
     found = evidence.gather(whisper, corpus, heard, out / "clips")
@@ -49,16 +50,16 @@ def train(data: Path, out: Path, count: int) -> None:
 
     slots = [(network, i) for network in split.networks for i in range(len(network.words))]
     capitals = np.array([n.capitalised(i) * (1 - n.confidence(i)) for n, i in slots])
-    baseline, _ = folds.validate(lambda _: capitals, folds.best_f, unseen_names=False)
-    marks, unseen, thresholds = {"Capital, low confidence": baseline}, {}, {}
+    baseline, _ = folds.validate([lambda _: capitals], folds.best_f, unseen_names=False)
+    marks, unseen, settings = {"Capital, low confidence": baseline}, {}, {}
     for name, system in systems.items():
         click.echo(f"Validating: {name}", err=True)
-        validate = partial(folds.validate, system.learn, folds.few_false_marks)
+        validate = partial(folds.validate, system.trainers, folds.few_false_marks)
         # A shipped model has met every name, so its scores are like those by speaker alone.
-        marks[name], thresholds[name] = validate(unseen_names=False)
+        marks[name], settings[name] = validate(unseen_names=False)
         unseen[name], _ = validate(unseen_names=True)
     detectors = [
-        systems[name].detector(name, folds.trainable[split.clips], thresholds[name], checkpoint)
+        systems[name].detector(name, folds.trainable[split.clips], settings[name], checkpoint)
         for name, checkpoint in ((_STATES, fingerprint(whisper)), (_CUES, None))
     ]
 

@@ -1,7 +1,7 @@
 """A split's confusion networks, with each slot labelled: is it an error that overlaps a name?"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,16 +23,21 @@ class MarkedText:
         return cls(words, [any(a < word.start < b for a, b in names) for word in words])
 
 
-def name_errors(heard: Sequence[Word], reference: MarkedText) -> list[bool]:
-    """A name that was left out altogether is charged to the slot before it."""
-    labels = [False] * len(heard)
+def _names_heard(heard: Sequence[Word], reference: MarkedText) -> Iterator[tuple[int, bool]]:
+    """Each slot of each name that was said, and whether the name is wrong there.
+
+    A name that was left out altogether is charged to the slot before it.
+    """
     if heard:
         said = zip(reference.words, reference.is_name, align(heard, reference.words), strict=True)
         for word, is_name, places in said:
-            if is_name and all(heard[index].key != word.key for index in places):
-                for index in places:
-                    labels[index] = True
-    return labels
+            is_wrong = all(heard[index].key != word.key for index in places)
+            yield from ((index, is_wrong) for index in places if is_name)
+
+
+def name_errors(heard: Sequence[Word], reference: MarkedText) -> list[bool]:
+    wrong = {index for index, is_wrong in _names_heard(heard, reference) if is_wrong}
+    return [index in wrong for index in range(len(heard))]
 
 
 class Split:
@@ -44,10 +49,15 @@ class Split:
         self.networks: list[Network] = []
         labels: list[bool] = []
         clips: list[int] = []
+        named: list[bool] = []
         for number, (_, windows) in enumerate(recognised):
             networks = [Network(window) for window in windows]
             heard = [word for network in networks for word in network.words]
             self.networks += networks
             labels += name_errors(heard, self.references[number])
+            names = dict(_names_heard(heard, self.references[number]))
+            named += [index in names for index in range(len(heard))]
             clips += [number] * len(heard)
         self.labels, self.clips = np.array(labels, bool), np.array(clips, int)
+        self.named = np.array(named, bool)
+        """Where a name was said, however it was heard."""

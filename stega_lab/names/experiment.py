@@ -10,7 +10,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from bot.voice import features
-from bot.voice.detector import Detector
+from bot.voice.detector import Detector, Regression
 from bot.voice.features import Cues, Extra, Features
 from stega_lab.names import scoring, seeds
 from stega_lab.names.classes import Classes
@@ -81,9 +81,8 @@ class Experiment:
             scores = {split: matrix @ weights for split, matrix in matrices.items()}
             dev, threshold = scoring.best_threshold(self.splits["dev"], scores["dev"])
             named = dict(zip(vectoriser.feature_names_, weights.tolist(), strict=True))
-            detector = Detector(
-                name=name, cues=cues, extras=extras, weights=named, threshold=threshold
-            )
+            factors = (Regression(weights=named, bias=-threshold),)
+            detector = Detector(name=name, cues=cues, extras=extras, factors=factors, threshold=0.5)
             yield Result(dev, threshold, scores, detector)
 
 

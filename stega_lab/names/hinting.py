@@ -22,7 +22,7 @@ from stega_lab.names.clips import Clip
 from stega_lab.names.corpus import MarkedText
 
 _HINTS = 10
-_COLUMNS = ("names wrong", "unmarked", "false hints", "other words wrong")
+_COLUMNS = ("names wrong", "unmarked", "right names marked", "false hints", "other words wrong")
 
 
 def hint_lists(clip: Clip) -> dict[str, list[str]]:
@@ -65,6 +65,7 @@ def score(
         counts[kind] += 1
         counts[f"{kind} wrong"] += wrong
         counts["unmarked"] += is_name and wrong and marked.isdisjoint(slots)
+        counts["right names marked"] += is_name and not wrong and not marked.isdisjoint(slots)
     unsaid = {w.key for w in words_of(" ".join(hints))} - {w.key for w in reference.words}
     counts["false hints"] = sum(word.key in unsaid for word in words)
     return counts

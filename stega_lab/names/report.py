@@ -51,7 +51,8 @@ def grid(splits: Splits, results: Mapping[str, tuple[Result, Result]], *, classe
     """Each row with the paper's features, and then with Whisper's too."""
     rows = []
     for name, (plain, rich) in results.items():
-        lexical = sum(":" in feature for feature in plain.detector.weights) if plain.detector else 0
+        weights = plain.detector.factors[0].weights if plain.detector else {}
+        lexical = sum(":" in feature for feature in weights)
         size = f"{plain.class_size:.0f}" if classes else lexical
         rows.append([name, size, *_cells(splits, plain), *_cells(splits, rich)])
     columns = ["Dev", "Test", "Human", "Dev +W", "Test +W", "Human +W"]

@@ -1,19 +1,22 @@
-"""Logistic regression on a slot's named features, and on further evidence beside them."""
+"""Two logistic regressions: was a name said in this slot, and if so, was it heard wrong?"""
+
+from functools import partial
 
 import numpy as np
+from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
 from bot.voice import features
-from bot.voice.detector import Detector
+from bot.voice.detector import Detector, Regression
 from bot.voice.features import Cues
 from stega_lab.names.experiment import WHISPER
-from stega_lab.names.folds import Folds
+from stega_lab.names.folds import Folds, Setting, Trainer
 from stega_lab.names.scoring import Marks, Numbers
 
-_STATE_SPREAD = 0.05
-"""The deviation that each state is scaled to, which sets its penalty against a named feature's."""
+_SPREADS = (0.025, 0.05, 0.1)
+"""Deviations that a state may be scaled to, which set its penalty against a named feature's."""
 
 
 class System:
@@ -24,11 +27,11 @@ class System:
         scalars: Numbers | None = None,
         states: Numbers | None = None,
     ) -> None:
-        split = folds.split
-        self._labels, self._cues = split.labels, cues
-        self._is_human = folds.learners[split.clips]
+        self._split, self._cues = folds.split, cues
+        self._sources = folds.sources[folds.split.clips]
+        self._spreads = _SPREADS[:1] if states is None else _SPREADS
         lexical = features.Lexical(cues)
-        slots = [slot for n in split.networks for slot in features.of_slots(n, WHISPER, lexical)]
+        slots = [s for n in folds.split.networks for s in features.of_slots(n, WHISPER, lexical)]
         vectoriser = DictVectorizer(sparse=False)
         columns = [vectoriser.fit_transform(slots)]
         self._names = vectoriser.feature_names_
@@ -36,34 +39,50 @@ class System:
             columns += [scalars, scalars * np.array([[1 - slot["confidence"]] for slot in slots])]
         self._first_state = sum(column.shape[1] for column in columns)
         self._matrix = np.hstack(columns + ([] if states is None else [states]), dtype=np.float32)
+        never_scored = self._matrix[(folds.trainable & ~folds.learners)[folds.split.clips]]
+        self._mean, self._deviation = never_scored.mean(0), never_scored.std(0).clip(1e-6)
 
-    def _fit(self, slots: Marks) -> tuple[Numbers, float]:
-        rows = self._matrix[slots]
-        mean, scale = rows.mean(0), _STATE_SPREAD / rows.std(0).clip(1e-6)
+    @property
+    def trainers(self) -> list[Trainer]:
+        return [partial(self._learn, spread) for spread in self._spreads]
+
+    def _fit(self, spread: float, slots: Marks, labels: Marks) -> tuple[Numbers, float]:
+        scale = spread / self._deviation
         scale[: self._first_state] = 1
-        # People's speech weighs as much in all as the synthetic, of which there is more.
-        shares = compute_sample_weight("balanced", self._is_human[slots]).astype(np.float32)
-        fitted = LogisticRegression(max_iter=1000)
-        fitted.fit((rows - mean) * scale, self._labels[slots], shares)
+        rows = self._matrix[slots]
+        rows -= self._mean
+        rows *= scale
+        # People, requests and prose each weigh as much in all.
+        shares = compute_sample_weight("balanced", self._sources[slots]).astype(np.float32)
+        fitted = LogisticRegression(max_iter=1000, tol=1e-3).fit(rows, labels[slots], shares)
         weights = fitted.coef_[0] * scale
-        return weights, float(fitted.intercept_[0] - weights @ mean)
+        return weights, float(fitted.intercept_[0] - weights @ self._mean)
 
-    def learn(self, slots: Marks) -> Numbers:
-        """Train on these slots, and give every slot's log odds."""
-        weights, bias = self._fit(slots)
-        return np.asarray(self._matrix @ weights + bias)
+    def _factors(self, spread: float, slots: Marks) -> list[tuple[Numbers, float]]:
+        named, wrong = self._split.named, self._split.labels
+        return [self._fit(spread, slots, named), self._fit(spread, slots & named, wrong)]
+
+    def _learn(self, spread: float, slots: Marks) -> Numbers:
+        log_odds = [self._matrix @ weights + bias for weights, bias in self._factors(spread, slots)]
+        return np.asarray(expit(log_odds).prod(0))
 
     def detector(
-        self, name: str, slots: Marks, log_odds: float, checkpoint: str | None
+        self, name: str, slots: Marks, setting: Setting, checkpoint: str | None
     ) -> Detector:
-        fitted, bias = self._fit(slots)
-        weights = [float(f"{weight:.4g}") for weight in fitted]
+        factors = self._factors(self._spreads[setting.trainer], slots)
         return Detector(
             name=name,
             cues=self._cues,
             extras=WHISPER,
-            weights=dict(zip(self._names, weights, strict=False)),
             checkpoint=checkpoint,
+            factors=tuple(self._regression(*factor) for factor in factors),
+            threshold=round(setting.threshold, 4),
+        )
+
+    def _regression(self, fitted: Numbers, bias: float) -> Regression:
+        weights = [float(f"{weight:.4g}") for weight in fitted]
+        return Regression(
+            weights=dict(zip(self._names, weights, strict=False)),
             state_weights=tuple(weights[self._first_state :]),
-            threshold=round(log_odds - bias, 4),
+            bias=round(bias, 4),
         )

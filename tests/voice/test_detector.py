@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from bot.voice import features
-from bot.voice.detector import Detector, regions
+from bot.voice.detector import Detector, Regression, regions
 from bot.voice.dictation import transcript
 from bot.voice.features import Cues
 from bot.voice.hypothesis import Hypothesis, NBest, Token
@@ -76,7 +76,8 @@ def test_neighbouring_slots_merge_into_regions():
 
 
 def test_doubts_point_into_the_whole_transcript():
-    unsure = Detector(name="", cues=Cues(), extras=(), weights={"confidence": -1}, threshold=-0.5)
+    factors = (Regression(weights={"confidence": -1}, bias=0.5),)
+    unsure = Detector(name="", cues=Cues(), extras=(), factors=factors, threshold=0.5)
     dictation = transcript(map(Network, [heard({"Café first.": 1}), MEETING]), unsure)
     assert dictation.text == "Café first. Meet at Halston now."
     [doubt] = dictation.doubts

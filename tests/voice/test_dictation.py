@@ -8,7 +8,7 @@ import pytest
 from bot.chat.ui import texts
 from tests.harness.chats import is_story, reveal, written
 
-SAID = "The money is with Oyelaran in Helstone."
+SAID = "The spare key is with Oyelaran in Helstone."
 
 
 @pytest.fixture(scope="module")
@@ -28,9 +28,9 @@ def test_a_voice_note_is_hidden_once_its_names_are_confirmed(deployment, alice, 
     alice.expect("Send the secret")
     note = alice.send_voice(encode(speak(SAID)), duration=4)
     shown = alice.expect(button="Hide it", timeout=600)
-    assert note.deleted and shown.protected and "The money is with " in shown.text
+    assert note.deleted and shown.protected and "The spare key is with " in shown.text
     marked = [shown.text[e.start : e.end] for e in shown.content.entities if e.type == "underline"]
-    assert marked and not any("money" in words for words in marked)
+    assert marked and not any("key" in words for words in marked)
 
     fix = shown.buttons[0].label
     wrong, right = fix.split(" → ")
@@ -42,7 +42,7 @@ def test_a_voice_note_is_hidden_once_its_names_are_confirmed(deployment, alice, 
     assert reveal(alice, written(alice)[0]) == expected
     assert shown.deleted
     for path in filter(lambda path: path.is_file(), deployment.folder.rglob("*")):
-        assert b"money" not in path.read_bytes() and b"OpusHead" not in path.read_bytes()
+        assert b"spare key" not in path.read_bytes() and b"OpusHead" not in path.read_bytes()
 
 
 @pytest.mark.parametrize(("typed", "tapped"), [("come at one", False), ("stay away", True)])
@@ -77,8 +77,8 @@ def test_silence_broken_audio_and_a_long_note_get_a_clear_message(alice, encode)
 def test_the_command_line_gives_offsets_and_takes_no_noise_for_speech(deployment, speak, encode):
     (deployment.folder / "note.mp3").write_bytes(encode(speak(SAID), "mp3", "libmp3lame"))
     result = json.loads(deployment.run("dictate", "note.mp3", "--json").stdout)
-    assert result["text"].startswith("The money is with ")
-    assert result["doubts"][0]["start"] == len("The money is with ")
+    assert result["text"].startswith("The spare key is with ")
+    assert result["doubts"][0]["start"] == len("The spare key is with ")
     assert all(list(doubt) == ["start", "end", "alternatives"] for doubt in result["doubts"])
     noise = encode(np.random.default_rng(0).normal(0, 0.05, 48000))
     refused = deployment.run("dictate", "-", stdin=noise)

@@ -30,7 +30,7 @@ def marked_if_met(folds, traits, unseen_names):
     def tune(scores, clips):
         return 0.5
 
-    return folds.validate(learn, tune, unseen_names=unseen_names)[0]
+    return folds.validate([learn], tune, unseen_names=unseen_names)[0]
 
 
 def test_no_model_meets_the_speaker_or_the_name_that_it_is_scored_on(folds):
@@ -52,5 +52,18 @@ def test_a_threshold_owes_nothing_to_its_own_speakers_or_to_the_test_sets(folds)
         used.append([voice for voice in range(len(VOICES)) if not voices >> voice & 1])
         return 0
 
-    folds.validate(learn, tune, unseen_names=True)
+    folds.validate([learn], tune, unseen_names=True)
     assert used == [[0, 4, 9, 10], [1, 5, 9, 10], [2, 6, 9, 10], [3, 7, 9, 10], [9, 10]]
+
+
+def test_a_trainer_is_chosen_for_its_scores_on_the_other_speakers(folds):
+    """One is right on the first fold alone, and the other on the second and third."""
+
+    def right_on(*own):
+        is_right = np.isin(folds.speakers % 4, own) & folds.learners
+        return lambda slots: (folds.split.labels & is_right).astype(float)
+
+    trainers = [right_on(0), right_on(1, 2)]
+    marks, setting = folds.validate(trainers, lambda *_: 0.5, unseen_names=False)
+    assert setting == (1, 0.5)
+    assert not marks.any()  # A fold's own speakers would have tipped each choice its way.

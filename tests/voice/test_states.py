@@ -13,7 +13,7 @@ def listened(speak):
     from bot.voice.whisper import load_whisper
 
     whisper = load_whisper("openai/whisper-base.en")
-    samples = speak("The money is with Oyelaran.")
+    samples = speak("The spare key is with Oyelaran.")
     encoded = whisper.encode(samples)
     return states, whisper, encoded, whisper.search(encoded, len(samples))
 
@@ -22,10 +22,11 @@ def test_only_the_default_checkpoint_has_its_states_read(listened):
     states, whisper, encoded, nbest = listened
     network = states.network(whisper, encoded, nbest)
     own, other = Detector.shipped(states.fingerprint(whisper)), Detector.shipped("another")
-    assert len(own.state_weights) == network.states.shape[1] and not other.state_weights
+    assert [len(factor.state_weights) for factor in own.factors] == [network.states.shape[1]] * 2
+    assert not any(factor.state_weights for factor in other.factors)
     for detector in (own, other):
         [doubt] = transcript([network], detector, ["Marta", "Oyelaran"]).doubts
-        assert doubt.start == len("The money is with ")
+        assert doubt.start == len("The spare key is with ")
         assert doubt.alternatives[0] == "Oyelaran"
 
 
@@ -37,13 +38,3 @@ def test_only_the_default_checkpoint_has_its_states_read(listened):
 def test_any_transcript_has_a_state_for_each_word(listened, text, words):
     states, whisper, encoded, _ = listened
     assert states.network(whisper, encoded, heard({text: 1})).states.shape == (words, 2048)
-
-
-@pytest.mark.xfail(strict=True, reason='The states mark "key", though Whisper is sure of it.')
-def test_a_plain_word_that_was_heard_well_is_not_marked(listened, speak):
-    states, whisper, _, _ = listened
-    samples = speak("The spare key is with Oyelaran in Helstone.")
-    encoded = whisper.encode(samples)
-    network = states.network(whisper, encoded, whisper.search(encoded, len(samples)))
-    shown = transcript([network], Detector.shipped(states.fingerprint(whisper)))
-    assert "key" not in [shown.text[doubt.start : doubt.end] for doubt in shown.doubts]
