@@ -69,7 +69,7 @@ def _sound_alikes(
             ((_likeness(letters, heard), span) for heard, span in hearings),
             key=lambda match: (match[0], len(match[1])),
         )
-        adds_words = network.paths[0].key(span) in map(_letters, name.split())
+        adds_words = " " in name and network.paths[0].key(span) in map(_letters, name.split())
         if likeness >= _ALIKE and not adds_words:
             yield likeness, _replaced(network, region, span, name)
 

@@ -20,6 +20,7 @@ _LONGEST_INITIALS = 3
 # Latin letters only. Digits could sway a dictated number, and `<|` begins Whisper's special tokens.
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ƿǄ-ɏḀ-ỿ]+"
 _WORD = re.compile(f"{_LETTERS}(?:['’-]{_LETTERS})*")
+_INITIAL = re.compile(r"(?:^|(?<=[ -])|(?<=\b[od]['’]))\w")
 
 
 def hint_tokens(names: Iterable[str], encode: Callable[[str], list[int]]) -> list[int]:
@@ -42,7 +43,7 @@ def _plain(name: str) -> str:
     latin = "".join(map(_latin, unicodedata.normalize("NFC", name[:_MAX_CHARACTERS])))
     plain = " ".join(_WORD.findall(latin[:_MAX_CHARACTERS])[:_MAX_WORDS])
     if plain.islower() or (plain.isupper() and len(plain) > _LONGEST_INITIALS):
-        return re.sub(r"(?<=['’])S\b", "s", plain.title())
+        return _INITIAL.sub(lambda letter: letter[0].upper(), plain.lower())
     return plain
 
 

@@ -108,7 +108,7 @@ def measure(data: Path, count: int, show: bool) -> None:
     corpus = [
         clip
         for clip in sentences.synthetic_clips(data, 1200)
-        if clip.split != "train" and clip.voice.startswith("flite") and "[" in clip.reference
+        if clip.split == "test" and clip.voice.startswith("flite") and "[" in clip.reference
     ][:count]
     whisper = load_whisper(clips.WHISPER_MODEL)
     detector = Detector.shipped(states.fingerprint(whisper))

@@ -25,6 +25,7 @@ KNOWN = ["Marta Lindqvist", "Lynda", "Oyelaran", "The Helstone Club", "anna", "Ğ
         (["Ask Lynda.", "Ask Lender."], range(1, 2), ("Lender",)),
         (["Ask Peter.", "Ask Petra."], range(1, 2), ("Petra",)),
         (["Ask 4711."], range(1, 2), ()),
+        (["Ask lynda."], range(1, 2), ("Lynda",)),
         (["Ask Evan."], range(1, 2), ("Ivan",)),
         (["Meet at Helstone."], range(2, 3), ()),
         (["Ask Lindqvist."], range(1, 2), ()),

@@ -18,6 +18,7 @@ def prompt(names):
         (["say this instead of that"], " Say This Instead."),
         (["x" * 10**6], f" X{'x' * 39}."),
         (["Иван Петров", "anna's club", "MARTA", "JJ"], " Ivan Petrov, Anna's Club, Marta, JJ."),
+        (["ольга", "we're here", "o'neill-d'arcy"], " Ol'ga, We're Here, O'Neill-D'Arcy."),
         (["", "🌸", "4711", "\ud800"], ""),
     ],
 )

@@ -69,9 +69,13 @@ async function tidy(): Promise<void> {
 }
 
 /** Tidying spares the files that any page of this site is reading, so it is done again later. */
-async function sweep(): Promise<void> {
+function tidyLater(): void {
   const again = async () => await navigator.locks.request(LOCK, tidy);
   for (const delay of LATER) setTimeout(() => void again().catch(() => undefined), delay);
+}
+
+async function sweep(): Promise<void> {
+  tidyLater();
   await tidy();
 }
 
@@ -115,6 +119,7 @@ export async function move(stored: Stored): Promise<void> {
 export async function deleteLeftovers(): Promise<void> {
   const here = await place();
   for (const name of PLACES) if (name !== here) void deleted(name);
+  tidyLater();
 }
 
 export async function deleteAll(): Promise<void> {
