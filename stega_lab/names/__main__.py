@@ -13,21 +13,24 @@ from stega_lab.names import clips, evidence, prose, results, scoring, seeds, sen
 from stega_lab.names.corpus import Split
 from stega_lab.names.folds import Folds
 from stega_lab.names.training import System
+from stega_lab.names.wordnet import WORDNET
 
 _CUES, _STATES = "Marin et al.'s cue words", "Whisper's states"
+_EXISTING = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("data", type=_EXISTING)
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="build/voice")
 @click.option("--clips", "count", type=click.IntRange(200), default=1200, show_default=True)
-def train(data: Path, out: Path, count: int) -> None:
+@click.option("--wordnet", type=_EXISTING, default=WORDNET, show_default=True)
+def train(data: Path, out: Path, count: int, wordnet: Path) -> None:
     """Train the name-error detector, and write detector.json and results.md.
 
     docs/voice.md says what DATA holds. Decoded clips are kept, so running it again resumes.
     """
     corpus = clips.learners(data) + sentences.synthetic_clips(data, count) + clips.human(data)
-    corpus += prose.prose_clips(prose.WORDNET, count // 3)
+    corpus += prose.prose_clips(wordnet, count // 3)
     heard = clips.recognise(corpus, out / "clips")
     whisper = load_whisper(clips.WHISPER_MODEL)
     found = evidence.gather(whisper, corpus, heard, out / "clips")

@@ -25,7 +25,7 @@ _HEARD = TypeAdapter(list[NBest])
 @dataclass(frozen=True)
 class Clip:
     name: str
-    split: str  # train, dev or test if synthetic, or else learners or human
+    split: str  # train, dev, test or prose if synthetic, or else learners or human
     voice: str
     reference: str  # What was said, with names in square brackets.
     recording: Path | None = None

@@ -8,6 +8,7 @@ from bot.voice.words import words_of
 from stega_lab.names import classes, clips, experiment, report, seeds, sentences
 from stega_lab.names.corpus import Split
 from stega_lab.names.experiment import WHISPER, Experiment
+from stega_lab.names.wordnet import WORDNET
 
 _EXISTING = click.Path(exists=True, file_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -17,7 +18,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.argument("data", type=_EXISTING)
 @click.option("--out", type=_FOLDER, default="build/voice", show_default=True)
 @click.option("--clips", "count", type=click.IntRange(200), default=1200, show_default=True)
-@click.option("--wordnet", type=_EXISTING, default="/usr/share/wordnet", show_default=True)
+@click.option("--wordnet", type=_EXISTING, default=WORDNET, show_default=True)
 def reproduce(data: Path, out: Path, count: int, wordnet: Path) -> None:
     """Train each configuration of the paper's tables 3 and 5, and write paper.md and det.png.
 

@@ -10,8 +10,6 @@ from pathlib import Path
 from stega_lab.names import names, synthesis
 from stega_lab.names.clips import Clip
 
-WORDNET = Path("/usr/share/wordnet")
-
 _FIRST = 100_000  # A clip's number seeds its noise, and the other synthetic clips start at 0.
 _NAMED = 0.5
 _PRONOUN = re.compile(r"\b(he|she|him|his)\b")

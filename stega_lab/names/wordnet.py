@@ -12,6 +12,8 @@ from typing import Any
 import nltk
 from nltk.corpus.reader import WordNetCorpusReader
 
+WORDNET = Path("/usr/share/wordnet")
+
 
 class _DebianWordNet(WordNetCorpusReader):  # type: ignore[misc]
     """Debian's WordNet lacks the names of the lexicographers' files, which nothing here uses."""
