@@ -1,7 +1,6 @@
 """/hide in a private chat, and the buttons under a story."""
 
 import time
-from random import Random
 
 from sqlalchemy import select, update
 
@@ -68,7 +67,7 @@ def test_an_oversized_secret_is_refused_unfetched_and_its_message_is_kept(commun
     assert len(community.sandbox.calls("getFile")) == fetches
 
 
-def test_cancel_works_at_each_question_and_while_writing(community):
+def test_cancel_works_at_each_question_and_while_waiting(community):
     alice = community.friend()
     story, panel = hide(alice.a, "kept")
     steps = [("Passphrase",), ("Readers", "Named people"), ("Back", "Prompt or", "My own prompt")]
@@ -76,11 +75,12 @@ def test_cancel_works_at_each_question_and_while_writing(community):
         choose(alice.a, panel, *labels)
         alice.a.send("/cancel")
         alice.a.expect(texts.CANCELLED())
-    for command in ("/hide", f"/hide {Random(2).randbytes(400).hex()}"):
-        alice.a.send(command)
-        alice.a.expect()
-        alice.a.send("/cancel")
-        alice.a.expect(texts.CANCELLED())
+    with community.deployment.holding(alice):
+        for command in ("/hide", "/hide dropped"):
+            alice.a.send(command)
+            alice.a.expect()
+            alice.a.send("/cancel")
+            alice.a.expect(texts.CANCELLED())
     alice.a.send("/cancel")
     alice.a.expect(texts.NOTHING_TO_CANCEL())
     assert list(filter(is_story, alice.a.messages)) == [story]
@@ -97,7 +97,7 @@ def test_another_story_or_prompt_or_profile_replaces_the_first(community):
     alice.a.send("a <b>lighthouse</b> {0} %s")
     _, panel = written(alice.a)
     choose(alice.a, panel, "Prompt or profile", "compact")
-    last, _ = written(alice.a, since=alice.a.expect("Writing"))
+    last, _ = written(alice.a, match=lambda message: message.id > panel.id)
     assert refused(alice.b, first)
     assert refused(alice.b, second)
     assert reveal(alice.b, last) == "again"
