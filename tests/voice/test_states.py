@@ -13,7 +13,8 @@ def listened(speak):
     from bot.voice.whisper import load_whisper
 
     whisper = load_whisper("openai/whisper-base.en")
-    samples = speak("The spare key is with Oyelaran.")
+    # CPUs round differently, so the name must be like the best hearing, not only a faint one.
+    samples = speak("The spare key is with Balogun.")
     encoded = whisper.encode(samples)
     return states, whisper, encoded, whisper.search(encoded, len(samples))
 
@@ -25,9 +26,9 @@ def test_only_the_default_checkpoint_has_its_states_read(listened):
     assert [len(factor.state_weights) for factor in own.factors] == [network.states.shape[1]] * 2
     assert not any(factor.state_weights for factor in other.factors)
     for detector in (own, other):
-        [doubt] = transcript([network], detector, ["Marta", "Oyelaran"]).doubts
+        [doubt] = transcript([network], detector, ["Marta", "Balogun"]).doubts
         assert doubt.start == len("The spare key is with ")
-        assert doubt.alternatives[0] == "Oyelaran"
+        assert doubt.alternatives[0] == "Balogun"
 
 
 @pytest.mark.parametrize(
